@@ -1,0 +1,39 @@
+/** JSON in which an integer past 2^53 is a bigint, so that it keeps every digit. */
+export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+const LONG_DIGITS = /\d{16}/;
+const INTEGER = /^-?\d+$/;
+const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The value of one JSON number as written. */
+export function exactNumber(literal: string): number | bigint {
+  const value = Number(literal);
+  return !Number.isSafeInteger(value) && INTEGER.test(literal) ? BigInt(literal) : value;
+}
+
+export function parseExact(text: string): Json {
+  if (!LONG_DIGITS.test(text)) return JSON.parse(text);
+  return JSON.parse(
+    text,
+    (_key: string, value: unknown, context?: { source: string }) =>
+      typeof value === "number" ? exactNumber(context!.source) : value,
+  );
+}
+
+export function stringifyExact(value: unknown, indent?: number): string {
+  try {
+    return JSON.stringify(value, null, indent);
+  } catch {
+    // A replacer is several times slower, so only values that hold a bigint pay for one.
+    return JSON.stringify(
+      value,
+      (_key, item) => typeof item === "bigint" ? rawJSON(String(item)) : item,
+      indent,
+    );
+  }
+}

@@ -1,0 +1,19 @@
+const MIB = 1024 * 1024;
+
+/** The limits that the manual states. Sizes are bytes of UTF-8. */
+export const LIMITS = {
+  sourceBytes: 10_000_000,
+  argumentBytes: 8 * MIB,
+  argumentDepth: 128,
+  inlineResultBytes: 80_000,
+  resultBytes: 64 * MIB,
+  logBytes: 8_000,
+  /** All that one call may print, of which `logBytes` is kept. */
+  outputBytes: 256 * MIB,
+  runningCalls: 32,
+  waitingCalls: 1_000,
+  callDepth: 8,
+  tools: 5_000,
+  processes: 64,
+  defaultMemoryMb: 512,
+} as const;

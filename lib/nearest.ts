@@ -1,0 +1,13 @@
+import { distance } from "fastest-levenshtein";
+
+/** ` Did you mean "x"?` when a candidate is close to `word`, else an empty string. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const wanted = word.slice(0, 128).toLowerCase();
+  let best: string | undefined;
+  let least = Math.max(2, Math.floor(wanted.length / 3)) + 1;
+  for (const candidate of candidates) {
+    const edits = distance(wanted, candidate.toLowerCase());
+    if (edits < least) [best, least] = [candidate, edits];
+  }
+  return best === undefined ? "" : ` Did you mean "${best}"?`;
+}

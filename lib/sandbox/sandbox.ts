@@ -1,0 +1,79 @@
+/** What a process tree may do. Paths are absolute, exist, and have their symlinks resolved. */
+export interface Policy {
+  /** Beyond the system's libraries, certificates and time zones, which every policy includes. */
+  read: string[];
+  /** Includes read. */
+  write: string[];
+  /** Programs, or folders of them, that may be started. Includes read. */
+  run: string[];
+  /** The system's standard programs may be started too. */
+  standardPrograms: boolean;
+  /** `host`, `host:port`, `*.domain` or `*`. */
+  net: string[];
+  memoryMb: number;
+  processes: number;
+}
+
+/**
+ * A process to start. It finds descriptor 0 at end of file, 1 and 2 open for output, and 3 a
+ * two-way channel to the server.
+ */
+export interface Launch {
+  command: string;
+  args: string[];
+  /** The whole environment, to which the sandbox adds what its network broker needs. */
+  env: Record<string, string>;
+  cwd: string;
+  /** From `makeScratch`. It is removed when the tree ends, even if the server was killed. */
+  scratch: string;
+  policy: Policy;
+  /** Access is not confined. The tree is still ended with the server, and memory is capped. */
+  unsandboxed: boolean;
+  /** Descriptors 1 and 2 are one stream, heard as `stdout`. */
+  mergeOutput: boolean;
+}
+
+/** Something that was refused, as the permission that would allow it. */
+export interface Refusal {
+  permission: "read" | "write" | "net" | "env" | "run" | "tools";
+  value: string;
+}
+
+/** Chunks belong to the listener, which may keep them. */
+export interface Listener {
+  channel(chunk: Uint8Array): void;
+  stdout(chunk: Uint8Array): void;
+  stderr(chunk: Uint8Array): void;
+  refused(refusal: Refusal): void;
+}
+
+export interface Exit {
+  code?: number;
+  signal?: string;
+  /** The sandbox ended the tree for passing this bound. */
+  limit?: "memory" | "processes";
+}
+
+export interface ProcessTree {
+  readonly pid: number;
+  /** Writes to the channel, in order. Does nothing once the tree has ended. */
+  send(data: Uint8Array): void;
+  /** A call is running, so resources need watching. An idle tree costs no CPU. */
+  setBusy(busy: boolean): void;
+  /** Ends every process but the first and `keep`. Costs next to nothing when there is none. */
+  sweep(keep: number): Promise<void>;
+  /** Ends the whole tree. */
+  kill(): void;
+  /**
+   * Resolves when the first process has ended, the rest have been ended after it, all their output
+   * has been heard, and the scratch folder is gone. Never rejects.
+   */
+  readonly ended: Promise<Exit>;
+}
+
+export interface SandboxStatus {
+  /** The kernel confines tools here, and has shown it. */
+  enforced: boolean;
+  /** What is in force, or why nothing is. */
+  detail: string;
+}

@@ -1,0 +1,60 @@
+import { type JsonObject, parseExact } from "../lib/json/exact.ts";
+import type { Refusal } from "../lib/sandbox/sandbox.ts";
+
+/*
+ * What a shim and the server say on descriptor 3. A shim writes lines of `KIND ID PAYLOAD`:
+ *
+ *   ready - PID              a clean state waits for a call, in process PID
+ *   progress ID {done, total?, message?}
+ *   call ID {ticket, name, arguments}     answered with that ticket
+ *   result ID VALUE
+ *   error ID {type, message, traceback?, refusal?}
+ *   exit - {code?, signal?}  the call's process ended with no reply
+ *
+ * ID is the call's own random word. Before `result` or `error`, the shim flushes the tool's output
+ * and writes ID to each output stream, so that the server knows where that call's output ends. The
+ * server sends a call only after `ready`. An empty line is ignored, so a shim can end a line that
+ * a dying process left open.
+ */
+
+export interface Fault {
+  type: string;
+  message: string;
+  traceback?: string;
+  /** The access that the tool was refused, if that is the cause. Paths are absolute. */
+  refusal?: Refusal;
+}
+
+export interface Progress {
+  done: number;
+  total?: number;
+  message?: string;
+}
+
+/** JSON text on one line, or why there is none. */
+export type Reply = { json: string } | { fault: Fault };
+
+/** The parts of the protocol that a language may spell in its own way. */
+export interface Wire {
+  /** Standard output is the result, so only standard error is logs. */
+  stdoutIsResult: boolean;
+  call(id: string, args: { value: JsonObject; json: string }): string;
+  /** Answers a tool's call to another tool. */
+  answer(ticket: string, reply: Reply): string;
+  /** Reads the payload of `result` or `error`. */
+  reply(kind: "result" | "error", payload: string, output: { stdout: string; logs: string }): Reply;
+  /** Reads the payload of `progress` or `call`. */
+  request(kind: "progress" | "call", payload: string): unknown;
+}
+
+/** The server writes `call ID ARGUMENTS`, and `result TICKET VALUE` or `error TICKET FAULT`. */
+export const JSON_WIRE: Wire = {
+  stdoutIsResult: false,
+  call: (id, args) => `call ${id} ${args.json}\n`,
+  answer: (ticket, reply) =>
+    "json" in reply
+      ? `result ${ticket} ${reply.json}\n`
+      : `error ${ticket} ${JSON.stringify(reply.fault)}\n`,
+  reply: (kind, payload) => kind === "result" ? { json: payload } : { fault: JSON.parse(payload) },
+  request: (_kind, payload) => parseExact(payload),
+};
