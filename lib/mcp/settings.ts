@@ -1,0 +1,10 @@
+import type { Project } from "../catalog/project.ts";
+import type { KilnOptions } from "../kiln/kiln.ts";
+
+/** What the command line decides for a server. */
+export interface Settings {
+  project: Project;
+  options: KilnOptions;
+  /** Most custom tools in `tools/list`. */
+  listLimit: number;
+}
