@@ -1,0 +1,35 @@
+import type { Interpreter } from "../../runners/runner.ts";
+
+export type Registry = "npm" | "pypi";
+
+/** Exact versions by package name. Where npm needs several of one, they are joined by ` || `. */
+export type Pins = Record<string, string>;
+
+export interface InstallRequest {
+  registry: Registry;
+  specs: string[];
+  /** Holds packages to these versions. It never adds one that the specs do not lead to. */
+  pinned?: Pins;
+  interpreter: Interpreter;
+  /** The state folder. */
+  state: string;
+  signal?: AbortSignal;
+  onProgress?(message: string): void;
+}
+
+export interface Installed {
+  /** The parent of `node_modules`, or a Python site folder. */
+  folder: string;
+  /** What the folder holds, and for npm also what other systems would need. */
+  pinned: Pins;
+}
+
+/** Where an installer works. */
+export interface Site {
+  /** Empty; it becomes the installed folder. */
+  target: string;
+  /** Holds `target`, and is removed afterwards. */
+  work: string;
+  /** Kept between installs, for downloads and the like. */
+  cache: string;
+}
