@@ -1,0 +1,67 @@
+import type { Setting } from "../../runners/runner.ts";
+import type { Wire } from "../../runners/wire.ts";
+import { Failure } from "../failure.ts";
+import { LIMITS } from "../limits.ts";
+import { emptyScratch, makeScratch, sandboxStatus } from "../sandbox/mod.ts";
+import type { Launch, Policy } from "../sandbox/sandbox.ts";
+import { baseEnvironment } from "./environment.ts";
+import type { Job } from "./job.ts";
+
+export interface Confined {
+  launch: Launch;
+  greeting: string;
+  wire: Wire;
+}
+
+/** Turns a job into the process that runs it, or refuses it where it cannot be confined. */
+export async function confine(job: Job): Promise<Confined> {
+  const { access, interpreter, packages } = job;
+  const confinement = await confinementOf(job);
+  const scratch = await makeScratch();
+  try {
+    const policy: Policy = {
+      read: access.read,
+      write: [...access.write, scratch],
+      run: access.run.map((program) => Deno.realPathSync(program)),
+      standardPrograms: job.runner.standardPrograms,
+      net: access.net,
+      memoryMb: job.memoryMb,
+      processes: LIMITS.processes,
+    };
+    const setting = { interpreter, policy, confinement, scratch, packages };
+    const start = await job.runner.start(job.program, setting);
+    const launch: Launch = {
+      command: start.command,
+      args: start.args,
+      env: { ...baseEnvironment(job, scratch), ...access.env, ...start.env },
+      cwd: job.cwd ?? scratch,
+      scratch,
+      policy: {
+        ...policy,
+        read: [...policy.read, ...interpreter.read, ...start.read, ...(packages ? [packages] : [])],
+        run: [...policy.run, Deno.realPathSync(start.command)],
+        memoryMb: policy.memoryMb + (start.overheadMb ?? 0),
+      },
+      unsandboxed: access.unsandboxed,
+      mergeOutput: !start.wire.stdoutIsResult,
+    };
+    return { launch, greeting: start.greeting, wire: start.wire };
+  } catch (error) {
+    await emptyScratch(scratch);
+    await Deno.remove(scratch);
+    throw error;
+  }
+}
+
+async function confinementOf({ access, runner }: Job): Promise<Setting["confinement"]> {
+  if (access.unsandboxed) return "none";
+  const { enforced, detail } = await sandboxStatus();
+  if (enforced) return "kernel";
+  if (runner.confinesItself && access.run.length === 0) return "runtime";
+  throw new Failure(
+    `This system cannot confine the tool, so it was not run: ${detail}\n` +
+      `TypeScript and JavaScript tools that declare no "run" still work. Otherwise set ` +
+      `"permissions": {"unsandboxed": true} with edit_tool, which asks the user for their full ` +
+      `access.`,
+  );
+}

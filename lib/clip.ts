@@ -1,0 +1,27 @@
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+/** The longest start of `text` that fits in `bytes` of UTF-8. No character is split. */
+export function headOf(text: string, bytes: number): string {
+  return text.slice(0, encoder.encodeInto(text, new Uint8Array(bytes)).read);
+}
+
+/** The longest end of `text` that fits in `bytes` of UTF-8. No character is split. */
+export function tailOf(text: string, bytes: number): string {
+  const encoded = encoder.encode(text.slice(-bytes));
+  let from = Math.max(0, encoded.length - bytes);
+  while ((encoded[from] & 0xc0) === 0x80) from++;
+  return decoder.decode(encoded.subarray(from));
+}
+
+export function fitsIn(text: string, bytes: number): boolean {
+  return text.length * 3 <= bytes || (text.length <= bytes && encoder.encode(text).length <= bytes);
+}
+
+/** `text` within `bytes` of UTF-8, its middle cut out if need be. */
+export function clip(text: string, bytes: number): string {
+  if (fitsIn(text, bytes)) return text;
+  const cut = "\n[… cut …]\n";
+  const half = Math.floor((bytes - encoder.encode(cut).length) / 2);
+  return headOf(text, half) + cut + tailOf(text, half);
+}
