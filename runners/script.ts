@@ -1,0 +1,56 @@
+import { Failure, messageOf } from "../lib/failure.ts";
+
+export interface Script {
+  args: string[];
+  /** Sent on standard input. */
+  input?: string;
+  /** The whole environment. */
+  env?: Record<string, string>;
+  timeoutMs?: number;
+}
+
+export interface ScriptOutput {
+  success: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+const WINDOWS = Deno.build.os === "windows";
+
+/**
+ * Runs an interpreter on a script of our own, unconfined, so never on a tool's code. It starts in a
+ * folder where it can find nothing of the project's.
+ */
+export async function runScript(command: string, script: Script): Promise<ScriptOutput> {
+  const { input, timeoutMs = 30_000 } = script;
+  const child = spawn(command, script);
+  let late = false;
+  const timer = setTimeout(() => {
+    late = true;
+    child.kill("SIGKILL");
+  }, timeoutMs);
+  // A script that ends without reading it all has its say through its status.
+  if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+  child.status.then(() => clearTimeout(timer));
+  const { success, stdout, stderr } = await child.output();
+  if (late) throw new Failure(`${command} gave no answer within ${timeoutMs / 1000} s.`);
+  const decoder = new TextDecoder();
+  return { success, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+}
+
+function spawn(command: string, { args, input, env }: Script): Deno.ChildProcess {
+  const systemRoot = WINDOWS ? Deno.env.get("SystemRoot") : undefined;
+  try {
+    return new Deno.Command(command, {
+      args,
+      cwd: systemRoot ?? "/",
+      clearEnv: true,
+      env: systemRoot ? { SystemRoot: systemRoot, ...env } : env,
+      stdin: input === undefined ? "null" : "piped",
+      stdout: "piped",
+      stderr: "piped",
+    }).spawn();
+  } catch (error) {
+    throw new Failure(`${command} could not be started: ${messageOf(error)}`);
+  }
+}
