@@ -1,5 +1,3 @@
-import { fileURLToPath } from "node:url";
-
 /**
  * Modules that start a process or a thread of their own. The build bundles each apart from the
  * server, so that it starts without loading the rest.
@@ -10,6 +8,27 @@ export const ENTRIES = {
 
 export type EntryName = keyof typeof ENTRIES;
 
+/** The hidden command through which a compiled binary, which has no `deno run`, starts an entry. */
+export const ENTRY_COMMAND = "__entry";
+
+/** What `deno run` needs so that no file of the user's project changes how our code loads. */
+export const ISOLATION_FLAGS = [
+  "--no-config",
+  "--no-lock",
+  "--no-remote",
+  "--no-npm",
+  "--unstable-worker-options",
+];
+
+/** The offline file's header names the file in this variable. */
+export const OWN_PATH_VARIABLE = "TOOLKILN_OFFLINE_FILE";
+
+// A bundle has one folder for the server and one for each entry, so the root is one level up there
+// as it is in a checkout. Every worker loads this module, so it does without `node:path`.
+const ROOT = import.meta.dirname!.replace(/[^\\/]+$/, "");
+const BUNDLED = !import.meta.url.endsWith(".ts");
+const COMPILED = Deno.build.standalone;
+
 export interface Restart {
   command: string;
   args: string[];
@@ -17,38 +36,63 @@ export interface Restart {
   read: string[];
 }
 
-/** The URL to give `new Worker` or `import`. */
-export function entryUrl(name: EntryName): URL {
-  return new URL(`../${ENTRIES[name]}`, import.meta.url);
+/** Where the bundle keeps what was built from `source`. */
+export function bundledPath(folder: string, source: string): string {
+  return `${folder}/${source.replace(/^.*\/|\.\w+$/g, "")}.js`;
 }
 
-/** How to run an entry as a process. It finds `args` in `Deno.args`. */
+function entryPath(name: EntryName): string {
+  return BUNDLED ? bundledPath(name, ENTRIES[name]) : ENTRIES[name];
+}
+
+/** The URL to give `new Worker` or `import`. */
+export function entryUrl(name: EntryName): URL {
+  return new URL(`../${entryPath(name)}`, import.meta.url);
+}
+
+/**
+ * How to run an entry as a process. It finds `args` in `Deno.args`, may import no npm package in a
+ * checkout, and cannot rely on `import.meta.main`.
+ */
 export function restart(name: EntryName, args: string[] = []): Restart {
-  const flags = [
-    "--no-config",
-    "--no-lock",
-    "--no-remote",
-    "--no-npm",
-    "--unstable-worker-options",
-  ];
+  const command = Deno.execPath();
+  if (COMPILED) return { command, args: [ENTRY_COMMAND, name, ...args], read: [command] };
+  const code = BUNDLED ? [ROOT.slice(0, -1)] : [`${ROOT}lib`, `${ROOT}runners`];
   return {
-    command: Deno.execPath(),
-    args: ["run", "-A", ...flags, fileURLToPath(entryUrl(name)), ...args],
-    read: [Deno.execPath(), fileURLToPath(new URL(".", entryUrl(name)))],
+    command,
+    args: ["run", "-A", ...ISOLATION_FLAGS, ROOT + entryPath(name), ...args],
+    read: [command, ...code],
   };
+}
+
+/** The receiving end of `restart` in a compiled binary. */
+export async function runEntry(name: string, args: string[]): Promise<void> {
+  if (!Object.hasOwn(ENTRIES, name)) {
+    console.error(`toolkiln: ${ENTRY_COMMAND} is for toolkiln's own use. See toolkiln --help.`);
+    Deno.exit(2);
+  }
+  Object.defineProperty(Deno, "args", { value: args });
+  await import(entryUrl(name as EntryName).href);
 }
 
 /** The words that run this very toolkiln from any folder, for commands that a user pastes. */
 export function ownCommand(): string[] {
-  const beside = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
-  return [Deno.execPath(), "run", "-A", "--config", beside("deno.json"), beside("main.ts")];
+  const deno = Deno.execPath();
+  if (COMPILED) return [deno];
+  if (!BUNDLED) return [deno, "run", "-A", "--config", `${ROOT}deno.json`, `${ROOT}main.ts`];
+  const file = Deno.env.get(OWN_PATH_VARIABLE);
+  return file ? [file] : [deno, "run", "-A", ...ISOLATION_FLAGS, `${ROOT}main/main.js`];
 }
 
 /** Everything that toolkiln runs from. No tool may write there. */
 export function ownFiles(): string[] {
-  const sources = ["main.ts", "deno.json", "deno.lock", "lib", "runners"];
-  return [
-    Deno.execPath(),
-    ...sources.map((path) => fileURLToPath(new URL(`../${path}`, import.meta.url))),
-  ];
+  const deno = Deno.execPath();
+  if (COMPILED) return [deno];
+  if (!BUNDLED) {
+    const sources = ["main.ts", "deno.json", "deno.lock", "lib", "runners"];
+    return [deno, ...sources.map((path) => ROOT + path)];
+  }
+  const file = Deno.env.get(OWN_PATH_VARIABLE);
+  // The offline file unpacks Deno, the bundle and the code cache into one folder.
+  return file ? [file, ROOT.replace(/[\\/][^\\/]+.$/, "")] : [deno, ROOT.slice(0, -1)];
 }

@@ -1,0 +1,26 @@
+import { UsageFailure } from "../../failure.ts";
+import { serveStdio } from "../../mcp/stdio.ts";
+import type { Invocation } from "../command_table.ts";
+import { settingsFrom } from "../settings.ts";
+
+export async function run({ flags }: Invocation): Promise<void> {
+  const settings = settingsFrom(flags, "agent");
+  if (flags.http !== undefined) {
+    const address = addressOf(flags.http);
+    const { serveHttp } = await import("../../mcp/http.ts");
+    await serveHttp(settings, address);
+    return;
+  }
+  if (Deno.stdin.isTerminal()) {
+    console.error("Waiting for an MCP client on stdin. See toolkiln --help; Ctrl-C stops.");
+  }
+  await serveStdio(settings);
+}
+
+function addressOf(text: string): { hostname: string; port: number } {
+  const [, ipv6, name, port] = /^(?:(?:\[([\da-f:.]+)\]|([\w.-]*)):)?(\d+)$/i.exec(text) ?? [];
+  if (!(Number(port) <= 65535)) {
+    throw new UsageFailure(`--http needs HOST:PORT, such as 127.0.0.1:8080; found "${text}".`);
+  }
+  return { hostname: ipv6 || name || "127.0.0.1", port: Number(port) };
+}

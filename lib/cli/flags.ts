@@ -1,0 +1,95 @@
+export interface Flag {
+  /**
+   * `switch` takes nothing and `value` one word. `list` takes words between commas, and may be
+   * repeated. `scope` is a list that comes only after `=`, and alone means everything.
+   */
+  kind: "switch" | "value" | "list" | "scope";
+  help: string;
+  placeholder?: string;
+  short?: string;
+}
+
+const toggle = (help: string) => ({ kind: "switch", help }) as const;
+const value = (placeholder: string, help: string) =>
+  ({ kind: "value", placeholder, help }) as const;
+const list = (placeholder: string, help: string) => ({ kind: "list", placeholder, help }) as const;
+const scope = (placeholder: string, help: string) =>
+  ({ kind: "scope", placeholder, help }) as const;
+
+/** Every flag, under the heading that the help gives it. */
+export const FLAG_GROUPS = {
+  "Catalog": {
+    "project-dir": value("PATH", "Where the search for the project starts"),
+    "personal": toggle("Use the personal catalog, not a project's"),
+    "no-persist": toggle("Keep tools in memory; read and write no catalog"),
+    "read-only": toggle("Refuse every change to the catalog"),
+    "trust-catalog": toggle("Trust every entry in the catalog, for CI; grants no scope"),
+  },
+  "Running tools": {
+    "timeout": value("SECONDS", "Time limit of a tool that sets none (30)"),
+    "python": value("PATH", "The Python interpreter to use"),
+    "ruby": value("PATH", "The Ruby interpreter to use"),
+    "bash": value("PATH", "The Bash to use"),
+  },
+  "Standing approval (a tool still gets only what it declares)": {
+    "allow-read": scope("PATHS", "Approve reading these paths, or any"),
+    "allow-write": scope("PATHS", "Approve writing these paths, or any"),
+    "allow-net": scope("HOSTS", "Approve reaching these hosts, or any"),
+    "allow-env": scope("NAMES", "Approve these variables and secrets, or any"),
+    "allow-run": scope("PROGRAMS", "Approve running these programs, or any"),
+    "allow-install": toggle("Approve installing dependencies"),
+    "allow-unsandboxed": toggle("Approve tools that ask for your full access"),
+  },
+  "Serving": {
+    "list-limit": value("N", "Most custom tools in tools/list (64)"),
+    "http": value("HOST:PORT", "Serve Streamable HTTP at /mcp; token from TOOLKILN_TOKEN"),
+  },
+  "The tool": {
+    "name": value("NAME", "Its name (the entry point, else the file's name)"),
+    "description": value("TEXT", "What it does (the file's opening comment)"),
+    "language": value("LANGUAGE", "Its language (from the file's ending)"),
+    "schema": value("JSON|FILE", "Its input schema (inferred from the signature)"),
+    "entry-point": value("NAME", "The function to call (main)"),
+    "watch": toggle("Link the file, and reload it on each save"),
+    "dependency": list("SPECS", "npm or PyPI packages that it needs"),
+    "timeout-ms": value("N", "Its own time limit"),
+    "memory-mb": value("N", "Its memory cap (512)"),
+    "keep-alive": toggle("Keep its module state between calls"),
+    "replace": toggle("Change the tool of that name, if there is one"),
+  },
+  "Permissions that it declares": {
+    "read": list("PATHS", "Files and folders that it reads"),
+    "write": list("PATHS", "Files and folders that it writes"),
+    "net": list("HOSTS", "Hosts that it reaches"),
+    "env": list("NAMES", "Variables and secrets that it gets"),
+    "run": list("PROGRAMS", "Programs that it runs"),
+    "tools": list("NAMES", "Tools that it calls"),
+    "unsandboxed": toggle("It needs your full access"),
+  },
+  "Options": {
+    "all": toggle("Every pending tool, with one question"),
+    "revision": value("N", "An earlier revision"),
+    "limit": value("N", "Show only the last N"),
+    "scope": value("user|project", "Register for you, or in the project's shared file (user)"),
+    "dry-run": toggle("Show the change, and write nothing"),
+    "json": toggle("Print JSON"),
+    "help": { ...toggle("Show help"), short: "h" },
+    "version": { ...toggle("Show the version"), short: "V" },
+  },
+} as const satisfies Record<string, Record<string, Flag>>;
+
+type Group = typeof FLAG_GROUPS[keyof typeof FLAG_GROUPS];
+type NamesIn<G> = G extends unknown ? keyof G : never;
+type KindOf<G, Name> = G extends Record<Name & string, { kind: infer Kind }> ? Kind : never;
+type Values = { switch: true; value: string; list: string[]; scope: string[] | true };
+
+export type FlagName = NamesIn<Group>;
+
+/** The flags that were given. */
+export type Flags = { [name in FlagName]?: Values[KindOf<Group, name> & keyof Values] };
+
+export const FLAGS: Record<FlagName, Flag> = Object.assign({}, ...Object.values(FLAG_GROUPS));
+
+export function flagsUnder(...headings: (keyof typeof FLAG_GROUPS)[]): FlagName[] {
+  return headings.flatMap((heading) => Object.keys(FLAG_GROUPS[heading]) as FlagName[]);
+}

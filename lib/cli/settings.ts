@@ -1,0 +1,54 @@
+import { findProject } from "../catalog/project.ts";
+import { UsageFailure } from "../failure.ts";
+import type { KilnOptions } from "../kiln/kiln.ts";
+import type { Settings } from "../mcp/settings.ts";
+import type { Flags } from "./flags.ts";
+import { wholeNumber } from "./misuse.ts";
+
+/** A timer set any later fires at once. */
+const MOST_SECONDS = Math.floor((2 ** 31 - 1) / 1000);
+
+export function settingsFrom(flags: Flags, actor: KilnOptions["actor"]): Settings {
+  refusePlaceholders(flags);
+  const options: KilnOptions = {
+    actor,
+    noPersist: flags["no-persist"] ?? false,
+    readOnly: flags["read-only"] ?? false,
+    trustCatalog: flags["trust-catalog"] ?? false,
+    timeoutMs: timeoutMs(flags.timeout ?? "30"),
+    standing: {
+      read: flags["allow-read"],
+      write: flags["allow-write"],
+      net: flags["allow-net"],
+      env: flags["allow-env"],
+      run: flags["allow-run"],
+      install: flags["allow-install"],
+      unsandboxed: flags["allow-unsandboxed"],
+    },
+    interpreters: { python: flags.python, ruby: flags.ruby, bash: flags.bash },
+    withheld: ["TOOLKILN_TOKEN"],
+  };
+  const listLimit = wholeNumber("--list-limit", flags["list-limit"] ?? "64", 0);
+  const project = findProject({ projectDir: flags["project-dir"], personal: flags.personal });
+  return { project, options, listLimit };
+}
+
+function timeoutMs(text: string): number {
+  const seconds = Number(text);
+  if (seconds > 0 && Number.isFinite(seconds)) {
+    return Math.ceil(Math.min(seconds, MOST_SECONDS) * 1000);
+  }
+  throw new UsageFailure(`--timeout must be a finite number of seconds above 0; found "${text}".`);
+}
+
+/** A client that does not know a variable passes `${workspaceFolder}` on as it stands. */
+function refusePlaceholders(flags: Flags): void {
+  for (const name of ["allow-read", "allow-write", "python", "ruby", "bash"] as const) {
+    const found = [flags[name]].flat().find((text) => /\$\{.*\}/.test(String(text)));
+    if (found) {
+      throw new UsageFailure(
+        `--${name} holds "${found}", which the client did not expand. Write the path out.`,
+      );
+    }
+  }
+}
