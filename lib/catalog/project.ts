@@ -1,0 +1,105 @@
+import { basename, dirname, isAbsolute, join } from "node:path";
+import process from "node:process";
+import { messageOf, UsageFailure } from "../failure.ts";
+import { digestOf } from "../json/digest.ts";
+import { isWithin, realPathOf } from "../state/real_path.ts";
+import { ABSENT, stampOf } from "../state/stamp.ts";
+
+export const CATALOG_FILE = "toolkiln.jsonc";
+
+/** Every path is absolute, with symlinks resolved. The catalog itself may still be one. */
+export interface Project {
+  /** Absent for the personal catalog. */
+  root?: string;
+  catalog: string;
+  home: string;
+  /** The state folder. */
+  state: string;
+  /** This catalog's own folder within the state folder. */
+  projectState: string;
+}
+
+type Env = (name: string) => string | undefined;
+
+/** Chooses the catalog and the state folder. Writes nothing. */
+export function findProject(
+  { projectDir, personal }: { projectDir?: string; personal?: boolean },
+  env: Env = (name) => Deno.env.get(name),
+): Project {
+  if (personal && projectDir !== undefined) {
+    throw new UsageFailure("--personal and --project-dir choose different catalogs. Pass one.");
+  }
+  const home = homeFolder(env);
+  const state = stateFolder(home, env);
+  const root = personal ? undefined : rootFrom(startFolder(projectDir, home, env), home);
+  if (isWithin(state, home) || root && (isWithin(root, state) || isWithin(state, root))) {
+    const other = isWithin(state, home) ? `the home folder ${home}` : `the project ${root}`;
+    throw new UsageFailure(
+      `The state folder ${state} overlaps ${other}. It holds approvals and secrets, so ` +
+        "set TOOLKILN_HOME to a folder of its own, outside the project.",
+    );
+  }
+  if (!root) {
+    const projectState = join(state, "personal");
+    return { catalog: join(state, CATALOG_FILE), home, state, projectState };
+  }
+  const label = `${basename(root).replace(/[^\w-]/g, "_").slice(0, 32)}-`;
+  const projectState = join(state, "projects", label + digestOf(root).slice(0, 32));
+  return { root, catalog: join(root, CATALOG_FILE), home, state, projectState };
+}
+
+function homeFolder(env: Env): string {
+  const named = env(Deno.build.os === "windows" ? "USERPROFILE" : "HOME");
+  return realPathOf(named || process.getBuiltinModule("node:os").homedir() || "/");
+}
+
+function stateFolder(home: string, env: Env): string {
+  const chosen = env("TOOLKILN_HOME");
+  if (chosen) return expand(chosen, "TOOLKILN_HOME", home);
+  const under = (variable: string, usual: string): string => {
+    const named = env(variable) ?? "";
+    return isAbsolute(named) ? named : join(home, usual);
+  };
+  const parent = Deno.build.os === "darwin"
+    ? join(home, "Library/Application Support")
+    : Deno.build.os === "windows"
+    ? under("LOCALAPPDATA", "AppData/Local")
+    : under("XDG_STATE_HOME", ".local/state");
+  return realPathOf(join(parent, "toolkiln"));
+}
+
+function startFolder(flag: string | undefined, home: string, env: Env): string {
+  if (flag === "") throw new UsageFailure("--project-dir is empty. Name a folder.");
+  const variable = env("CLAUDE_PROJECT_DIR");
+  const origin = flag ? "--project-dir" : variable ? "CLAUDE_PROJECT_DIR" : "The working directory";
+  const named = flag || variable;
+  try {
+    const folder = named ? expand(named, origin, home) : Deno.realPathSync(".");
+    if (!Deno.statSync(folder).isDirectory) throw new Error(`${folder} is a file`);
+    return folder;
+  } catch (error) {
+    if (error instanceof UsageFailure) throw error;
+    throw new UsageFailure(
+      `${origin} is not a folder: ${messageOf(error)}. Pass --project-dir with one that exists.`,
+    );
+  }
+}
+
+/** Clients pass arguments without a shell, so `~` and variables arrive as they were typed. */
+function expand(path: string, origin: string, home: string): string {
+  if (/\$\{.*\}/.test(path)) {
+    throw new UsageFailure(
+      `${origin} is ${JSON.stringify(path)}, with a variable that the client did not expand. ` +
+        "Write the path out in full.",
+    );
+  }
+  return realPathOf(path.replace(/^~(?=$|[\\/])/, () => home));
+}
+
+function rootFrom(start: string, home: string): string | undefined {
+  for (let folder = start; folder !== home && folder !== dirname(folder);) {
+    if (stampOf(join(folder, ".git")) !== ABSENT) return folder;
+    folder = dirname(folder);
+  }
+  return isWithin(start, home) || start === dirname(start) ? undefined : start;
+}

@@ -1,0 +1,27 @@
+export const ABSENT = "absent";
+
+/** File times advance in ticks: up to 16 ms on most file systems, two seconds on FAT. */
+const TICK_MS = 20;
+const COARSE_TICK_MS = 2_020;
+
+let unsettled = 0;
+
+/**
+ * A value that differs whenever the file's content may have. Take it before reading. A file changed
+ * within the current tick could change again unseen, so it gets a new stamp each time it is asked.
+ */
+export function stampOf(path: string): string {
+  const now = Date.now();
+  let info: Deno.FileInfo;
+  try {
+    info = Deno.lstatSync(path);
+  } catch (error) {
+    const absent = error instanceof Deno.errors.NotFound ||
+      error instanceof Deno.errors.NotADirectory;
+    return absent ? ABSENT : "unreadable";
+  }
+  const changed = Number(info.ctime ?? info.mtime);
+  const tick = changed % 1000 === 0 ? COARSE_TICK_MS : TICK_MS;
+  if (Math.abs(now - changed) < tick) return `unsettled:${unsettled++}`;
+  return `${info.ino}:${info.size}:${info.mode}:${Number(info.mtime)}:${changed}`;
+}
