@@ -1,7 +1,5 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
-import process from "node:process";
 import { messageOf, UsageFailure } from "../failure.ts";
-import { digestOf } from "../json/digest.ts";
 import { isWithin, realPathOf } from "../state/real_path.ts";
 import { ABSENT, stampOf } from "../state/stamp.ts";
 
@@ -43,9 +41,22 @@ export function findProject(
     const projectState = join(state, "personal");
     return { catalog: join(state, CATALOG_FILE), home, state, projectState };
   }
-  const label = `${basename(root).replace(/[^\w-]/g, "_").slice(0, 32)}-`;
-  const projectState = join(state, "projects", label + digestOf(root).slice(0, 32));
-  return { root, catalog: join(root, CATALOG_FILE), home, state, projectState };
+  let projectState: string | undefined;
+  return {
+    root,
+    catalog: join(root, CATALOG_FILE),
+    home,
+    state,
+    // On first use, so that a server need not load node:crypto before its first answer.
+    get projectState(): string {
+      return projectState ??= join(state, "projects", folderNameFor(root));
+    },
+  };
+}
+
+function folderNameFor(root: string): string {
+  const digest = process.getBuiltinModule("node:crypto").hash("sha256", root);
+  return `${basename(root).replace(/[^\w-]/g, "_").slice(0, 32)}-${digest.slice(0, 32)}`;
 }
 
 function homeFolder(env: Env): string {
