@@ -3,6 +3,7 @@
  * server, so that it starts without loading the rest.
  */
 export const ENTRIES = {
+  "npm-installer": "lib/packages/npm/worker.ts",
   "javascript-host": "runners/javascript/host.ts",
 } as const;
 

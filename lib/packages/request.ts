@@ -13,6 +13,8 @@ export interface InstallRequest {
   interpreter: Interpreter;
   /** The state folder. */
   state: string;
+  /** Where the user's registry settings are looked for; by default the server's environment. */
+  env?: Record<string, string>;
   signal?: AbortSignal;
   onProgress?(message: string): void;
 }
@@ -24,8 +26,10 @@ export interface Installed {
   pinned: Pins;
 }
 
-/** Where an installer works. */
-export interface Site {
+/** What an installer is given. It returns the versions that it chose. */
+export interface Job extends InstallRequest {
+  pinned: Pins;
+  env: Record<string, string>;
   /** Empty; it becomes the installed folder. */
   target: string;
   /** Holds `target`, and is removed afterwards. */

@@ -1,0 +1,91 @@
+import Arborist from "@npmcli/arborist";
+import { join } from "node:path";
+import { Failure } from "../../failure.ts";
+import { isFolder } from "../cache.ts";
+import type { Pins } from "../request.ts";
+import { splitSpec } from "../specs.ts";
+import type { NpmError } from "./explain.ts";
+import type { Order } from "./install.ts";
+import { PinnedPackuments, pinsOf } from "./pins.ts";
+import type { Settings } from "./settings.ts";
+
+/** The part of a node in Arborist's tree that is read here. */
+interface Placed {
+  packageName: string;
+  version: string;
+  path: string;
+  resolved: string | null;
+  integrity: string | null;
+  isProjectRoot: boolean;
+  /** Optional, and not to be installed on this system. */
+  inert: boolean;
+  errors: NpmError[];
+}
+
+/** Reasons for which an optional package is left out for good, and not just this time. */
+const LASTING = /^(E404|ETARGET|ENOVERSIONS|EALLOW.*|EUNSUPPORTEDPROTOCOL|EINCOMPLETEMANIFEST)$/;
+
+/** Resolves the specs, checks the whole tree, and only then downloads it. */
+export async function installTree(order: Order, settings: Settings): Promise<Pins> {
+  const dependencies = Object.fromEntries(order.specs.map((spec) => {
+    const { name, range } = splitSpec("npm", spec);
+    return [name, range ?? "*"];
+  }));
+  await Deno.writeTextFile(
+    join(order.target, "package.json"),
+    JSON.stringify({ private: true, dependencies }),
+  );
+  const arborist = new Arborist({
+    ...settings,
+    path: order.target,
+    cache: join(order.cache, "npm"),
+    packumentCache: new PinnedPackuments(order.pinned),
+    preferOnline: true,
+    ignoreScripts: true,
+    binLinks: false,
+    audit: false,
+    packageLock: false,
+    allowGit: "none",
+    allowRemote: "none",
+    allowFile: "none",
+    allowDirectory: "none",
+  });
+
+  const tree = await arborist.buildIdealTree();
+  const placed: Placed[] = [...tree.inventory.values()].filter((node) => !node.isProjectRoot);
+  for (const { errors: [error], packageName } of placed) {
+    if (!error) continue;
+    const stalePin = error.code === "ETARGET" && Object.hasOwn(order.pinned, packageName);
+    if (stalePin || !LASTING.test(error.code ?? "")) throw error;
+  }
+  const found = placed.filter((node) => node.errors.length === 0);
+  found.forEach(checkSource);
+  const pins = pinsOf(found);
+  const wanted = found.filter((node) => !node.inert).map(({ path, packageName }) => (
+    { path, packageName }
+  ));
+
+  // Every spec is now known to be a registry's. Some registries keep their files on another host.
+  arborist.options.allowRemote = "all";
+  await arborist.reify({ save: false });
+
+  // npm passes over an optional package that fails to download. Here that would be cached for good.
+  const missing = wanted.find(({ path }) => !isFolder(path));
+  if (missing) {
+    throw new Failure(`The download of ${missing.packageName} failed or was damaged. Try again.`);
+  }
+  return pins;
+}
+
+function checkSource({ packageName, version, resolved, integrity }: Placed): void {
+  const fault = !/^https?:\/\//.test(resolved ?? "")
+    ? "HTTP address"
+    : !integrity
+    ? "checksum"
+    : undefined;
+  if (fault) {
+    throw new Failure(
+      `The registry gives no ${fault} for ${packageName}@${version}. Choose another version.`,
+    );
+  }
+}

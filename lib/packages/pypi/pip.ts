@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { Failure } from "../../failure.ts";
+import { digestOf } from "../../json/digest.ts";
+import { isFolder } from "../cache.ts";
+import { publish } from "../publish.ts";
+import type { Job } from "../request.ts";
+import { type Finished, run } from "./command.ts";
+import GUARDED_PIP from "./guarded_pip.py" with { type: "text" };
+import type { Settings } from "./settings.ts";
+import { makeVenv, pythonIn } from "./venv.ts";
+
+export async function runPip(job: Job, settings: Settings, args: string[]): Promise<Finished> {
+  const env = variablesFor(settings);
+  const log = join(job.work, "pip.log");
+  const finished = await run(job, [
+    ...[await pythonWithPip(job), "-I", "-u", "-c", GUARDED_PIP, "install"],
+    ...["--no-input", "--disable-pip-version-check", "--no-compile", "--progress-bar=off"],
+    ...["--cache-dir", join(job.cache, "pip"), "--log", log, ...args],
+  ], env);
+  if (finished.success) return finished;
+  // pip reports an index that refused it as one that lacks the package; only its log has the cause.
+  const logged = await Deno.readTextFile(log).catch(() => "");
+  const causes = logged.match(/Could not fetch URL .*/g) ?? [];
+  const conflict = /The conflict is caused by:\n(.+\n)+/.exec(finished.stdout)?.[0] ?? "";
+  return { ...finished, stderr: [finished.stderr, conflict, ...new Set(causes)].join("\n") };
+}
+
+/** Setting pip up takes seconds, so it is done once for each interpreter. */
+async function pythonWithPip(job: Job): Promise<string> {
+  const { path, version } = job.interpreter;
+  const venv = join(job.cache, `venv-${digestOf([path, version]).slice(0, 16)}`);
+  if (!isFolder(venv)) {
+    job.onProgress?.("Setting up pip");
+    await Deno.mkdir(job.cache, { recursive: true });
+    await publish(await makeVenv(job, { withPip: true }), venv);
+  }
+  return pythonIn(venv);
+}
+
+/** Only the settings that say where packages come from; pip is told to read no file. */
+function variablesFor({ pip, uv, connection }: Settings): Record<string, string> {
+  const chosen = pip.main || pip.extra.length > 0 || pip.none;
+  if (!chosen && uv.extra.length > 0) {
+    throw new Failure(
+      "The user's uv settings list indexes to search in order, which pip cannot do, and uv is " +
+        "not on the server's PATH. Ask the user to put it there, or to name the index in pip.conf.",
+    );
+  }
+  const options = {
+    retries: "2",
+    ...connection,
+    "config-file": Deno.build.os === "windows" ? "nul" : "/dev/null",
+    "index-url": pip.main ?? uv.main ?? "",
+    "extra-index-url": pip.extra.join(" "),
+    "find-links": [...pip.links, ...uv.links].join(" "),
+    "no-index": (chosen ? pip.none : uv.none) ? "1" : "",
+  };
+  return Object.fromEntries(
+    Object.entries(options).filter(([, value]) => value)
+      .map(([key, value]) => [`PIP_${key.toUpperCase().replaceAll("-", "_")}`, value]),
+  );
+}
