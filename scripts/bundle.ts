@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import * as esbuild from "esbuild";
+import { ENTRIES } from "../lib/self.ts";
+import { inCheckout, step } from "./checkout.ts";
+import { noticesFor } from "./notices.ts";
+
+/** CommonJS packages ask for built-ins through `require`, which an ES module lacks. */
+const REQUIRE = `var require = Object.assign((id) => {
+  const found = globalThis.process.getBuiltinModule(id);
+  if (found) return found;
+  throw Object.assign(new Error("Cannot find module " + id), { code: "MODULE_NOT_FOUND" });
+}, { resolve: (id) => id });`.replace(/\s+/g, " ");
+
+/**
+ * Bundles each program into a folder of its own under `output`: by default the server and every
+ * entry. Lazy imports become files of their own, and so stay lazy.
+ */
+export async function bundle(
+  output: string,
+  programs: Record<string, string> = { main: "main.ts", ...ENTRIES },
+): Promise<void> {
+  const packages = await Deno.makeTempDir({ prefix: "toolkiln-packages-" });
+  try {
+    await installPackages(packages);
+    const inputs: string[] = [];
+    for (const [folder, source] of Object.entries(programs)) {
+      inputs.push(...await bundleProgram(source, join(output, folder), packages));
+    }
+    await Deno.writeTextFile(join(output, "NOTICES.txt"), noticesFor(inputs));
+    // Deno would otherwise take the module type from a package.json in any folder above.
+    await Deno.writeTextFile(join(output, "package.json"), '{"type": "module"}\n');
+  } finally {
+    await esbuild.stop();
+    await Deno.remove(packages, { recursive: true });
+  }
+}
+
+/** esbuild needs a node_modules folder. Deno lays out the locked versions from its cache. */
+async function installPackages(folder: string): Promise<void> {
+  for (const file of ["deno.json", "deno.lock"]) {
+    await Deno.copyFile(inCheckout(file), join(folder, file));
+  }
+  await step(Deno.execPath(), ["install", "--node-modules-dir=auto"], folder);
+}
+
+/** Returns the files that went in. */
+async function bundleProgram(source: string, outdir: string, packages: string): Promise<string[]> {
+  const { metafile } = await esbuild.build({
+    entryPoints: [inCheckout(source)],
+    outdir,
+    absWorkingDir: packages,
+    nodePaths: [join(packages, "node_modules")],
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    conditions: ["deno"],
+    // A package's UMD build can hide its `require` calls from the bundler.
+    mainFields: ["module", "main"],
+    target: "esnext",
+    // Names stay, for stack traces that a bug report can use.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    legalComments: "none",
+    banner: { js: REQUIRE },
+    define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
+    metafile: true,
+    logLevel: "error",
+  });
+  return Object.keys(metafile.inputs).map((input) => join(packages, input));
+}
