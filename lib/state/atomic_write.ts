@@ -7,6 +7,8 @@ export interface WriteOptions {
   mode?: number;
   /** Runs just before the file is replaced, and throws to leave it as it is. */
   lastCheck?(): void;
+  /** Runs once it is replaced, before anything else in this process can read it. */
+  replaced?(): void;
 }
 
 /**
@@ -16,7 +18,7 @@ export interface WriteOptions {
 export async function writeAtomic(
   path: string,
   text: string,
-  { mode = 0o600, lastCheck }: WriteOptions = {},
+  { mode = 0o600, lastCheck, replaced }: WriteOptions = {},
 ): Promise<void> {
   const target = realPathOf(path);
   const draft = join(dirname(target), `.${basename(target)}.tmp`);
@@ -43,6 +45,7 @@ export async function writeAtomic(
         "Check that the disk has space and the folder is writable, then try again.",
     );
   }
+  replaced?.();
   await syncFolder(dirname(target));
 }
 

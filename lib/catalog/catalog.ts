@@ -1,0 +1,156 @@
+import { dirname, join } from "node:path";
+import { Failure, messageOf, UsageFailure } from "../failure.ts";
+import { writeAtomic } from "../state/atomic_write.ts";
+import { makePrivateFolder } from "../state/folder.ts";
+import { withFolderLock, withLock } from "../state/lock.ts";
+import { stampOf } from "../state/stamp.ts";
+import { CatalogDocument } from "./document.ts";
+import type { Entry } from "./entry.ts";
+import type { Project } from "./project.ts";
+import type { Stored } from "./stored.ts";
+import { readTextFile } from "./text_file.ts";
+
+export { entryDigest, type Stored } from "./stored.ts";
+
+export interface Catalog {
+  /** In name order, and the same map until something changes. Throws `UsageFailure` if broken. */
+  read(): ReadonlyMap<string, Stored>;
+  /** Keeps every other toolkiln from changing the catalog meanwhile. It is not re-entrant. */
+  locked<T>(work: () => T | Promise<T>): Promise<T>;
+  /** Adds or replaces all of the entries or none. Call it inside `locked`. */
+  put(entries: Entry[]): Promise<void>;
+  /** Call it inside `locked`. */
+  delete(name: string): Promise<void>;
+}
+
+const MOST_BYTES = 400_000_000;
+const LOCK = { patienceMs: 60_000 };
+const ATTEMPTS = 10;
+/** An editor that saves in place empties the file first, and gets this long to fill it. */
+const SAVE_MS = 200;
+
+class SavedMeanwhile extends Failure {}
+
+export function fileCatalog(project: Project): Catalog {
+  const path = project.catalog;
+  let stamp: string | undefined;
+  /** As last read: `undefined` for no file, `null` for one that could not be read. */
+  let text: string | undefined | null = null;
+  let document: CatalogDocument | undefined;
+  let failure: UsageFailure | undefined;
+  /** The tools that the holder of the lock has decided on. */
+  let basis: ReadonlyMap<string, Stored> | undefined;
+
+  function refresh(): void {
+    const now = stampOf(path);
+    if (now === stamp) return;
+    const before = text;
+    text = null;
+    try {
+      text = readTextFile(path, MOST_BYTES);
+      if (text !== before) {
+        document = CatalogDocument.parse(text ?? "", path, document);
+        failure = undefined;
+      }
+    } catch (error) {
+      failure = new UsageFailure(
+        error instanceof Failure ? error.message : `${path}: ${messageOf(error)}`,
+      );
+    }
+    // A read can fail for a reason that leaves no mark on the file, such as too many open files.
+    stamp = text === null ? undefined : now;
+  }
+
+  function current(): CatalogDocument {
+    refresh();
+    if (failure) throw failure;
+    return document!;
+  }
+
+  async function waitOutSave(): Promise<void> {
+    refresh();
+    for (let waited = 0; (text === "" || failure) && waited < SAVE_MS; waited += 10) {
+      await new Promise((resolve) => setTimeout(resolve, 10));
+      refresh();
+    }
+  }
+
+  /** Editors take no lock, so a change is made again on top of whatever one saves meanwhile. */
+  async function change(
+    names: string[],
+    edit: (document: CatalogDocument) => CatalogDocument,
+  ): Promise<void> {
+    for (let attempt = 1;; attempt++) {
+      await waitOutSave();
+      if (failure) throw failure;
+      const [old, oldText] = [document!, text];
+      const touched = basis &&
+        names.find((name) => basis!.get(name)?.digest !== old.tools.get(name)?.digest);
+      if (touched !== undefined) {
+        throw new Failure(
+          `"${touched}" was just changed in ${path} by hand, so this change was not saved. ` +
+            "Look at the tool as it is now, then try again.",
+        );
+      }
+      const next = edit(old);
+      if (next === old) return;
+      const nextText = next.text();
+      const lastCheck = (): void => {
+        refresh();
+        if (text === oldText) return;
+        throw new SavedMeanwhile(
+          `Another program keeps changing ${path}. Try again when it is done.`,
+        );
+      };
+      const replaced = (): void => {
+        [stamp, text, document, basis] = [undefined, nextText, next, next.tools];
+      };
+      try {
+        await writeAtomic(path, nextText, { lastCheck, replaced });
+        return;
+      } catch (error) {
+        if (!(error instanceof SavedMeanwhile) || attempt === ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  return {
+    read: () => current().tools,
+    async locked(work) {
+      makePrivateFolder(project.state);
+      const holding = async () => {
+        refresh();
+        if (text === "") await waitOutSave();
+        basis = failure ? undefined : document!.tools;
+        return await work();
+      };
+      // The folder's own lock is the one that servers with different state folders share.
+      return await withLock(
+        join(project.projectState, "catalog.lock"),
+        () => withFolderLock(dirname(path), holding, LOCK),
+        LOCK,
+      );
+    },
+    put: (entries) =>
+      change(entries.map(({ name }) => name), (old) => entries.length > 0 ? old.put(entries) : old),
+    delete: (name) => change([name], (old) => old.delete(name)),
+  };
+}
+
+/** For `--no-persist`: it touches no file. */
+export function memoryCatalog(): Catalog {
+  let document = CatalogDocument.parse("", "memory");
+  let line: Promise<unknown> = Promise.resolve();
+  const change = (edit: () => CatalogDocument): Promise<void> =>
+    Promise.resolve().then(() => void (document = edit()));
+  return {
+    read: () => document.tools,
+    locked(work) {
+      const turn = line.then(work);
+      line = turn.catch(() => {});
+      return turn;
+    },
+    put: (entries) => change(() => document.put(entries)),
+    delete: (name) => change(() => document.delete(name)),
+  };
+}
