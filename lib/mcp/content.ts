@@ -1,0 +1,36 @@
+import { type ContentBlock, specTypeSchemas } from "@modelcontextprotocol/server";
+import { fitsIn } from "../clip.ts";
+import { Failure } from "../failure.ts";
+import type { JsonObject } from "../json/exact.ts";
+import { LIMITS } from "../limits.ts";
+import { parseWellFormed } from "./structured.ts";
+
+const FORMS = `Each block is one of: {"type": "text", "text"}, {"type": "image" or "audio", \
+"data": base64, "mimeType"}, {"type": "resource", "resource": {"uri", "text" or "blob"}}, \
+{"type": "resource_link", "uri", "name"}.`;
+
+/**
+ * The blocks of a result that is `{"$content": [...]}`. Nothing for any other result, and for one
+ * too large to send, which is then kept like any other.
+ */
+export function contentOf(json: string): ContentBlock[] | undefined {
+  if (!/^\s*\{\s*"\$content"\s*:/.test(json) || !fitsIn(json, LIMITS.contentBytes)) return;
+  const { $content, ...rest } = parseWellFormed(json) as JsonObject;
+  if (Object.keys(rest).length) return;
+  if (!Array.isArray($content)) throw new Failure(`The tool's $content is not a list. ${FORMS}`);
+  const blocks = $content.map(checked);
+  // Only text reaches the model as tokens, so only text counts against the inline limit.
+  const text = JSON.stringify(blocks, (key, value) => isBinary(key, value) ? "" : value);
+  return fitsIn(text, LIMITS.inlineResultBytes) ? blocks : undefined;
+}
+
+function isBinary(key: string, value: unknown): boolean {
+  return (key === "data" || key === "blob") && typeof value === "string";
+}
+
+function checked(block: unknown, index: number): ContentBlock {
+  const outcome = specTypeSchemas.ContentBlock["~standard"].validate(block);
+  if (!outcome.issues) return outcome.value;
+  const found = JSON.stringify(block).slice(0, 200).toWellFormed();
+  throw new Failure(`The tool's $content[${index}] is not a content block: ${found}. ${FORMS}`);
+}

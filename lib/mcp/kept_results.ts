@@ -1,0 +1,106 @@
+import type { ResourceLink } from "@modelcontextprotocol/server";
+
+export const RESULT_PREFIX = "toolkiln://results/";
+
+/** Clients hang up on a message of 10 MiB, and a part is escaped once more on its way out. */
+const PART_BYTES = 10_000_000;
+const KEEPING = { ms: 60 * 60_000, bytes: 1024 ** 3, parts: 200 };
+const ESCAPED = new Uint8Array(256).map((_, byte) =>
+  Number(byte < 32 || byte === 34 || byte === 92)
+);
+
+interface Part {
+  file: Deno.FsFile;
+  size: number;
+  mimeType: string;
+  timer: ReturnType<typeof setTimeout>;
+}
+
+/**
+ * Results too large to send inline. Each lies in a file that has no name, so that no tool can find
+ * it and nothing is left behind, however the server ends.
+ */
+export class KeptResults {
+  readonly #parts = new Map<string, Part>();
+  #bytes = 0;
+
+  constructor(readonly keeping: typeof KEEPING = KEEPING) {}
+
+  /** Links to `json`: one, or as many as it takes for each to fit in a message. */
+  keep(json: Uint8Array): ResourceLink[] {
+    const pieces = split(json);
+    const whole = pieces.length === 1;
+    const id = crypto.randomUUID();
+    return pieces.map((piece, index) => {
+      const uri = RESULT_PREFIX + (whole ? id : `${id}/${index + 1}`);
+      const mimeType = whole ? "application/json" : "text/plain";
+      this.#store(uri, piece, mimeType);
+      const name = whole ? "The whole result" : `Part ${index + 1} of ${pieces.length}`;
+      return { type: "resource_link", uri, name, mimeType, size: piece.length };
+    });
+  }
+
+  read(uri: string): { text: string; mimeType: string } | undefined {
+    const part = this.#parts.get(uri);
+    if (!part) return undefined;
+    const bytes = new Uint8Array(part.size);
+    part.file.seekSync(0, Deno.SeekMode.Start);
+    for (let at = 0; at < part.size;) at += part.file.readSync(bytes.subarray(at)) ?? part.size;
+    const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+    return { text, mimeType: part.mimeType };
+  }
+
+  close(): void {
+    for (const uri of this.#parts.keys()) this.#drop(uri);
+  }
+
+  #store(uri: string, bytes: Uint8Array, mimeType: string): void {
+    for (const oldest of this.#parts.keys()) {
+      const { parts, bytes: most } = this.keeping;
+      if (this.#parts.size < parts && this.#bytes + bytes.length <= most) break;
+      this.#drop(oldest);
+    }
+    const file = namelessFile();
+    try {
+      for (let at = 0; at < bytes.length;) at += file.writeSync(bytes.subarray(at));
+    } catch (error) {
+      file.close();
+      throw error;
+    }
+    const timer = setTimeout(() => this.#drop(uri), this.keeping.ms);
+    this.#parts.set(uri, { file, size: bytes.length, mimeType, timer });
+    this.#bytes += bytes.length;
+  }
+
+  #drop(uri: string): void {
+    const { file, size, timer } = this.#parts.get(uri)!;
+    this.#parts.delete(uri);
+    this.#bytes -= size;
+    clearTimeout(timer);
+    file.close();
+  }
+}
+
+function namelessFile(): Deno.FsFile {
+  const path = Deno.makeTempFileSync({ prefix: "toolkiln-result-" });
+  try {
+    return Deno.openSync(path, { read: true, write: true });
+  } finally {
+    Deno.removeSync(path);
+  }
+}
+
+/** Cuts between characters. */
+function split(json: Uint8Array): Uint8Array[] {
+  if (json.length * 2 <= PART_BYTES) return [json];
+  const pieces = [];
+  let from = 0;
+  for (let at = 0, escaped = 0; at < json.length; at++) {
+    if (escaped >= PART_BYTES && (json[at] & 0xc0) !== 0x80) {
+      pieces.push(json.subarray(from, at));
+      [from, escaped] = [at, 0];
+    }
+    escaped += 1 + ESCAPED[json[at]];
+  }
+  return [...pieces, json.subarray(from)];
+}

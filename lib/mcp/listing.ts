@@ -1,0 +1,117 @@
+import type { Tool as Definition } from "@modelcontextprotocol/server";
+import type { Entry } from "../catalog/entry.ts";
+import { type JsonObject, stringifyExact } from "../json/exact.ts";
+import type { Kiln, Tool } from "../kiln/kiln.ts";
+import { portableOutputSchema, portableSchema } from "../schemas/portable.ts";
+import { resultSchema } from "./results.ts";
+import { parseWellFormed } from "./structured.ts";
+import { atMost } from "./waiting.ts";
+
+/** Clients put their own prefix before a name, and fail every request if that passes 64. */
+const LONGEST_NAME = 48;
+/** In characters of JSON. One tool may not fill a model's context, nor all of them a message. */
+const LARGEST = { tool: 100_000, list: 3_000_000 };
+/** One client gives `tools/list` five seconds. */
+const INFERRING_MS = 2_000;
+const ANY_ARGUMENTS = { type: "object" as const, properties: {} };
+const UNTRUSTED = "Pending: hidden until the user approves it. Call it to ask them.";
+
+interface Choice {
+  tools: readonly Tool[];
+  listed: Definition[];
+  /** Listed tools whose schemas are still to be inferred. */
+  unknown: Tool[];
+}
+
+/** The custom tools of `tools/list`. */
+export class Listing {
+  readonly #kiln: Kiln;
+  readonly #limit: number;
+  readonly #onChange: () => void;
+  /** For entries written by hand with no schema. */
+  readonly #inferred = new WeakMap<Entry, JsonObject>();
+  #inferring = false;
+  #latest?: Choice;
+  #closed = false;
+
+  constructor(kiln: Kiln, { limit, onChange }: { limit: number; onChange(): void }) {
+    this.#kiln = kiln;
+    this.#limit = limit;
+    this.#onChange = onChange;
+  }
+
+  /** In name order: the most recently changed that fit the limit. */
+  async list(): Promise<Definition[]> {
+    const { listed, unknown } = this.#current();
+    if (!unknown.length || this.#inferring) return listed;
+    this.#inferring = true;
+    const inferring = this.#infer(unknown).finally(() => {
+      this.#inferring = false;
+      this.#latest = undefined;
+    });
+    await atMost(INFERRING_MS, inferring);
+    if (this.#inferring) inferring.then(this.#onChange);
+    return this.#current().listed;
+  }
+
+  /** How the tool is, or would be, listed; nothing if it cannot be. */
+  definitionOf({ name, state, trusted, entry }: Tool): Definition | undefined {
+    if (state === "invalid" || name.length > LONGEST_NAME) return undefined;
+    if (!trusted || !entry) return { name, description: UNTRUSTED, inputSchema: ANY_ARGUMENTS };
+    const schema = entry.input_schema ?? this.#inferred.get(entry) ?? ANY_ARGUMENTS;
+    const inputSchema = portableSchema(schema);
+    const output = entry.output_schema && portableOutputSchema(entry.output_schema);
+    const json = stringifyExact({
+      name,
+      description: entry.description,
+      inputSchema,
+      outputSchema: output && resultSchema(output),
+      annotations: annotationsOf(entry),
+    });
+    if (!inputSchema || json.length > LARGEST.tool) return undefined;
+    // Also turns a big integer, which the SDK cannot send, into the number a client would read.
+    return parseWellFormed(json) as Definition;
+  }
+
+  close(): void {
+    this.#closed = true;
+  }
+
+  #current(): Choice {
+    const tools = this.#kiln.tools();
+    if (this.#latest?.tools === tools) return this.#latest;
+    const listed: Definition[] = [];
+    const unknown = [];
+    let size = 0;
+    for (const tool of tools.toSorted(mostWantedFirst)) {
+      if (listed.length >= this.#limit || size > LARGEST.list) break;
+      const definition = this.definitionOf(tool);
+      if (!definition) continue;
+      listed.push(definition);
+      size += JSON.stringify(definition).length;
+      const { trusted, entry } = tool;
+      if (trusted && entry && !entry.input_schema && !this.#inferred.has(entry)) unknown.push(tool);
+    }
+    listed.sort((a, b) => a.name < b.name ? -1 : 1);
+    return this.#latest = { tools, listed, unknown };
+  }
+
+  async #infer(tools: Tool[]): Promise<void> {
+    for (const { name, entry } of tools) {
+      if (this.#closed) return;
+      // A schema that cannot be inferred is explained when the tool is called.
+      this.#inferred.set(entry!, await this.#kiln.schemaOf(name).catch(() => ANY_ARGUMENTS));
+    }
+  }
+}
+
+function mostWantedFirst(a: Tool, b: Tool): number {
+  return b.changedAt - a.changedAt || Number(b.trusted) - Number(a.trusted);
+}
+
+/** The sandbox enforces these hints. */
+function annotationsOf({ permissions = {} }: Entry): Definition["annotations"] {
+  const { write, net, run, tools, unsandboxed } = permissions;
+  const openWorldHint = Boolean(unsandboxed || net?.length || tools?.length);
+  return { readOnlyHint: !(openWorldHint || write?.length || run?.length), openWorldHint };
+}

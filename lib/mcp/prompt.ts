@@ -1,0 +1,39 @@
+import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
+import { fitsIn } from "../clip.ts";
+import type { Request } from "../kiln/kiln.ts";
+import { indent, plain } from "../cli/terminal/text.ts";
+
+/** Nobody can review more in a dialog, and a part may not stand for the whole. */
+const PROMPT_BYTES = 60_000;
+
+/** The form that puts a request to the user; nothing if it is too long to show. */
+export function promptFor(request: Request): ElicitRequestFormParams | undefined {
+  const { name, summary, entry, showCode } = request;
+  const files = showCode ? [["Its code", entry.source], ...Object.entries(entry.files ?? {})] : [];
+  const sections = [
+    [`Tool: ${name}`, ...summary].map((fact) => fact.replace(/\r?\n/g, "\\n")).join("\n"),
+    ...files.filter(([, code]) => code).map(([title, code]) =>
+      `${title!.replaceAll("\n", "\\n")}:\n${indent(code!.trimEnd(), "| ")}`
+    ),
+  ].join("\n\n");
+  if (!fitsIn(sections, PROMPT_BYTES)) return undefined;
+  return {
+    mode: "form",
+    // Indented, it is a code block to the clients that render Markdown, so none of it is markup.
+    message: `toolkiln needs your approval.\n\n${indent(plain(sections), "    ")}`,
+    // A form that has nothing left to fill in is accepted unseen by some clients.
+    requestedSchema: {
+      type: "object",
+      properties: { approve: { type: "boolean", title: "Approve this tool" } },
+      required: ["approve"],
+    },
+  };
+}
+
+export function isYes(answer: unknown): boolean {
+  const { action, content } = (answer ?? {}) as {
+    action?: string;
+    content?: { approve?: unknown };
+  };
+  return action === "accept" && content?.approve === true;
+}

@@ -1,0 +1,43 @@
+import {
+  type ListResourcesResult,
+  type ReadResourceResult,
+  ResourceNotFoundError,
+} from "@modelcontextprotocol/server";
+import { stringifyExact } from "../json/exact.ts";
+import { KeptResults, RESULT_PREFIX } from "./kept_results.ts";
+
+const EXAMPLE_PREFIX = "toolkiln://examples/";
+const mimeType = "application/json";
+
+/** The example tools, and the results that were too large to send inline. */
+export class Resources {
+  readonly kept: KeptResults = new KeptResults();
+
+  /** Kept results are left out: each is for the client that was given its link. */
+  async list(): Promise<ListResourcesResult> {
+    const { EXAMPLES } = await import("../../examples/mod.ts");
+    const resources = EXAMPLES.map(({ name, description }) => (
+      { uri: EXAMPLE_PREFIX + name, name, description, mimeType }
+    ));
+    return { resources };
+  }
+
+  async read(uri: string): Promise<ReadResourceResult> {
+    const isResult = uri.startsWith(RESULT_PREFIX);
+    const found = isResult ? this.kept.read(uri) : await readExample(uri);
+    if (found) return { contents: [{ uri, ...found }] };
+    throw new ResourceNotFoundError(
+      uri,
+      isResult
+        ? "That result is gone. A result is kept for an hour at most, by the server that made " +
+          "it. Call the tool again."
+        : "No resource has that URI. resources/list names the examples.",
+    );
+  }
+}
+
+async function readExample(uri: string): Promise<{ text: string; mimeType: string } | undefined> {
+  const { EXAMPLES } = await import("../../examples/mod.ts");
+  const example = EXAMPLES.find(({ name }) => EXAMPLE_PREFIX + name === uri);
+  return example && { text: stringifyExact(example.entry, 2), mimeType };
+}

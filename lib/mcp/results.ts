@@ -1,0 +1,107 @@
+import type { CallToolResult, ResourceLink, TextContent } from "@modelcontextprotocol/server";
+import { describeFault, type Outcome } from "../calls/outcome.ts";
+import { clip, fitsIn, headOf, tailOf } from "../clip.ts";
+import { Failure, messageOf } from "../failure.ts";
+import { type JsonObject, stringifyExact } from "../json/exact.ts";
+import { LIMITS } from "../limits.ts";
+import { contentOf } from "./content.ts";
+import type { KeptResults } from "./kept_results.ts";
+import { structuredForm } from "./structured.ts";
+
+/** Escaped once more, and with the logs, these stay within the inline limit. */
+const HEAD_BYTES = 20_000;
+const TAIL_BYTES = 8_000;
+const SHORT_FIELD_BYTES = 2_000;
+
+export function errorResult(text: string): CallToolResult {
+  return { content: [textBlock(clip(text, LIMITS.inlineResultBytes))], isError: true };
+}
+
+/**
+ * What a custom tool did. A client that was given an `outputSchema` throws away a result with no
+ * `structuredContent`, so where one is `promised`, a value that cannot go there goes as text.
+ */
+export function toolResult(
+  outcome: Outcome,
+  { kept, promised }: { kept: KeptResults; promised(): boolean },
+): CallToolResult {
+  if ("fault" in outcome) return errorResult(describeFault(outcome));
+  const { json } = outcome;
+  const logs = outcome.logs ? { logs: outcome.logs.toWellFormed() } : undefined;
+  try {
+    const blocks = contentOf(json);
+    if (blocks) {
+      return {
+        content: logs ? [...blocks, textBlock(JSON.stringify(logs))] : blocks,
+        ...(promised() && { structuredContent: { ...logs } }),
+      };
+    }
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const fault = { type: "ContentError", message: error.message };
+    return errorResult(describeFault({ fault, logs: outcome.logs }));
+  }
+  if (!fitsIn(json, LIMITS.inlineResultBytes)) return truncated(json, { ...logs }, kept);
+  const result = inline(`{"result":${json}${logs ? `,"logs":${JSON.stringify(logs.logs)}` : ""}}`);
+  if (!result.structuredContent && promised()) {
+    result.structuredContent = { result_json: json, ...logs };
+  }
+  return result;
+}
+
+/** What a built-in tool has to say. */
+export function builtinResult(reply: object, kept: KeptResults): CallToolResult {
+  const json = stringifyExact(reply);
+  if (fitsIn(json, LIMITS.inlineResultBytes)) return inline(json);
+  const short = Object.entries(reply)
+    .filter(([, value]) => fitsIn(stringifyExact(value ?? null), SHORT_FIELD_BYTES));
+  return truncated(json, Object.fromEntries(short), kept);
+}
+
+/** The schema of `structuredContent` for a tool whose values have `schema`. */
+export function resultSchema(schema: JsonObject): JsonObject {
+  return {
+    type: "object",
+    properties: {
+      result: schema,
+      result_json: {
+        type: "string",
+        description: "In place of result, where it holds a number that would be rounded.",
+      },
+      truncated: { type: "boolean", description: "In place of result, where it is too large." },
+      logs: { type: "string" },
+    },
+  };
+}
+
+function inline(json: string): CallToolResult {
+  const structuredContent = structuredForm(json);
+  return { content: [textBlock(json)], ...(structuredContent && { structuredContent }) };
+}
+
+function truncated(json: string, fields: JsonObject, kept: KeptResults): CallToolResult {
+  const bytes = new TextEncoder().encode(json);
+  let links: ResourceLink[] = [];
+  let note = `The JSON is over the ${LIMITS.inlineResultBytes} bytes that are sent inline. `;
+  try {
+    links = kept.keep(bytes);
+    note += "For all of it, read the resources in order and join them, within the hour.";
+  } catch (error) {
+    note += `It could not be kept: ${messageOf(error)}. Ask for less.`;
+  }
+  const result = inline(stringifyExact({
+    truncated: true,
+    bytes: bytes.length,
+    note,
+    resources: links.map(({ uri }) => uri),
+    head: headOf(json, HEAD_BYTES),
+    tail: tailOf(json, TAIL_BYTES),
+    ...fields,
+  }));
+  result.content.push(...links);
+  return result;
+}
+
+function textBlock(text: string): TextContent {
+  return { type: "text", text: text.toWellFormed() };
+}

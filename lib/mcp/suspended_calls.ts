@@ -1,0 +1,170 @@
+import {
+  type CallToolRequestParams,
+  type CallToolResult,
+  createRequestStateCodec,
+  type ElicitRequestFormParams,
+  inputRequired,
+  type InputRequiredResult,
+  INVALID_PARAMS,
+  ProtocolError,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import type { Progress } from "../../runners/wire.ts";
+import { digestOf } from "../json/digest.ts";
+import type { Context } from "../kiln/kiln.ts";
+import { PROMPT_MS } from "./peer.ts";
+import { progressTo } from "./progress.ts";
+import { isYes, promptFor } from "./prompt.ts";
+import { errorResult } from "./results.ts";
+
+const MOST_WAITING = 100;
+const ANSWER_KEY = "approval";
+const NOT_APPROVED = "so nothing was approved by it. See list_tools for the tool's state; " +
+  "calling a pending tool asks again.";
+
+type Work = (context: Context) => Promise<CallToolResult>;
+
+interface Question {
+  form: ElicitRequestFormParams;
+  answer(yes: boolean): void;
+}
+
+/** One operation of the kiln, which may last for several requests. */
+class Operation {
+  readonly #abort = new AbortController();
+  readonly #questions: Question[] = [];
+  #result?: Promise<CallToolResult>;
+  #onQuestion?: () => void;
+  #onProgress?: (progress: Progress) => void;
+  #abandoned = false;
+
+  constructor(readonly work: Work) {}
+
+  /** Runs on behalf of `request` until it ends, or has a question. */
+  async advance(request: ServerContext): Promise<CallToolResult | Question> {
+    const { signal } = request.mcpReq;
+    // The signal also fires once a request is answered, which must not end a waiting operation.
+    const cancel = (): void => {
+      this.#abort.abort(signal.reason);
+      this.abandon();
+    };
+    if (signal.aborted) cancel();
+    signal.addEventListener("abort", cancel);
+    this.#onProgress = progressTo(request);
+    const asked = new Promise<undefined>((resolve) => this.#onQuestion = () => resolve(undefined));
+    this.#result ??= this.work({
+      signal: this.#abort.signal,
+      onProgress: (progress) => this.#onProgress?.(progress),
+      ask: (approval) => this.#ask(promptFor(approval)),
+    });
+    try {
+      return this.#questions.shift() ?? await Promise.race([this.#result, asked]) ??
+        this.#questions.shift() ?? await this.#result;
+    } finally {
+      signal.removeEventListener("abort", cancel);
+      this.#onProgress = undefined;
+    }
+  }
+
+  /** Nobody is listening any more: it runs to its end with every answer a no. */
+  abandon(): void {
+    this.#abandoned = true;
+    this.#result?.catch(() => {});
+    for (const { answer } of this.#questions.splice(0)) answer(false);
+  }
+
+  #ask(form: ElicitRequestFormParams | undefined): Promise<boolean> {
+    if (!form || this.#abandoned) return Promise.resolve(false);
+    return new Promise((answer) => {
+      this.#questions.push({ form, answer });
+      this.#onQuestion?.();
+    });
+  }
+}
+
+interface Waiting {
+  operation: Operation;
+  question: Question;
+  /** Of the call that must be repeated with the answer. */
+  digest: string;
+  timer: ReturnType<typeof setTimeout>;
+}
+
+/**
+ * In 2026-07-28 a server asks by ending the request, and the client repeats it with the answer. The
+ * operation waits here meanwhile, under a signed ticket that is good once, for that call alone.
+ */
+export class SuspendedCalls {
+  readonly #waiting = new Map<string, Waiting>();
+  /** A ticket expires by leaving `#waiting`, so that a late one is told from a forged one. */
+  readonly #codec = createRequestStateCodec<string>({
+    key: crypto.getRandomValues(new Uint8Array(32)),
+    ttlSeconds: 2 ** 31,
+  });
+
+  constructor(readonly lifetimeMs: number = PROMPT_MS) {}
+
+  /** Starts `work`, unless the request answers a question of work that has started. */
+  async run(
+    params: CallToolRequestParams,
+    request: ServerContext,
+    work: Work,
+  ): Promise<CallToolResult | InputRequiredResult> {
+    const state = request.mcpReq.requestState<string>();
+    const operation = state === undefined
+      ? new Operation(work)
+      : await this.#resume(state, params, request);
+    if (!operation) {
+      return errorResult(
+        `That prompt expired, was answered before, or belongs to another call, ${NOT_APPROVED}`,
+      );
+    }
+    const step = await operation.advance(request);
+    if ("content" in step) return step;
+
+    const ticket = crypto.randomUUID();
+    const timer = setTimeout(() => this.#refuse(ticket), this.lifetimeMs);
+    this.#waiting.set(ticket, { operation, question: step, digest: digestOfCall(params), timer });
+    if (this.#waiting.size > MOST_WAITING) this.#refuse(this.#waiting.keys().next().value!);
+    return inputRequired({
+      inputRequests: { [ANSWER_KEY]: inputRequired.elicit(step.form) },
+      requestState: await this.#codec.mint(ticket),
+    });
+  }
+
+  close(): void {
+    for (const ticket of this.#waiting.keys()) this.#refuse(ticket);
+  }
+
+  async #resume(
+    state: string,
+    params: CallToolRequestParams,
+    request: ServerContext,
+  ): Promise<Operation | undefined> {
+    const ticket = await this.#codec.verify(state, request).catch(() => {
+      const message = `This server did not issue that requestState, ${NOT_APPROVED}`;
+      throw new ProtocolError(INVALID_PARAMS, message, { reason: "invalid_request_state" });
+    });
+    if (this.#waiting.get(ticket)?.digest !== digestOfCall(params)) this.#refuse(ticket);
+    const waiting = this.#take(ticket);
+    waiting?.question.answer(isYes(request.mcpReq.inputResponses?.[ANSWER_KEY]));
+    return waiting?.operation;
+  }
+
+  #take(ticket: string): Waiting | undefined {
+    const waiting = this.#waiting.get(ticket);
+    this.#waiting.delete(ticket);
+    clearTimeout(waiting?.timer);
+    return waiting;
+  }
+
+  #refuse(ticket: string): void {
+    const waiting = this.#take(ticket);
+    waiting?.operation.abandon();
+    waiting?.question.answer(false);
+  }
+}
+
+function digestOfCall(params: CallToolRequestParams): string {
+  return digestOf([params.name, params.arguments ?? {}]);
+}
