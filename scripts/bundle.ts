@@ -1,3 +1,4 @@
+import { builtinModules } from "node:module";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
 import { ENTRIES } from "../lib/self.ts";
@@ -10,6 +11,11 @@ const REQUIRE = `var require = Object.assign((id) => {
   if (found) return found;
   throw Object.assign(new Error("Cannot find module " + id), { code: "MODULE_NOT_FOUND" });
 }, { resolve: (id) => id });`.replace(/\s+/g, " ");
+
+/** Outside an npm package, Deno knows a built-in only by its prefix. */
+const PREFIXED = Object.fromEntries(
+  builtinModules.filter((name) => !name.includes(":")).map((name) => [name, `node:${name}`]),
+);
 
 /**
  * Bundles each program into a folder of its own under `output`: by default the server and every
@@ -54,6 +60,7 @@ async function bundleProgram(source: string, outdir: string, packages: string): 
     splitting: true,
     format: "esm",
     platform: "node",
+    alias: PREFIXED,
     conditions: ["deno"],
     // A package's UMD build can hide its `require` calls from the bundler.
     mainFields: ["module", "main"],

@@ -70,7 +70,8 @@ function checkTaken({ name, rawName }: Given, command: string | undefined): void
 function checkOperands(command: string, operands: string[], hint: string): void {
   const wanted = COMMANDS[command].operands;
   const usage = `Usage: ${["toolkiln", command, ...wanted].join(" ")}`;
-  if (operands.length > wanted.length) {
+  // `secret` refuses a further word by itself, without repeating it.
+  if (operands.length > wanted.length && command !== "secret") {
     throw new UsageFailure(`Unexpected "${operands[wanted.length]}".${hint} ${usage}`);
   }
   const missing = wanted[operands.length];
@@ -97,4 +98,16 @@ function splitList(flag: string, text: string): string[] {
   const items = text.replaceAll(",,", "\0").split(",").map((item) => item.replaceAll("\0", ","));
   if (items.includes("")) throw new UsageFailure(`${flag} has an empty item in "${text}".`);
   return items;
+}
+
+/** The words that `parse` would read as these flags, of those that are named. */
+export function wordsOf(flags: Flags, names: FlagName[]): string[] {
+  return names.flatMap((name) => {
+    const value = flags[name];
+    if (value === undefined) return [];
+    if (value === true) return [`--${name}`];
+    if (typeof value === "string") return [`--${name}=${value}`];
+    // A flag for each item, as an escaped comma beside a separator would be ambiguous.
+    return value.map((item) => `--${name}=${item.replaceAll(",", ",,")}`);
+  });
 }

@@ -2,16 +2,18 @@ import { Failure, UnknownTool, UsageFailure } from "../failure.ts";
 import { COMMANDS } from "./command_table.ts";
 import { parse } from "./parse.ts";
 
-/** Runs a command line. Every command but `serve` ends the process when it is done. */
+/** Runs a command line, then ends the process, in which a read of stdin may still be pending. */
 export async function run(args: string[]): Promise<void> {
   try {
     const { command, ...invocation } = parse(args);
     const status = await (await COMMANDS[command].load()).run(invocation);
-    if (command !== "serve") Deno.exit(status ?? 0);
+    Deno.exit(status ?? 0);
   } catch (error) {
+    // The reader, such as `head`, has all that it wants.
+    if (error instanceof Deno.errors.BrokenPipe) Deno.exit(0);
     if (!(error instanceof Failure)) throw error;
-    const { plain } = await import("./terminal/text.ts");
-    console.error("toolkiln: %s", plain(error.message));
+    const { plain } = await import("../plain_text.ts");
+    console.error(`toolkiln: ${plain(error.message)}`);
     Deno.exit(error instanceof UsageFailure || error instanceof UnknownTool ? 2 : 1);
   }
 }

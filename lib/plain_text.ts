@@ -1,8 +1,8 @@
 /**
  * What could move the cursor, restyle, reorder or hide text: controls but tab and line feed, format
- * characters (bidi, zero width, tags), line separators and lone surrogates.
+ * characters (bidi, zero width, tags), line separators, lone surrogates, and the blank letters.
  */
-const ACTIVE = /(?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}]/gu;
+const ACTIVE = /(?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\u115f\u1160\u3164\uffa0]/gu;
 
 /** As JSON writes it, so that JSON text keeps its meaning. */
 function escape(character: string): string {
@@ -26,4 +26,8 @@ export function indent(text: string, margin = "  "): string {
 
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
 }

@@ -1,0 +1,92 @@
+import { LANGUAGES } from "../../runners/mod.ts";
+import { findOlderStores } from "../catalog/older_stores.ts";
+import type { Project } from "../catalog/project.ts";
+import { Failure } from "../failure.ts";
+import type { Kiln, Tool } from "../kiln/kiln.ts";
+import { count } from "../plain_text.ts";
+import { sandboxStatus } from "../sandbox/mod.ts";
+import { commandFor } from "./next_command.ts";
+
+export interface Finding {
+  subject: string;
+  /** A `problem` stops a tool of this catalog from running; a `note` is worth knowing. */
+  status: "ok" | "note" | "problem";
+  detail: string;
+  remedy?: string;
+}
+
+/** The state of everything that tools depend on. A broken catalog is one finding among the rest. */
+export async function checkup(kiln: Kiln, project: Project): Promise<Finding[]> {
+  let tools: readonly Tool[] = [];
+  const catalog = await attempt("catalog", "problem", () => {
+    tools = kiln.tools();
+    return `${project.catalog}, ${count(tools.length, "tool")}`;
+  });
+  const interpreters = LANGUAGES.map((language) => {
+    const needed = tools.some(({ entry }) => entry?.language === language);
+    return attempt(language, needed ? "problem" : "note", async () => {
+      const { version, path } = await kiln.interpreter(language);
+      return `${version}, ${path}`;
+    });
+  });
+  return [
+    projectFinding(project),
+    catalog,
+    { subject: "state", status: "ok", detail: project.state },
+    ...await Promise.all([sandboxFinding(), ...interpreters]),
+    ...tools.flatMap((tool) => toolFinding(tool, project) ?? []),
+    ...(project.root ? findOlderStores(project.root) : []).map((store): Finding => ({
+      subject: "import",
+      status: "note",
+      detail: `${store} holds tools of another server.`,
+      remedy: `To bring them over, run: ${commandFor(project, "import", store)}`,
+    })),
+  ];
+}
+
+/** The core's failures carry their own remedies. */
+async function attempt(
+  subject: string,
+  status: Finding["status"],
+  check: () => string | Promise<string>,
+): Promise<Finding> {
+  try {
+    return { subject, status: "ok", detail: await check() };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return { subject, status, detail: error.message };
+  }
+}
+
+function projectFinding({ root }: Project): Finding {
+  if (root) return { subject: "project", status: "ok", detail: root };
+  return {
+    subject: "project",
+    status: "note",
+    detail: "None, so the personal catalog is in use.",
+    remedy: "For a project's tools, run toolkiln in its folder or pass --project-dir.",
+  };
+}
+
+async function sandboxFinding(): Promise<Finding> {
+  const { enforced, detail } = await sandboxStatus();
+  if (enforced) return { subject: "sandbox", status: "ok", detail };
+  return {
+    subject: "sandbox",
+    status: "note",
+    detail,
+    remedy: "TypeScript and JavaScript run on Deno's permissions. Other languages and `run` need " +
+      'Linux with Landlock, or macOS, or else the "unsandboxed" permission.',
+  };
+}
+
+function toolFinding({ name, state, problem }: Tool, project: Project): Finding | undefined {
+  if (state === "ready") return undefined;
+  const detail = problem ? `${name}: ${problem}` : name;
+  if (state === "pending") {
+    const remedy = `To review it, run: ${commandFor(project, "approve", name)}`;
+    return { subject: state, status: "note", detail, remedy };
+  }
+  const remedy = `Repair it in ${project.catalog}, or run: ${commandFor(project, "remove", name)}`;
+  return { subject: state, status: "problem", detail, remedy };
+}

@@ -1,0 +1,58 @@
+import { Failure, UsageFailure } from "../../failure.ts";
+import type { Kiln, Request } from "../../kiln/kiln.ts";
+import { oneLine } from "../../plain_text.ts";
+import type { Invocation } from "../command_table.ts";
+import { review } from "../review.ts";
+import { attended, hasUser, withKiln } from "../session.ts";
+import { exampleText, failureText } from "../views/change.ts";
+
+export function run({ operands: [name], flags }: Invocation): Promise<number> {
+  if ((name === undefined) === !flags.all) {
+    throw new UsageFailure("Name one tool, or pass --all. Usage: toolkiln approve NAME|--all");
+  }
+  return withKiln(flags, async (kiln) => {
+    const names = flags.all
+      ? kiln.tools().filter(({ state }) => state === "pending").map((tool) => tool.name)
+      : [kiln.tool(name).name];
+    if (!hasUser()) {
+      throw new UsageFailure(
+        "approve needs a terminal, at which you type y. In a script, pass the --allow-* flags " +
+          "and --trust-catalog to the command that runs the tool.",
+      );
+    }
+    let status = 0;
+    // One tool that cannot be approved does not hold up the others.
+    const attempt = async (tool: string, work: () => Promise<boolean>): Promise<void> => {
+      try {
+        if (!await work()) status = 1;
+      } catch (error) {
+        if (!(error instanceof Failure) || error instanceof UsageFailure) throw error;
+        console.error(failureText(tool, error.message));
+        status = 1;
+      }
+    };
+    const requests: Request[] = [];
+    for (const tool of names) {
+      await attempt(tool, async () => {
+        const request = await kiln.request(tool);
+        if (request) requests.push(request);
+        return true;
+      });
+    }
+    if (requests.length === 0) {
+      if (status === 0) console.log("Nothing waits for approval.");
+      return status;
+    }
+    if (!await review(requests)) throw new Failure("Nothing was approved.");
+    for (const request of requests) await attempt(request.name, () => approve(request, kiln));
+    return status;
+  });
+}
+
+/** Whether the examples passed. */
+async function approve(request: Request, kiln: Kiln): Promise<boolean> {
+  const examples = await attended(({ onProgress }) => kiln.approve(request, { onProgress }));
+  console.log(`Approved ${oneLine(request.name)}.`);
+  for (const example of examples) console.log(exampleText(request.name, example));
+  return examples.every(({ passed }) => passed);
+}

@@ -1,0 +1,43 @@
+import { describeFault, type Outcome } from "../../calls/outcome.ts";
+import { messageOf, UsageFailure } from "../../failure.ts";
+import { type Json, parseExact } from "../../json/exact.ts";
+import { LIMITS } from "../../limits.ts";
+import { plain } from "../../plain_text.ts";
+import type { Invocation } from "../command_table.ts";
+import { readInput } from "../input.ts";
+import { attended, withKiln } from "../session.ts";
+
+/** The core holds arguments to their limit. Indentation and escapes make the text longer. */
+const MOST_TEXT_BYTES = LIMITS.argumentBytes * 8;
+
+export async function run({ operands: [name, text = "{}"], flags }: Invocation): Promise<number> {
+  const args = argumentsIn(text === "-" ? await readInput(text, MOST_TEXT_BYTES) : text);
+  return await withKiln(flags, async (kiln) => {
+    const outcome = await attended((context) => kiln.call(name, args, context));
+    if (flags.json) console.log(plain(jsonOf(outcome, outcome.logs)));
+    else if ("fault" in outcome) console.error(plain(describeFault(outcome)));
+    else {
+      if (outcome.logs) console.error(plain(outcome.logs).trimEnd());
+      console.log(plain(jsonOf(outcome)));
+    }
+    return "fault" in outcome ? 1 : 0;
+  });
+}
+
+function argumentsIn(text: string): Json {
+  try {
+    return parseExact(text.replace(/^\uFEFF/, ""));
+  } catch (error) {
+    throw new UsageFailure(
+      `The arguments are not JSON: ${messageOf(error)}. Pass one object, such as '{"n": 7}'.`,
+    );
+  }
+}
+
+/** The result stays as the tool wrote it, so that no digit is lost. */
+function jsonOf(outcome: Outcome, logs = ""): string {
+  const head = "fault" in outcome
+    ? `"error": ${JSON.stringify(outcome.fault)}`
+    : `"result": ${outcome.json.replace(/[\r\n]/g, " ")}`;
+  return `{${head}${logs && `, "logs": ${JSON.stringify(logs)}`}}`;
+}

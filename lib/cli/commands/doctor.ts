@@ -1,0 +1,24 @@
+import { count, indent, plain } from "../../plain_text.ts";
+import { checkup, type Finding } from "../checkup.ts";
+import type { Invocation } from "../command_table.ts";
+import { print } from "../print.ts";
+import { withKiln } from "../session.ts";
+import { paint } from "../terminal/style.ts";
+
+const STYLES = { ok: "green", note: "yellow", problem: "red" } as const;
+
+export function run({ flags }: Invocation): Promise<number> {
+  return withKiln(flags, async (kiln, project) => {
+    const findings = await checkup(kiln, project);
+    const problems = findings.filter(({ status }) => status === "problem");
+    const verdict = `${count(problems.length, "problem")} found.`;
+    print(flags, { findings }, () => [...findings.map(findingText), "", verdict].join("\n"));
+    if (problems.some(({ subject }) => subject === "catalog")) return 2;
+    return problems.length > 0 ? 1 : 0;
+  });
+}
+
+function findingText({ status, subject, detail, remedy }: Finding): string {
+  const text = indent(plain(remedy ? `${detail}\n${remedy}` : detail), " ".repeat(21));
+  return paint(STYLES[status], status.padEnd(9)) + subject.padEnd(12) + text.trimStart();
+}

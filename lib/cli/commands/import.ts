@@ -1,0 +1,35 @@
+import { resolve } from "node:path";
+import type { Project } from "../../catalog/project.ts";
+import type { ImportReport } from "../../kiln/kiln.ts";
+import { count, oneLine, plain } from "../../plain_text.ts";
+import type { Invocation } from "../command_table.ts";
+import { commandFor } from "../next_command.ts";
+import { print } from "../print.ts";
+import { withKiln } from "../session.ts";
+
+export function run({ operands: [path], flags }: Invocation): Promise<void> {
+  return withKiln(flags, async (kiln, project) => {
+    const report = await kiln.import(path && resolve(path));
+    print(flags, report, () => reportText(report, project));
+  });
+}
+
+function reportText({ imported, skipped }: ImportReport, project: Project): string {
+  const lines = [
+    ...imported.map(({ name, from, renamedFrom }) =>
+      `Imported ${name} from ${from}` + (renamedFrom ? `, renamed from ${renamedFrom}` : "")
+    ),
+    ...skipped.map(({ from, reason }) => `Skipped ${from}: ${reason}`),
+    `${count(imported.length, "tool")} imported, ${skipped.length} skipped.`,
+  ].map(oneLine);
+  if (imported.length === 0) return lines.join("\n");
+  return plain([
+    ...lines,
+    "",
+    "Imported tools are pending, and declare no permissions. Give each one that needs files, the",
+    `network, variables or programs its "permissions" in ${project.catalog},`,
+    'such as {"read": ["data"], "net": ["api.github.com"]}. Then review and approve them:',
+    "",
+    `  ${commandFor(project, "approve")} --all`,
+  ].join("\n"));
+}

@@ -1,0 +1,78 @@
+import { isAbsolute, resolve } from "node:path";
+import type { Project } from "../../catalog/project.ts";
+import { type Client, CLIENTS } from "../../clients/known.ts";
+import { register, type Registration } from "../../clients/register.ts";
+import { sharedTarget, userTarget } from "../../clients/target.ts";
+import { UsageFailure } from "../../failure.ts";
+import { indent, plain } from "../../plain_text.ts";
+import { COMMANDS, type Invocation } from "../command_table.ts";
+import type { Flags } from "../flags.ts";
+import { notOneOf } from "../misuse.ts";
+import { wordsOf } from "../parse.ts";
+import { print } from "../print.ts";
+import { settingsFrom } from "../settings.ts";
+
+const SCOPES = ["user", "project"];
+
+export async function run({ operands: [name], flags }: Invocation): Promise<void> {
+  const { scope = "user", "dry-run": dryRun = false } = flags;
+  if (!Object.hasOwn(CLIENTS, name)) throw notOneOf("client", name, Object.keys(CLIENTS));
+  if (!SCOPES.includes(scope)) throw notOneOf("scope", scope, SCOPES);
+  const client = CLIENTS[name];
+  const { project } = settingsFrom(flags, "user");
+  const shared = scope === "project";
+  const target = shared ? sharedTarget(client, project) : userTarget(client, project);
+  const serverFlags = wordsOf(
+    shared ? portable(flags) : anchored(flags, project),
+    COMMANDS.serve.flags,
+  );
+  const done = await register(client, target, { flags: serverFlags, isFlag, dryRun });
+  const { file, changed, server } = done;
+  print(
+    flags,
+    { client: name, file, changed, dryRun, server },
+    () => plain([outcomeText(client, done, dryRun), ...adviceFor(client, flags)].join("\n")),
+  );
+}
+
+function isFlag(word: string): boolean {
+  return COMMANDS.serve.flags.some((flag) => word.split("=")[0] === `--${flag}`);
+}
+
+/** The client starts the server in a folder of its own choosing. */
+function anchored(flags: Flags, { root }: Project): Flags {
+  const program = (path?: string): string | undefined =>
+    path && /[\\/]/.test(path) ? resolve(path) : path;
+  return {
+    ...flags,
+    "project-dir": flags["project-dir"] && root,
+    python: program(flags.python),
+    ruby: program(flags.ruby),
+    bash: program(flags.bash),
+  };
+}
+
+/** Here `--project-dir` only says whose file to write. */
+function portable({ "project-dir": _, ...flags }: Flags): Flags {
+  const local = Object.values(flags).flat().find((value) => isAbsolute(String(value)));
+  if (!local) return flags;
+  throw new UsageFailure(
+    `${local} is a path of this machine, and the project's file is shared. ` +
+      "Make it relative to the project, or leave out --scope project.",
+  );
+}
+
+function outcomeText({ title }: Client, done: Registration, dryRun: boolean): string {
+  if (!done.changed) return `toolkiln is already registered with ${title}, in ${done.file}.`;
+  if (dryRun) return `Would set this in ${done.file}:\n\n${indent(done.excerpt.trim())}\n`;
+  return `Registered toolkiln with ${title}, in ${done.file}. Restart ${title} to use it.`;
+}
+
+function adviceFor({ title, desktop, projectFile }: Client, flags: Flags): string[] {
+  if (flags.scope === "project") return ["Everyone who uses this file needs toolkiln on PATH."];
+  if (!desktop || flags["project-dir"] || flags.personal) return [];
+  return [
+    `When ${title} starts toolkiln outside a project, tools go in your personal catalog. ` +
+    `For a project's, install with ${projectFile ? "--scope project" : "--project-dir PATH"}.`,
+  ];
+}

@@ -1,0 +1,38 @@
+import type { Tool } from "../../kiln/kiln.ts";
+import { plain } from "../../plain_text.ts";
+import type { Invocation } from "../command_table.ts";
+import { print } from "../print.ts";
+import { withKiln } from "../session.ts";
+import { type Cell, table } from "../terminal/table.ts";
+import { permissionsText, STATE_STYLES } from "../views/entry.ts";
+
+const HEADINGS = ["NAME", "STATE", "LANGUAGE", "PERMISSIONS", "DESCRIPTION"];
+
+export function run({ operands: [query], flags }: Invocation): Promise<void> {
+  return withKiln(flags, async (kiln, { catalog }) => {
+    const tools = query ? await kiln.search(query) : kiln.tools();
+    print(flags, { tools: tools.map(summaryOf) }, () => {
+      if (tools.length > 0) return table(HEADINGS, tools.map(rowOf));
+      if (query) return plain(`No tool matches "${query}".`);
+      return plain(`No tools in ${catalog}. Ask your agent for one, or see toolkiln add --help.`);
+    });
+  });
+}
+
+function summaryOf({ name, state, revision, entry, problem }: Tool): object {
+  const { description, language, permissions = {} } = entry ?? {};
+  return { name, description, language, state, revision, permissions, problem };
+}
+
+function rowOf({ name, state, entry, problem }: Tool): Cell[] {
+  const permissions = entry?.permissions;
+  return [
+    { text: name, style: "bold" },
+    { text: state, style: STATE_STYLES[state] },
+    entry?.language ?? "-",
+    entry
+      ? { text: permissionsText(permissions), style: permissions?.unsandboxed ? "red" : undefined }
+      : "-",
+    entry?.description ?? problem ?? "",
+  ];
+}

@@ -1,0 +1,12 @@
+import { oneLine } from "../../plain_text.ts";
+import type { Invocation } from "../command_table.ts";
+import { print } from "../print.ts";
+import { withKiln } from "../session.ts";
+
+export function run({ operands: [name], flags }: Invocation): Promise<void> {
+  return withKiln(flags, async (kiln) => {
+    const revoked = await kiln.revoke(name);
+    const text = revoked ? `Revoked the approval of ${name}.` : `${name} had no approval.`;
+    print(flags, { name, revoked }, () => oneLine(text));
+  });
+}

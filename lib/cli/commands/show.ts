@@ -1,0 +1,25 @@
+import { oneLine, plain } from "../../plain_text.ts";
+import type { Invocation } from "../command_table.ts";
+import { wholeNumber } from "../misuse.ts";
+import { print } from "../print.ts";
+import { withKiln } from "../session.ts";
+import { paint } from "../terminal/style.ts";
+import { entryText, STATE_STYLES } from "../views/entry.ts";
+
+export function run({ operands: [name], flags }: Invocation): Promise<void> {
+  const wanted = flags.revision === undefined
+    ? undefined
+    : wholeNumber("--revision", flags.revision);
+  return withKiln(flags, (kiln) => {
+    const { entry, revision } = kiln.view(name, wanted);
+    const { state, problem } = wanted === undefined ? kiln.tool(name) : {};
+    print(flags, { ...entry, revision, state, problem }, () =>
+      [
+        `${paint("bold", oneLine(name))}: revision ${revision}` +
+        (state ? `, ${paint(STATE_STYLES[state], state)}` : ""),
+        ...problem ? [plain(problem)] : [],
+        "",
+        entryText(entry),
+      ].join("\n"));
+  });
+}

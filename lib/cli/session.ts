@@ -1,0 +1,43 @@
+import type { Project } from "../catalog/project.ts";
+import type { Context, Kiln } from "../kiln/kiln.ts";
+import { openKiln } from "../kiln/open.ts";
+import type { Flags } from "./flags.ts";
+import { settingsFrom } from "./settings.ts";
+import { ProgressBar } from "./terminal/progress.ts";
+
+/** Opens the catalog that the flags choose, for the length of one command. */
+export async function withKiln<T>(
+  flags: Flags,
+  work: (kiln: Kiln, project: Project) => T | Promise<T>,
+): Promise<T> {
+  const { project, options } = settingsFrom(flags, "user");
+  const kiln = openKiln(project, options);
+  try {
+    return await work(kiln, project);
+  } finally {
+    await kiln.close();
+  }
+}
+
+/** Runs a slow step. On a terminal it has a progress bar, and may ask the user for approval. */
+export async function attended<T>(work: (context: Context) => Promise<T>): Promise<T> {
+  const bar = new ProgressBar();
+  const context: Context = { onProgress: (progress) => bar.show(progress) };
+  // Some CI systems give a job a terminal at which nobody sits.
+  if (hasUser() && !Deno.env.get("CI")) {
+    context.ask = async (request) => {
+      bar.clear();
+      return await (await import("./review.ts")).review([request]);
+    };
+  }
+  try {
+    return await work(context);
+  } finally {
+    bar.clear();
+  }
+}
+
+/** Whether someone can both see a question and type an answer. */
+export function hasUser(): boolean {
+  return Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
+}

@@ -1,0 +1,31 @@
+import { oneLine, shorten } from "../../plain_text.ts";
+import { paint, type Style, widthOf } from "./style.ts";
+
+export type Cell = string | { text: string; style?: Style };
+
+/** A longer cell pushes its own row aside rather than every row. */
+const MOST_PADDING = 48;
+const LEAST_FOR_LAST = 20;
+const GAP = "  ";
+
+/** Aligned columns. On a terminal the last is cut to fit; no other is ever cut. */
+export function table(headings: string[], rows: Cell[][]): string {
+  const cells = [headings.map((text): Cell => ({ text, style: "dim" })), ...rows].map((row) =>
+    row.map((cell) => typeof cell === "string" ? { text: cell } : cell)
+      .map(({ text, style }) => ({ text: oneLine(text), style }))
+  );
+  const widths = headings.map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, Math.min(row[column].text.length, MOST_PADDING)), 0)
+  );
+  const width = widthOf(Deno.stdout);
+  return cells.map((row) => {
+    let used = 0;
+    return row.map(({ text, style }, column) => {
+      if (column === row.length - 1) {
+        return paint(style, shorten(text, Math.max(width - used, LEAST_FOR_LAST)));
+      }
+      used += Math.max(text.length, widths[column]) + GAP.length;
+      return paint(style, text.padEnd(widths[column]));
+    }).join(GAP).trimEnd();
+  }).join("\n");
+}

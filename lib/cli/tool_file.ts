@@ -1,0 +1,96 @@
+import { basename, dirname, extname, join, relative, sep } from "node:path";
+import { SCOPE_KINDS } from "../catalog/entry.ts";
+import type { Project } from "../catalog/project.ts";
+import { languageOfFile } from "../catalog/source_files.ts";
+import { UsageFailure } from "../failure.ts";
+import { isJsonObject, type JsonObject } from "../json/exact.ts";
+import { parseJsonc } from "../jsonc/parse.ts";
+import { LIMITS } from "../limits.ts";
+import { isWithin, realPathOf } from "../state/real_path.ts";
+import type { Flags } from "./flags.ts";
+import { nameOfInput, readInput } from "./input.ts";
+import { wholeNumber } from "./misuse.ts";
+import { openingComment } from "./opening_comment.ts";
+
+/** Room for a source at its limit, with every character escaped. */
+const MOST_JSON_BYTES = LIMITS.sourceBytes * 7;
+
+export interface Draft {
+  /** What the file and the flags say. */
+  stated: JsonObject;
+  /** What a new tool needs besides, and an existing one already has. */
+  defaults?: JsonObject;
+}
+
+/** The entry that a source file or a JSON file stands for. Flags win over what the file says. */
+export async function entryFrom(file: string, flags: Flags, project: Project): Promise<Draft> {
+  const { stated: entry, defaults }: Draft = file === "-" || /\.jsonc?$/i.test(file)
+    ? { stated: objectIn(await readInput(file, MOST_JSON_BYTES), nameOfInput(file)) }
+    : await sourceEntry(file, flags, project);
+  const permissions = given(
+    Object.fromEntries([...SCOPE_KINDS, "unsandboxed" as const].map((key) => [key, flags[key]])),
+  );
+  const whole = (name: "timeout-ms" | "memory-mb"): number | undefined =>
+    flags[name] === undefined ? undefined : wholeNumber(`--${name}`, flags[name]);
+  const stated = {
+    ...entry,
+    ...given({
+      name: flags.name,
+      description: flags.description,
+      language: flags.language,
+      input_schema: flags.schema && await schemaFrom(flags.schema),
+      entry_point: flags["entry-point"],
+      watch: flags.watch,
+      dependencies: flags.dependency,
+      timeout_ms: whole("timeout-ms"),
+      memory_mb: whole("memory-mb"),
+      keep_alive: flags["keep-alive"],
+    }),
+    ...Object.keys(permissions).length > 0 &&
+      { permissions: { ...isJsonObject(entry.permissions) && entry.permissions, ...permissions } },
+  };
+  return { stated, defaults };
+}
+
+async function sourceEntry(file: string, flags: Flags, { root }: Project): Promise<Draft> {
+  const source = await readInput(file, LIMITS.sourceBytes);
+  const usual = await languageOfFile(file);
+  const language = flags.language ?? usual;
+  if (!language) {
+    throw new UsageFailure(`The name of ${file} does not tell its language. Pass --language.`);
+  }
+  const entryPoint = flags["entry-point"] ?? "main";
+  const stem = basename(file, extname(file)).replace(/[^\w.-]+/g, "_");
+  const entry = { name: entryPoint === "main" ? stem : entryPoint, language };
+  const description = openingComment(source) ?? `Runs ${entryPoint} in ${basename(file)}.`;
+  const defaults = { description };
+  // Only a file in the project can bring its local imports along, or be watched.
+  const path = join(realPathOf(dirname(file)), basename(file));
+  if (root && usual && isWithin(root, path)) {
+    return {
+      stated: { ...entry, source_path: relative(root, path).replaceAll(sep, "/") },
+      defaults,
+    };
+  }
+  if (flags.watch) {
+    throw new UsageFailure(`--watch needs a source file inside the project; ${path} is not one.`);
+  }
+  return { stated: { ...entry, source }, defaults };
+}
+
+async function schemaFrom(flag: string): Promise<JsonObject> {
+  if (flag.trimStart().startsWith("{")) return objectIn(flag, "--schema");
+  return objectIn(await readInput(flag, MOST_JSON_BYTES), nameOfInput(flag));
+}
+
+function objectIn(text: string, origin: string): JsonObject {
+  const value = parseJsonc(text, origin);
+  if (isJsonObject(value)) return value;
+  throw new UsageFailure(`Expected one JSON object in ${origin}.`);
+}
+
+function given(fields: Partial<JsonObject>): JsonObject {
+  return Object.fromEntries(
+    Object.entries(fields).filter(([, value]) => value !== undefined),
+  ) as JsonObject;
+}

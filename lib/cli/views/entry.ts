@@ -1,0 +1,45 @@
+import { type Entry, type Permissions, SCOPE_KINDS } from "../../catalog/entry.ts";
+import { stringifyExact } from "../../json/exact.ts";
+import type { State } from "../../kiln/kiln.ts";
+import { indent, oneLine, plain } from "../../plain_text.ts";
+import type { Style } from "../terminal/style.ts";
+
+export const STATE_STYLES: Record<State, Style> = {
+  ready: "green",
+  pending: "yellow",
+  invalid: "red",
+};
+
+const MOST_ON_ONE_LINE = 100;
+
+/** All of an entry as plain lines that suit a diff. A bar marks each line of its own text. */
+export function entryText({ name: _, description, source, files, ...fields }: Entry): string {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return [
+    field("description", description),
+    ...given.sort(([a], [b]) => a < b ? -1 : 1).map(([key, value]) => field(key, value)),
+    ...source === undefined ? [] : [block("source", source)],
+    ...Object.entries(files ?? {}).map(([path, text]) => block(`file ${oneLine(path)}`, text)),
+  ].join("\n");
+}
+
+/** Such as `read:data net:example.com`. */
+export function permissionsText(permissions: Permissions = {}): string {
+  const scopes = SCOPE_KINDS.filter((kind) => permissions[kind]?.length)
+    .map((kind) => `${kind}:${permissions[kind]!.join()}`);
+  return [...permissions.unsandboxed ? ["UNSANDBOXED"] : [], ...scopes].join(" ") || "none";
+}
+
+function field(key: string, value: unknown): string {
+  if (typeof value === "string") {
+    return value.includes("\n") ? block(key, value) : `${key}: ${plain(value)}`;
+  }
+  const compact = stringifyExact(value);
+  return plain(
+    `${key}: ${compact.length <= MOST_ON_ONE_LINE ? compact : stringifyExact(value, 2)}`,
+  );
+}
+
+function block(heading: string, text: string): string {
+  return `${heading}:\n${indent(plain(text).replace(/\n$/, ""), "  │ ")}`;
+}

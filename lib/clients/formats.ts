@@ -1,0 +1,32 @@
+import { messageOf, UsageFailure } from "../failure.ts";
+import type { Json, JsonObject } from "../json/exact.ts";
+import { setInJsonc } from "../jsonc/edit.ts";
+import { parseJsonc } from "../jsonc/parse.ts";
+
+/** A language of settings files, edited so that comments and the rest of the text are kept. */
+export interface Format {
+  /** Text that does not parse is a `UsageFailure`. */
+  parse(text: string): Json | undefined;
+  set(text: string, path: [string, string], value: JsonObject): string;
+}
+
+export async function formatOf(file: string): Promise<Format> {
+  if (!file.endsWith(".toml")) return { parse: (text) => parseJsonc(text, file), set: setInJsonc };
+  const toml = await import("@decimalturn/toml-patch");
+  return {
+    parse(text) {
+      try {
+        return toml.parse(text);
+      } catch (error) {
+        throw new UsageFailure(
+          `${file} is not valid TOML, and was left alone: ${messageOf(error)}`,
+        );
+      }
+    },
+    set(text, [key, name], value) {
+      const settings = toml.parse(text);
+      settings[key] = { ...settings[key], [name]: value };
+      return toml.patch(text, settings, { inlineTableStart: 2 });
+    },
+  };
+}
