@@ -7,6 +7,8 @@ export type { Installed, InstallRequest, Pins, Registry } from "./request.ts";
 
 /** How long a choice of versions is reused for specs that come with no pins. */
 const FRESH_MS = 24 * 60 * 60 * 1000;
+/** How long newer versions are then waited for, as the network may be down without saying so. */
+const REFRESH_MS = 20_000;
 
 /** The folder that holds these packages, from the cache if it is there. */
 export async function install(request: InstallRequest): Promise<Installed> {
@@ -16,11 +18,16 @@ export async function install(request: InstallRequest): Promise<Installed> {
   if (cached && (request.pinned || Date.now() - cached.at < FRESH_MS)) return cached.installed;
 
   const { installAfresh } = await import("./afresh.ts");
+  if (!cached) return await installAfresh(request);
+  const signal = AbortSignal.any([
+    AbortSignal.timeout(REFRESH_MS),
+    ...request.signal ? [request.signal] : [],
+  ]);
   try {
-    return await installAfresh(request);
-  } catch (error) {
-    if (!cached || request.signal?.aborted) throw error;
-    request.onProgress?.("Could not look for newer versions; using the installed ones");
+    return await installAfresh({ ...request, signal });
+  } catch {
+    request.signal?.throwIfAborted();
+    request.onProgress?.("Could not get newer versions; using the installed ones");
     return cached.installed;
   }
 }

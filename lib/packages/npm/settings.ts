@@ -45,7 +45,7 @@ export async function userSettings({ env, target }: Order): Promise<Settings> {
   const kept = Object.entries(all).filter(([key]) => KEPT.has(key) || PER_REGISTRY.test(key));
   // npm waits over a minute before it gives up on a registry, which outlasts a client's patience.
   const patient = !config.isDefault("fetch-retry-mintimeout");
-  const retry = { ...all.retry as object, ...patient ? {} : { minTimeout: 200, maxTimeout: 2000 } };
+  const retry = { ...all.retry as object, ...patient ? {} : { minTimeout: 100, maxTimeout: 500 } };
   return { ...Object.fromEntries(kept), retry };
 }
 

@@ -17,6 +17,7 @@ interface Placed {
   resolved: string | null;
   integrity: string | null;
   isProjectRoot: boolean;
+  optional: boolean;
   /** Optional, and not to be installed on this system. */
   inert: boolean;
   errors: NpmError[];
@@ -61,16 +62,15 @@ export async function installTree(order: Order, settings: Settings): Promise<Pin
   const found = placed.filter((node) => node.errors.length === 0);
   found.forEach(checkSource);
   const pins = pinsOf(found);
-  const wanted = found.filter((node) => !node.inert).map(({ path, packageName }) => (
-    { path, packageName }
-  ));
+  const optional = found.filter((node) => node.optional && !node.inert)
+    .map(({ path, packageName }) => ({ path, packageName }));
 
   // Every spec is now known to be a registry's. Some registries keep their files on another host.
   arborist.options.allowRemote = "all";
   await arborist.reify({ save: false });
 
   // npm passes over an optional package that fails to download. Here that would be cached for good.
-  const missing = wanted.find(({ path }) => !isFolder(path));
+  const missing = optional.find(({ path }) => !isFolder(path));
   if (missing) {
     throw new Failure(`The download of ${missing.packageName} failed or was damaged. Try again.`);
   }

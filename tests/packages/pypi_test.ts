@@ -1,0 +1,157 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { install } from "../../lib/packages/mod.ts";
+import { findProgram } from "../../lib/sandbox/programs.ts";
+import { pypiRegistry } from "../support/registry_pypi.ts";
+import { lacks } from "../support/runtimes.ts";
+import { scratch } from "../support/scratch.ts";
+import { failureOf, namesIn, writeFile } from "./installing.ts";
+
+const python = (code, program = "python3") =>
+  execFileSync(program, ["-c", code], { encoding: "utf8" }).trim();
+const touching = (path) => `import pathlib; pathlib.Path(${JSON.stringify(path)}).touch()\n`;
+
+for (const installer of ["uv", "pip"]) {
+  const ignore = lacks("python3") || (installer === "uv" && lacks("uv"));
+
+  // The steps share a state folder, because pip takes seconds to set up in a new one.
+  Deno.test(installer, { ignore }, async ({ step }) => {
+    using space = scratch();
+    await using registry = pypiRegistry();
+    const canary = join(space.root, "canary");
+
+    // The chosen interpreter has a package of its own that runs whenever it starts.
+    const venv = join(space.project, ".venv");
+    execFileSync("python3", ["-m", "venv", "--without-pip", venv]);
+    const path = join(venv, "bin", "python");
+    const version = python("import platform; print(platform.python_version())", path);
+    const site = python("import site; print(site.getsitepackages()[0])", path);
+    writeFile(site, "hook.pth", touching(canary));
+
+    const bin = join(space.root, "bin");
+    Deno.mkdirSync(bin);
+    const uv = installer === "uv" && findProgram("uv", Deno.env.get("PATH"));
+    // A wrapper keeps a version manager's shim working, and shows that uv was the one used.
+    const wrapper = `#!/bin/sh\n: > "${bin}/used"\nPATH="${
+      Deno.env.get("PATH")
+    }" exec "${uv}" "$@"`;
+    if (uv) Deno.chmodSync(writeFile(bin, "uv", wrapper), 0o755);
+
+    const add = (specs, { env = registry.env, ...options } = {}) =>
+      install({
+        registry: "pypi",
+        specs,
+        interpreter: { path, version, read: [] },
+        state: space.state,
+        env: { ...space.env, PATH: bin, ...env },
+        ...options,
+      });
+
+    await step(
+      "wheels are installed, compiled and pinned, and none of their code runs",
+      async () => {
+        registry.publish({ name: "Leaf-Name" });
+        registry.publish({ name: "bonus" });
+        registry.publish({
+          name: "top",
+          extras: ["more", "unused"],
+          requires: [
+            "leaf_name>=1",
+            "bonus; extra == 'more'",
+            `elsewhere @ ${registry.url}/elsewhere.zip ; sys_platform == 'aix'`,
+            `unwanted @ ${registry.url}/unwanted.zip ; extra == 'unused'`,
+          ],
+          files: { "top.py": touching(canary), "top.pth": touching(canary), "template.py": "{% x" },
+        });
+        const progress = [];
+        const { folder, pinned } = await add(["top[more]"], {
+          env: { ...registry.env, PIP_NO_DEPS: "1", PIP_USER: "1", UV_REQUIRE_HASHES: "1" },
+          onProgress: (message) => progress.push(message),
+        });
+        assert.deepEqual(pinned, { bonus: "1.0", "leaf-name": "1.0", top: "1.0" });
+        assert.match(namesIn(folder, "__pycache__").join(), /leaf_name\..*\.pyc/);
+        assert.match(progress.join(), installer === "uv" ? /Resolved 3/ : /Collecting bonus/);
+        assert.equal(existsSync(join(bin, "used")), installer === "uv");
+        assert.ok(!existsSync(canary));
+      },
+    );
+
+    await step("pins hold versions, add nothing, and leave room for other systems", async () => {
+      registry.publish({ name: "held", requires: ["unpinned"] });
+      registry.publish({ name: "held", version: "2.0" });
+      registry.publish({ name: "unpinned" });
+      registry.publish({ name: "smuggled" });
+      const pinned = { held: "1.0", smuggled: "1.0" };
+      const installed = await add(["held"], { pinned });
+      assert.deepEqual(installed.pinned, { held: "1.0", unpinned: "1.0" });
+      assert.ok(!registry.requests.join().includes("smuggled"));
+
+      registry.requests.length = 0;
+      assert.deepEqual(await add(["held"], { pinned }), installed);
+      assert.deepEqual(registry.requests, []);
+      assert.match(await failureOf(add(["held>=2"], { pinned })), /held==1\.0[^]*"pinned"/);
+    });
+
+    await step("nothing is built, or fetched from a direct URL", async () => {
+      await using outside = pypiRegistry();
+      registry.publish({ name: "source", setup: touching(canary) });
+      const env = { ...registry.env, PIP_NO_BINARY: ":all:", UV_NO_BINARY: "1" };
+      assert.match(await failureOf(add(["source"], { env })), /source[^]*Only wheels/);
+
+      const urls = [
+        outside.publish({ name: "inner", setup: touching(canary) }),
+        outside.publish({ name: "inner" }),
+        `git+${outside.url}/inner.git`,
+        `file://${dirname(writeFile(space.root, "inner", "setup.py", touching(canary)))}`,
+      ];
+      for (const [at, url] of urls.entries()) {
+        registry.publish({ name: `outer${at}`, requires: [`inner @ ${url}`] });
+        assert.match(await failureOf(add([`outer${at}`])), /inner[^]*never fetched/);
+      }
+      assert.deepEqual(outside.requests, []);
+      assert.ok(!existsSync(canary));
+    });
+
+    await step("a missing or damaged package is named", async () => {
+      assert.match(await failureOf(add(["absent"])), /absent[^]*Check the names/);
+      registry.publish({ name: "damaged", sha256: "0".repeat(64) });
+      assert.match(await failureOf(add(["damaged"])), /hash/i);
+      assert.deepEqual(namesIn(space.state, "packages", "work"), []);
+    });
+
+    await step("either installer's user settings apply, and a project's do not", async () => {
+      await using projects = pypiRegistry();
+      writeFile(venv, "pip.conf", `[global]\nindex-url = ${projects.index}\n`);
+      for (const folder of [space.project, space.root]) {
+        writeFile(folder, "uv.toml", `index-url = "${projects.index}"\n`);
+      }
+      const files = {
+        "pip/pip.conf": `\ufeff[global]\r\nindex_url = ${registry.index}\r\nno-deps = yes\r\n`,
+        "uv/uv.toml": `[[index]]\nurl = "${registry.index}"\ndefault = true\n[pip]\nno-deps = true`,
+      };
+      for (const [file, text] of Object.entries(files)) {
+        const name = `from-${dirname(file)}`;
+        registry.publish({ name, requires: ["bonus"] });
+        const written = writeFile(space.home, ".config", file, text);
+        assert.deepEqual((await add([name], { env: {} })).pinned, { bonus: "1.0", [name]: "1.0" });
+        Deno.removeSync(written);
+      }
+      assert.deepEqual(projects.requests, []);
+    });
+
+    await step("credentials are used, and never shown", async () => {
+      const authorization = `Basic ${btoa("me:right-word")}`;
+      await using own = pypiRegistry([{ name: "private" }], { authorization });
+      const as = (password) => ({ PIP_INDEX_URL: own.index.replace("//", `//me:${password}@`) });
+      const shown = [];
+      const onProgress = (message) => shown.push(message);
+      shown.push(await failureOf(add(["private"], { env: as("wrong-word"), onProgress })));
+      assert.match(shown.at(-1), /401/);
+      const { pinned } = await add(["private"], { env: as("right-word"), onProgress });
+      assert.deepEqual(pinned, { private: "1.0" });
+      assert.doesNotMatch(shown.join(), /-word/);
+    });
+  });
+}
