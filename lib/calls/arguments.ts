@@ -1,6 +1,12 @@
 import { fitsIn } from "../clip.ts";
-import { Failure } from "../failure.ts";
-import { isJsonObject, type Json, type JsonObject, stringifyExact } from "../json/exact.ts";
+import { Failure, messageOf } from "../failure.ts";
+import {
+  isJsonObject,
+  type Json,
+  type JsonObject,
+  parseExact,
+  stringifyExact,
+} from "../json/exact.ts";
 import { LIMITS } from "../limits.ts";
 
 export interface Arguments {
@@ -8,12 +14,15 @@ export interface Arguments {
   json: string;
 }
 
-/** Arguments that are within the limits and that every language can take. */
-export function checkArguments(value: Json): Arguments {
-  if (!isJsonObject(value)) {
-    const found = Array.isArray(value) ? "an array" : value === null ? "null" : `a ${typeof value}`;
-    throw new Failure(`The arguments must be a JSON object, but they are ${found}.`);
-  }
+/**
+ * Arguments that are within the limits and that every language can take. `decode` undoes what
+ * clients do to values.
+ */
+export function checkArguments(
+  sent: Json,
+  decode: (value: JsonObject) => JsonObject = (value) => value,
+): Arguments {
+  const value = decode(objectOf(sent));
   checkValue(value, []);
   const json = stringifyExact(value);
   if (!fitsIn(json, LIMITS.argumentBytes)) {
@@ -23,6 +32,19 @@ export function checkArguments(value: Json): Arguments {
     );
   }
   return { value, json };
+}
+
+/** Some clients send an object as its JSON text. */
+function objectOf(sent: Json): JsonObject {
+  let value = sent;
+  try {
+    if (typeof sent === "string") value = parseExact(sent);
+  } catch (error) {
+    throw new Failure(`The arguments are a string that is not JSON: ${messageOf(error)}`);
+  }
+  if (isJsonObject(value)) return value;
+  const found = Array.isArray(value) ? "an array" : value === null ? "null" : `a ${typeof value}`;
+  throw new Failure(`The arguments must be a JSON object, but they are ${found}.`);
 }
 
 function checkValue(value: Json, path: (string | number)[]): void {

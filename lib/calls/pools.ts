@@ -1,4 +1,5 @@
 import type { Fault } from "../../runners/wire.ts";
+import { Failure } from "../failure.ts";
 import { CANCELLED } from "./faults.ts";
 import type { Recipe } from "./job.ts";
 import { Pool } from "./pool.ts";
@@ -14,11 +15,17 @@ const KEPT = [
 export class Pools {
   readonly #pools = new Map<Recipe, Pool>();
   #timer?: ReturnType<typeof setTimeout>;
+  #closed = false;
 
   of(recipe: Recipe): Pool {
+    if (this.#closed) throw new Failure("The server is stopping.");
     let pool = this.#pools.get(recipe);
     if (!pool) this.#pools.set(recipe, pool = new Pool(recipe, () => this.#trim()));
     return pool;
+  }
+
+  recipes(): Iterable<Recipe> {
+    return this.#pools.keys();
   }
 
   retire(recipe: Recipe): void {
@@ -29,7 +36,14 @@ export class Pools {
     await this.#pools.get(recipe)?.stop(fault);
   }
 
+  /** Ends a recipe's workers. Its next call starts anew. */
+  async end(recipe: Recipe): Promise<void> {
+    await this.stop(recipe, CANCELLED);
+    this.#pools.delete(recipe);
+  }
+
   async close(): Promise<void> {
+    this.#closed = true;
     await Promise.all([...this.#pools.values()].map((pool) => pool.stop(CANCELLED)));
     clearTimeout(this.#timer);
   }

@@ -1,0 +1,111 @@
+import { dirname, join, resolve, sep } from "node:path";
+import type { Project } from "../catalog/project.ts";
+import { Failure } from "../failure.ts";
+import { scratchRoot } from "../sandbox/scratch.ts";
+import { ownFiles } from "../self.ts";
+import { isWithin, realPathOf } from "../state/real_path.ts";
+
+/** Whoever can write one of these can run code as the user, or give themselves wider flags. */
+const NAMES = [
+  ...[".git", ".gitconfig", ".ssh", ".envrc", ".npmrc"],
+  ...[".mcp.json", ".claude", ".claude.json", ".codex", ".cursor", ".gemini", ".codeium"],
+  ...[".vscode", ".idea", ".profile", ".bashrc", ".bash_profile", ".bash_login", ".bash_logout"],
+  ...[".bash_aliases", ".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zlogout", ".cshrc"],
+  ...[".tcshrc", ".kshrc", ".login"],
+];
+const IN_HOME = [
+  ...[".config/fish", ".config/git", ".config/pip", ".config/uv", ".config/nushell", ".pip"],
+  ...[".config/autostart", ".config/systemd", "Library/LaunchAgents"],
+  ...[".config", "Library/Application Support", "AppData/Roaming"].flatMap((folder) =>
+    ["Claude", "Code", "Cursor"].map((client) => `${folder}/${client}`)
+  ),
+];
+/** Other processes' memory and environment, and the raw disks. */
+const SYSTEM = /^\/(proc(\/\d+(\/.*)?)?|dev)$/;
+
+const fold = Deno.build.os === "linux"
+  ? (path: string): string => path
+  : (path: string): string => path.toLowerCase();
+
+interface Guarded {
+  path: string;
+  what: string;
+}
+
+/** The paths that no scope may reach. Each is looked up on disk once, when first needed. */
+export class ProtectedPaths {
+  readonly #project: Project;
+  readonly #watched: () => string[];
+  readonly #interpreters: string[];
+  #unreadable?: Guarded[];
+  #unwritable?: Guarded[];
+
+  constructor(project: Project, also: { watched: () => string[]; interpreters: string[] }) {
+    this.#project = project;
+    this.#watched = also.watched;
+    this.#interpreters = also.interpreters;
+  }
+
+  /** `path` is the resolved form of `scope`. */
+  check(kind: "read" | "write", scope: string, path: string): void {
+    const refuse = (why: string): never => {
+      const leads = path === scope ? "" : ` (${path})`;
+      throw new Failure(
+        `The ${kind} scope ${JSON.stringify(scope)}${leads} ${why}, which is protected. Name a ` +
+          `subfolder, such as "${kind === "read" ? "data/" : "out/"}", or the files themselves.`,
+      );
+    };
+    if (SYSTEM.test(path)) refuse("shows other processes or the raw disks");
+    const guarded = [...this.#closed(), ...(kind === "write" ? this.#readOnly() : [])];
+    for (const { path: other, what } of guarded) {
+      if (fold(path) === fold(other)) refuse(`is ${what}`);
+      if (isWithin(fold(path), fold(other))) refuse(`holds ${what}`);
+      if (isWithin(fold(other), fold(path))) refuse(`lies within ${what}`);
+    }
+    if (kind === "read") return;
+    const base = [this.#project.root, this.#project.home].find((b) => b && isWithin(b, path));
+    const name = fold(path.slice(base?.length)).split(sep).find((part) => NAMES.includes(part));
+    if (name) refuse(`lies within ${name}`);
+  }
+
+  #closed(): Guarded[] {
+    return this.#unreadable ??= [
+      { path: this.#project.state, what: "toolkiln's state folder" },
+      { path: realPathOf(scratchRoot()), what: "other tools' scratch folders" },
+    ];
+  }
+
+  #readOnly(): Guarded[] {
+    if (this.#unwritable) return this.#unwritable;
+    const { root, home, catalog } = this.#project;
+    const environments = ["VIRTUAL_ENV", "CONDA_PREFIX"].map((name) => Deno.env.get(name) ?? "");
+    const groups: [string, string[]][] = [
+      ["the catalog", [catalog]],
+      ["toolkiln itself", ownFiles()],
+      ["a watched source file", this.#watched()],
+      ["an interpreter", [...this.#interpreters, ...environments].filter(Boolean)],
+      ["", root ? [...NAMES.map((name) => join(root, name)), ...gitFolder(root)] : []],
+      ["", [...NAMES, ...IN_HOME].map((name) => join(home, name))],
+    ];
+    // A link is protected as well as what it leads to: replacing either changes what is read.
+    return this.#unwritable = groups.flatMap(([what, paths]) =>
+      paths.flatMap((path) =>
+        [...new Set([resolve(path), realPathOf(resolve(path))])].map((form) => ({
+          path: form,
+          what: what ? `${what}, ${path}` : path,
+        }))
+      )
+    );
+  }
+}
+
+/** In a worktree or a submodule, `.git` is a file that names the real folder. */
+function gitFolder(root: string): string[] {
+  const file = join(root, ".git");
+  try {
+    const named = /^gitdir: (.+)/.exec(Deno.readTextFileSync(file));
+    return named ? [resolve(dirname(file), named[1].trim())] : [];
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,131 @@
+import { type Catalog, entryDigest } from "../catalog/catalog.ts";
+import type { Entry } from "../catalog/entry.ts";
+import type { History } from "../catalog/history.ts";
+import { Failure, UnknownTool } from "../failure.ts";
+import { type Account, markOf, nextRevision } from "../grants/ledger.ts";
+import { LIMITS } from "../limits.ts";
+import { didYouMean } from "../nearest.ts";
+import type { Table } from "../state/table.ts";
+import { type Ground, type Held, Snapshot } from "./snapshot.ts";
+
+/** One tool's part in a change. */
+export interface Update {
+  name: string;
+  /** The digest that the catalog must still have; nothing for a name that must be free. */
+  expected?: string;
+  /** The new entry, `null` to remove the tool, or nothing to leave the catalog alone. */
+  entry?: Entry | null;
+  account(before: Account): Account;
+}
+
+interface Stores {
+  catalog: Catalog;
+  ledger: Table<Account>;
+  history: History;
+}
+
+/** The catalog, the ledger and the history, read and changed as one. */
+export class Inventory {
+  /** Hears of each new snapshot. */
+  onChange: (snapshot: Snapshot) => void = () => {};
+  readonly #ground: Ground;
+  readonly #stores: Stores;
+  readonly #completed = new Map<string, Entry>();
+  #snapshot?: Snapshot;
+
+  constructor(ground: Omit<Ground, "completed">, stores: Stores) {
+    this.#ground = { ...ground, completed: this.#completed };
+    this.#stores = stores;
+  }
+
+  now(): Snapshot {
+    // Writers go in the other order, so the ledger already knows every entry that is read here.
+    const stored = this.#stores.catalog.read();
+    const accounts = this.#stores.ledger.read();
+    if (stored === this.#snapshot?.stored && accounts === this.#snapshot.accounts) {
+      return this.#snapshot;
+    }
+    return this.#adopt(new Snapshot(this.#ground, stored, accounts));
+  }
+
+  held(name: string): Held {
+    const snapshot = this.now();
+    const held = snapshot.held(name);
+    if (held) return held;
+    const hint = snapshot.accounts.has(name)
+      ? " It was removed, and can be restored."
+      : didYouMean(name, snapshot.stored.keys());
+    throw new UnknownTool(`No tool is named ${JSON.stringify(name.slice(0, 200))}.${hint}`);
+  }
+
+  /** A snapshot in which the tool's scopes have been looked up on disk just now. */
+  recheck(name: string): Snapshot {
+    const before = this.now();
+    const after = new Snapshot(this.#ground, before.stored, before.accounts);
+    const facts = (held?: Held): string => JSON.stringify([held?.claims, held?.problem]);
+    if (facts(before.held(name)) !== facts(after.held(name))) this.#adopt(after);
+    return after;
+  }
+
+  /** Lets a completed entry stand in for the stored one, in this process alone. */
+  complete(digest: string, entry: Entry): void {
+    this.#completed.set(digest, { ...entry });
+    this.renew();
+  }
+
+  /** Judges every tool anew. */
+  renew(): void {
+    const { stored, accounts } = this.now();
+    this.#adopt(new Snapshot(this.#ground, stored, accounts));
+  }
+
+  /** Makes all the updates, or none if a tool is no longer as expected. Tells which. */
+  async commit(updates: Update[]): Promise<boolean> {
+    const done = await this.#stores.catalog.locked(async () => {
+      const before = this.now();
+      if (updates.some(({ name, expected }) => before.stored.get(name)?.digest !== expected)) {
+        return false;
+      }
+      const added = updates.filter(({ entry, expected }) => entry && !expected).length;
+      if (added > 0 && before.stored.size + added > LIMITS.tools) {
+        throw new Failure(`A catalog holds at most ${LIMITS.tools} tools. Remove some first.`);
+      }
+      await this.#write(updates, before);
+      return true;
+    });
+    this.now();
+    return done;
+  }
+
+  /** The catalog comes last, so that a crash leaves the old entry or the new one, and knows both. */
+  async #write(updates: Update[], before: Snapshot): Promise<void> {
+    const { catalog, ledger, history } = this.#stores;
+    const accounts = new Map(before.accounts);
+    for (const { name, entry, account: change } of updates) {
+      let account = before.account(name);
+      const { digest, entry: old } = before.stored.get(name) ?? {};
+      if (old && !markOf(account, digest!)) {
+        await history.keep(digest!, old);
+        const mark = { revision: nextRevision(account), at: Date.now(), digest };
+        account = { ...account, marks: [...account.marks, { ...mark, action: "external" }] };
+      }
+      if (entry) await history.keep(entryDigest(entry), entry);
+      accounts.set(name, change(account));
+    }
+    await ledger.write(accounts);
+    try {
+      const entries = updates.flatMap(({ entry }) => entry ? [entry] : []);
+      if (entries.length > 0) await catalog.put(entries);
+      for (const { name, entry } of updates) if (entry === null) await catalog.delete(name);
+    } catch (error) {
+      await ledger.write(before.accounts).catch(() => {});
+      throw error;
+    }
+  }
+
+  #adopt(snapshot: Snapshot): Snapshot {
+    this.#snapshot = snapshot;
+    this.onChange(snapshot);
+    return snapshot;
+  }
+}

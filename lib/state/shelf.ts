@@ -1,0 +1,49 @@
+import { dirname, join } from "node:path";
+import { messageOf, UsageFailure } from "../failure.ts";
+import { writeAtomic } from "./atomic_write.ts";
+import { makePrivateFolder } from "./folder.ts";
+import { stampOf } from "./stamp.ts";
+
+/** Named texts: files in a private folder, or memory under `--no-persist`. */
+export interface Shelf {
+  /** For messages. */
+  place(name: string): string;
+  /** Differs whenever the text may have changed. */
+  stamp(name: string): string;
+  read(name: string): string | undefined;
+  write(name: string, text: string): Promise<void>;
+}
+
+export function diskShelf(folder: string): Shelf {
+  return {
+    place: (name) => join(folder, name),
+    stamp: (name) => stampOf(`${folder}/${name}`),
+    read(name) {
+      try {
+        return Deno.readTextFileSync(join(folder, name));
+      } catch (error) {
+        if (error instanceof Deno.errors.NotFound) return undefined;
+        throw new UsageFailure(`The state folder cannot be read: ${messageOf(error)}`);
+      }
+    },
+    async write(name, text) {
+      makePrivateFolder(dirname(join(folder, name)));
+      await writeAtomic(join(folder, name), text);
+    },
+  };
+}
+
+export function memoryShelf(): Shelf {
+  const texts = new Map<string, string>();
+  let writes = 0;
+  return {
+    place: (name) => name,
+    stamp: () => String(writes),
+    read: (name) => texts.get(name),
+    write(name, text) {
+      texts.set(name, text);
+      writes++;
+      return Promise.resolve();
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import { describeFault } from "../../lib/calls/outcome.ts";
+import { findProject } from "../../lib/catalog/project.ts";
+import { parseExact } from "../../lib/json/exact.ts";
+import { openKiln } from "../../lib/kiln/open.ts";
+
+/** A context in which the user says yes to every prompt. */
+export const YES = { ask: () => Promise.resolve(true) };
+
+/**
+ * The real core on a scratch project (see scratch.ts). Use with `await using`. `options` are any
+ * of KilnOptions, such as `{ standing: { read: true } }`.
+ */
+export function open(space, options = {}) {
+  const project = findProject({ projectDir: space.project }, (name) => space.env[name]);
+  const kiln = openKiln(project, {
+    actor: "agent",
+    noPersist: false,
+    readOnly: false,
+    trustCatalog: false,
+    timeoutMs: 30_000,
+    standing: {},
+    interpreters: {},
+    ...options,
+  });
+  return {
+    ...kiln,
+    /** Adds a tool that takes any arguments unless `fields` say otherwise, and approves it. */
+    grant: (fields) =>
+      kiln.add({ description: "A test tool", input_schema: { type: "object" }, ...fields }, YES),
+    /** The returned value. Throws with the whole error text if the call failed. */
+    async result(name, args = {}, context = {}) {
+      const outcome = await kiln.call(name, args, context);
+      if (outcome.fault) throw new Error(describeFault(outcome));
+      return parseExact(outcome.json);
+    },
+    [Symbol.asyncDispose]: () => kiln.close(),
+  };
+}
