@@ -1,0 +1,52 @@
+import { tailOf } from "../../lib/clip.ts";
+import type { Fault } from "../wire.ts";
+import type { Linked } from "./link.ts";
+import { refusalOf } from "./refusal.ts";
+
+export interface Ending {
+  status: number;
+  /** The fields of the last `__kiln_note`. */
+  note: string[];
+  logs: string;
+}
+
+/** Those that have the same number on Linux and macOS. */
+const SIGNALS: Record<number, string> = {
+  1: "HUP",
+  2: "INT",
+  3: "QUIT",
+  6: "ABRT",
+  9: "KILL",
+  11: "SEGV",
+  13: "PIPE",
+  14: "ALRM",
+  15: "TERM",
+};
+const ITEM = "\x1d";
+
+export function faultOf({ status, note, logs }: Ending, files: Linked[]): Fault {
+  // A note with another status is of a failure that the script got past.
+  const [, lines = "", sources = "", cwd, command] = Number(note[0]) === status ? note : [];
+  const locations = sources.split(ITEM);
+  const frames = lines.split(ITEM).flatMap((line, depth) => {
+    const file = files.find(({ location }) => location === locations[depth]);
+    // A line past the end of the file is the added call of the entry point.
+    const text = file?.text.split("\n", Number(line))[Number(line) - 1];
+    return text === undefined ? [] : `  ${file!.path}, line ${line}: ${text.trim().slice(0, 200)}`;
+  });
+
+  const stderr = tailOf(logs.trimEnd(), 1_000).split("\n").slice(-5).join("\n");
+  const signal = SIGNALS[status - 128];
+  let message = `The script failed with exit status ${status}`;
+  if (signal) message += ` (signal SIG${signal})`;
+  message += stderr ? `: ${stderr}` : ".";
+  if (/: x(m|re)alloc: .*cannot allocate/.test(stderr)) {
+    message += `\nIt ran out of memory. If it needs more, raise "memory_mb" with edit_tool.`;
+  }
+  return {
+    type: "CommandFailed",
+    message,
+    traceback: frames.length > 0 ? `Most recent call first:\n${frames.join("\n")}` : undefined,
+    refusal: refusalOf({ stderr, status, cwd, command }),
+  };
+}

@@ -1,0 +1,85 @@
+import { parse } from "unbash";
+import { Failure } from "../../lib/failure.ts";
+import type { JsonObject } from "../../lib/json/exact.ts";
+import { didYouMean } from "../../lib/nearest.ts";
+import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
+import { runScript } from "../script.ts";
+import { syntaxFailure } from "../syntax_failure.ts";
+import { type File, filesOf, functionsOf, selfCalls } from "./files.ts";
+
+export async function inspect(program: Program, options: Inspect): Promise<Inspection> {
+  const files = filesOf(program);
+  for (const file of files) {
+    await checkSyntax(
+      file,
+      options.interpreter,
+      program.path === undefined ? undefined : file.path,
+    );
+  }
+  checkEntryPoint(files, program.entryPoint);
+  return { schema: options.schema ?? inferSchema(files, program.entryPoint) };
+}
+
+/** The Bash that will run the file has the last word, as versions differ in what they parse. */
+async function checkSyntax({ text }: File, bash: Interpreter, path?: string): Promise<void> {
+  const nul = text.indexOf("\0");
+  if (nul >= 0) {
+    const message = "a script cannot hold a NUL character. Save it as UTF-8.";
+    throw syntaxFailure(message, text, { path, ...positionOf(text, nul) });
+  }
+  const extglob = text.includes("extglob") ? ["-O", "extglob"] : [];
+  const args = ["--noprofile", "--norc", ...extglob, "-n"];
+  const { success, stderr } = await runScript(bash.path, { args, input: text });
+  const said = stderr.match(/: line (\d+): (?:warning: )?(.*)/);
+  // Bash only warns of an unclosed here-document, and gives status 0 for a bad [[ ]].
+  if (success && !/syntax error|conditional|delimited by end-of-file/.test(stderr)) return;
+  if (!said) throw new Failure(`Bash could not check the script: ${stderr.trim().slice(0, 500)}`);
+
+  const message = said[2].replace(/^syntax error:? /, "");
+  const opened = message.match(/^here-document at line (\d+)/)?.[1];
+  const line = Math.min(Number(opened ?? said[1]), text.trimEnd().split("\n").length);
+  const parsed = parse(text).errors?.map(({ pos }) => positionOf(text, pos));
+  const column = parsed?.find((at) => at.line === line)?.column;
+  throw syntaxFailure(message, text, { path, line, column });
+}
+
+function positionOf(text: string, offset: number): { line: number; column: number } {
+  const lines = text.slice(0, offset).split("\n");
+  return { line: lines.length, column: lines.at(-1)!.length + 1 };
+}
+
+function checkEntryPoint(files: File[], entryPoint: string): void {
+  const functions = functionsOf(files);
+  if (functions.includes(entryPoint)) return;
+  const acts = files[0].outline.commands.some(({ node, inside }) =>
+    inside === undefined && node.name?.value !== "set"
+  );
+  if (entryPoint === "main" && acts && selfCalls(files[0], entryPoint).length === 0) return;
+  const found = functions.length > 0 ? ` It defines ${functions.slice(0, 20).join(", ")}.` : "";
+  throw new Failure(
+    `The script defines no function "${entryPoint}".${found}${didYouMean(entryPoint, functions)} ` +
+      `Define \`${entryPoint}() { ...; }\`, or set "entry_point".`,
+  );
+}
+
+/** Bash declares no parameters, so only their absence is certain. */
+function inferSchema(files: File[], entryPoint: string): JsonObject {
+  const texts = files.map(({ text }) => text).join("\n");
+  if (!/\bARG(S\b|_)/.test(texts) && !files.some((file) => readsJson(file, entryPoint))) {
+    return { type: "object", properties: {}, additionalProperties: false };
+  }
+  const names = [...new Set(texts.match(/(?<=\bARG_)\w+/g) ?? ["name"])].slice(0, 20);
+  const properties = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
+  throw new Failure(
+    `The script uses its arguments, and Bash does not declare their types. Give an ` +
+      `"input_schema", such as ${JSON.stringify({ type: "object", properties })}.`,
+  );
+}
+
+function readsJson(file: File, entryPoint: string): boolean {
+  const calls = selfCalls(file, entryPoint);
+  return file.outline.positionals.some(({ node, inside }) =>
+    inside === entryPoint ||
+    (!inside && !calls.some(({ node: call }) => call.pos <= node.pos && node.end <= call.end))
+  );
+}

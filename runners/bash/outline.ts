@@ -1,0 +1,71 @@
+import { forEachChild, parse } from "unbash";
+import type { Assignment, Command, Function as Definition, SyntaxNode } from "unbash";
+
+/** Where a node lies. */
+export interface Scope {
+  /** The name of the innermost function around it. */
+  inside?: string;
+  /** It runs in a subshell, so what it sets is lost. */
+  forked: boolean;
+}
+
+/** What a script holds, in source order, read without running it. */
+export interface Outline {
+  functions: Definition[];
+  commands: (Scope & { node: Command })[];
+  assignments: Assignment[];
+  /** Whatever may read the positional parameters. */
+  positionals: (Scope & { node: SyntaxNode })[];
+}
+
+const FORKS = ["Subshell", "CommandExpansion", "ProcessSubstitution", "Coproc"];
+const POSITIONAL = /^([1-9]\d*|[@*#]|BASH_ARGV)$/;
+
+/** The text that Bash is given for a file, however an editor saved it. */
+export function plainText(source: string): string {
+  return source.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+}
+
+export function outlineOf(text: string): Outline {
+  const outline: Outline = { functions: [], commands: [], assignments: [], positionals: [] };
+  const visit = (node: SyntaxNode, scope: Scope): void => {
+    // Positions within escaped backticks are not those of the file.
+    if (node.type === "Script" && node.source !== undefined) {
+      outline.positionals.push({ ...scope, node });
+      return;
+    }
+    if (node.type === "Command") outline.commands.push({ ...scope, node });
+    if (node.type === "Assignment") outline.assignments.push(node);
+    if (readsPositionals(node)) outline.positionals.push({ ...scope, node });
+    if (node.type === "Function") {
+      outline.functions.push(node);
+      scope = { inside: node.name.value, forked: false };
+    } else if (forks(node)) scope = { ...scope, forked: true };
+    forEachChild(node, (child) => visit(child, scope));
+  };
+  visit(parse(text), { forked: false });
+  return outline;
+}
+
+function forks(node: SyntaxNode): boolean {
+  if (node.type === "Pipeline") return node.commands.length > 1;
+  return node.type === "Statement" ? Boolean(node.background) : FORKS.includes(node.type);
+}
+
+function readsPositionals(node: SyntaxNode): boolean {
+  switch (node.type) {
+    case "SimpleExpansion":
+      return POSITIONAL.test(node.text.slice(1));
+    case "ParameterExpansion":
+      return POSITIONAL.test(node.parameter) || (node.prefix === "!" && !node.index);
+    case "ArithmeticWord":
+      return /\$\{?[1-9#]/.test(node.value);
+    case "For":
+    case "Select":
+      return node.wordlist === undefined;
+    case "Command":
+      return ["eval", "getopts"].includes(node.name?.value ?? "");
+    default:
+      return false;
+  }
+}

@@ -1,0 +1,60 @@
+import { posix } from "node:path";
+import { parse } from "unbash";
+import type { Refusal } from "../../lib/sandbox/sandbox.ts";
+
+export interface Evidence {
+  /** The last lines of standard error. */
+  stderr: string;
+  status: number;
+  /** Where the failing command ran, and its text, if they were noted. */
+  cwd?: string;
+  command?: string;
+}
+
+const DENIED = /^(.+?): (?:line \d+: )?(.*): (?:Permission denied|Operation not permitted)$/;
+const QUOTED = /[‘'"`](.+?)[’'"](?=$|[ :])/g;
+const WRITES = /\b(creat|touch|remov|mov|mak|overwrit|writ|chang|temporary file)/i;
+const WRITERS = /^(tee|touch|mkdir|rm|rmdir|mv|ln|chmod|mktemp|truncate)$/;
+/** With no verb in its message, such a program may have been refused either way. */
+const READERS_AND_WRITERS = /^(cp|dd|install|rsync|gzip|tar)$/;
+const STARTERS = /^(env|xargs|timeout|nice|nohup)$/;
+
+/** What the kernel refused, from the way in which Bash and the standard programs say so. */
+export function refusalOf(evidence: Evidence): Refusal | undefined {
+  const { stderr, status, cwd } = evidence;
+  const match = stderr.split("\n").map((line) => DENIED.exec(line)).findLast(Boolean);
+  if (!match) return undefined;
+  const [line, speaker, subject] = match;
+  if (/^(kill|connect|socket|ulimit)\b|^\/dev\/(tcp|udp)\//.test(subject)) return undefined;
+  const program = posix.basename(speaker);
+  const quoted = [...subject.matchAll(QUOTED)].at(-1)?.[1];
+  const words = quoted === undefined ? "" : subject.replace(QUOTED, "");
+  const path = quoted ?? subject.replace(/^(can't read|cannot read:|cannot open|exec:|cd:) /, "");
+  const isShell = /: line \d+: /.test(line);
+
+  if (isShell ? status === 126 : STARTERS.test(program)) {
+    return { permission: "run", value: path.replace(/: .*bad interpreter$/, "") };
+  }
+  let writes: boolean | undefined = WRITES.test(words) || WRITERS.test(program);
+  if (isShell) writes = redirectWrites(evidence.command ?? "", path);
+  else if (!words && READERS_AND_WRITERS.test(program)) writes = undefined;
+  if (writes === undefined || (!cwd && !path.startsWith("/"))) return undefined;
+  return { permission: writes ? "write" : "read", value: posix.resolve(cwd ?? "/", path) };
+}
+
+/** Bash names the file that it could not open, but not what for. */
+function redirectWrites(command: string, path: string): boolean | undefined {
+  const node = parse(command).commands[0]?.command;
+  if (node?.type !== "Command") return undefined;
+  const files = node.redirects.flatMap((redirect) =>
+    redirect.type === "Redirect" && !redirect.operator.endsWith("&") &&
+      redirect.target?.value !== "/dev/null"
+      ? redirect
+      : []
+  );
+  const named = files.filter(({ target }) => target?.value === path);
+  const computed = files.filter(({ target }) => /[$`~]/.test(target?.text ?? ""));
+  const ways = new Set((named.length ? named : computed).map(({ operator }) => operator !== "<"));
+  if (ways.size === 1) return ways.has(true);
+  return ways.size === 0 && /^(source|\.) |\$\(<|\bcd /.test(command) ? false : undefined;
+}

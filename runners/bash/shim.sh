@@ -1,0 +1,167 @@
+# shellcheck shell=bash
+# The warm parent of a Bash tool, and what its subshells need. It runs on Bash 3.2.
+#
+# Scripts often use the low descriptors, so ours are high:
+#   195, 196  standard output and error, whatever the tool does with its own
+#   197       the channel to the server
+#   198, 199  the two ends of an unlinked file, in which a subshell leaves notes for the parent
+exec 195>&1 196>&2 197<&3 3<&-
+
+declare __kiln_id __kiln_project=$PWD __kiln_scratch=$TMPDIR __kiln_loop __kiln_answer __kiln_failed
+declare -a __kiln_files __kiln_paths
+
+# Sets variable $1 to the next $2 bytes of input.
+if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 403)); then
+  __kiln_take() { IFS= builtin read -r -N "$2" "$1"; }
+  __kiln_buffered=1
+else
+  __kiln_take() { IFS= builtin read -r -d '' -n "$2" "$1"; }
+fi
+
+# Sets the variables of one message: see frame.ts.
+__kiln_receive() {
+  local LC_ALL=C sizes spool=$__kiln_scratch/.toolkiln-message
+  __kiln_take sizes 20 <&197 || return
+  if [[ ${__kiln_buffered-} ]] || ((10#${sizes:10} < 2048)); then
+    __kiln_unpack $((10#${sizes:0:10})) <&197
+  else
+    # An old Bash reads a socket a byte at a time, but a file in blocks.
+    command -p head -c $((10#${sizes:10})) <&197 >|"$spool"
+    __kiln_unpack $((10#${sizes:0:10})) <"$spool"
+    command -p rm "$spool"
+  fi
+}
+
+__kiln_unpack() {
+  local IFS=' ' fields field
+  __kiln_take fields "$1"
+  for field in $fields; do
+    if [[ $field == *:0 ]]; then
+      builtin read -r "${field%:*}" </dev/null || :
+    else
+      __kiln_take "${field%:*}" "${field#*:}"
+    fi
+  done
+}
+
+# Prints $1 as one line. Splitting is linear, where ${1//...} is not.
+__kiln_line() {
+  local IFS=$'\n' options=$-
+  set -f
+  # shellcheck disable=SC2086 # Split at line ends on purpose.
+  set -- $1
+  [[ $options == *f* ]] || set +f
+  IFS=$'\036'
+  builtin printf '%s\n' "$*"
+}
+
+# Notes that command $3 ended with status $1 on line $2, and how the tool got there.
+__kiln_note() {
+  [[ $- == *e* ]] || return 0
+  local IFS=$'\035' __=$'\037'
+  __kiln_line "at $1$__$2$IFS${BASH_LINENO[*]:1:30}$__${BASH_SOURCE[*]:1:31}$__$PWD$__${3:0:500}" >&198
+}
+
+__kiln_exit() {
+  [[ ${1-} == 0 ]] || __kiln_note "${1-}" "${BASH_LINENO[0]}" "exit ${1-}"
+  exit "$@"
+}
+
+# In the subshell: waits for a call, and sets the stage for it.
+__kiln_begin() {
+  local index
+  unset ARGS "${!ARG_@}"
+  __kiln_receive || exit
+  builtin printf 'id %s\n' "$__kiln_id" >&198
+  for ((index = 0; index < ${#__kiln_files[@]}; index++)); do
+    builtin printf %s "${__kiln_files[index]}" >|"${__kiln_paths[index]}"
+  done
+}
+
+__kiln_reply() {
+  builtin printf %s "$__kiln_id" >&195
+  builtin printf %s "$__kiln_id" >&196
+  builtin printf '\n%s %s %s\n' "$1" "$__kiln_id" "$2" >&197
+}
+
+# In the parent. It replies for subshell $1, so that the tool is free to `exec`, to `exit` and to
+# set traps, and a failure still has its status.
+__kiln_watch() {
+  local status kind text place=
+  printf 'ready - %s\n' "$1" >&197
+  wait "$1" 2>/dev/null
+  status=$? __kiln_id=
+  while read -r kind text; do
+    if [[ $kind == id ]]; then __kiln_id=$text place=; else place=$text; fi
+  done <&199
+  [[ $__kiln_id ]] || exit "$status"
+  if ((status == 0)); then __kiln_reply result -; else __kiln_reply error "$status $place"; fi
+}
+
+# progress DONE [TOTAL] [MESSAGE]
+progress() {
+  __kiln_line "progress $__kiln_id ${1-}"$'\037'"${2-}"$'\037'"${3-}" >&197
+}
+
+# call NAME [JSON]: prints the other tool's result as JSON.
+call() {
+  local lock=$__kiln_scratch/.toolkiln-call options=$- __kiln_answer __kiln_failed
+  # Subshells share the channel, so they take turns.
+  set -C
+  until { true >"$lock"; } 2>/dev/null; do command -p sleep 0.01; done
+  [[ $options == *C* ]] || set +C
+  __kiln_line "call $__kiln_id ${1-}"$'\037'"${2-}" >&197
+  __kiln_receive
+  command -p rm "$lock"
+  if [[ $__kiln_failed ]]; then
+    builtin printf '%s\n' "$__kiln_answer" >&2
+    return 1
+  fi
+  builtin printf '%s\n' "$__kiln_answer"
+}
+
+# image [FILE] [MIME_TYPE]: prints a result that is an image. Without FILE, reads standard input.
+image() {
+  local data type=${2-}
+  if [[ ${1:--} == - ]]; then
+    data=$(set -o pipefail && command -p base64 | command -p tr -d '\n') || return
+  else
+    image - "$type" <"$1"
+    return
+  fi
+  case $type:${data:0:8} in
+    :iVBORw0K) type=image/png ;;
+    :/9j/*) type=image/jpeg ;;
+    :R0lGOD*) type=image/gif ;;
+    :UklGR*) type=image/webp ;;
+    :PHN2Z* | :PD94bW*) type=image/svg+xml ;;
+    :*)
+      echo "image: not a PNG, JPEG, GIF, WebP or SVG image. Give its MIME type as well." >&2
+      return 1
+      ;;
+  esac
+  # shellcheck disable=SC2016 # $content is a key.
+  builtin printf '{"$content":[{"type":"image","mimeType":"%s","data":"%s"}]}\n' "$type" "$data"
+}
+
+# The tool is evaluated from line 1 of a file that has the tool's own relative path. That gives it
+# the right BASH_SOURCE and line numbers, with no file to write for each call.
+__kiln_enter_scratch() {
+  cd "$__kiln_scratch" || exit
+  [[ $0 != ./*/* ]] || command -p mkdir -p "${0%/*}"
+  printf %s "$__kiln_loop" >"$0"
+}
+
+__kiln_leave_scratch() {
+  local top=${0#./}
+  # shellcheck disable=SC2094 # One end writes and the other reads.
+  exec 198>>.toolkiln-notes 199<.toolkiln-notes
+  command -p rm -r .toolkiln-notes "./${top%%/*}"
+  cd "$__kiln_project" || exit
+  unset OLDPWD
+}
+
+__kiln_receive || exit
+__kiln_enter_scratch
+# shellcheck source=/dev/null
+source "$0"

@@ -1,0 +1,88 @@
+import { type Json, type JsonObject, parseExact, stringifyExact } from "../../lib/json/exact.ts";
+import { messageOf } from "../../lib/failure.ts";
+import type { Reply, Wire } from "../wire.ts";
+import { faultOf } from "./fault.ts";
+import { frame } from "./frame.ts";
+import type { Linked } from "./link.ts";
+import { resultOf } from "./result.ts";
+
+/** The shim sends fields with this between them, and a line end within one as the next. */
+const FIELD = "\x1f";
+const LINE_END = "\x1e";
+
+/** Bash has no JSON, so all of that is done here. One wire serves one worker. */
+export function bashWire(files: Linked[]): Wire {
+  /** The fault of the call in progress, where the server knows it better than the shim. */
+  let known: Reply | undefined;
+  return {
+    stdoutIsResult: true,
+    call(id, { value, json }) {
+      const scalars = [...variablesOf(value)];
+      const cut = scalars.find(([name, text]) =>
+        text.includes("\0") && files.some((file) => file.text.includes(name))
+      );
+      known = cut && {
+        fault: {
+          type: "ArgumentError",
+          message: `$${cut[0]} would hold a NUL character, which no Bash variable can. ` +
+            `Read that argument from the JSON in $1.`,
+        },
+      };
+      return frame([
+        ["__kiln_id", id],
+        ["__kiln_seed", String(Math.floor(Math.random() * 2 ** 31))],
+        ["__kiln_refuse", cut ? "exit 1" : ""],
+        ["ARGS", json],
+        ...scalars.filter(([, text]) => !text.includes("\0")),
+      ]);
+    },
+    answer(ticket, reply) {
+      if ("json" in reply) return frame([["__kiln_failed", ""], ["__kiln_answer", reply.json]]);
+      const text = ticket || `${reply.fault.type}: ${reply.fault.message}`;
+      return frame([["__kiln_failed", "1"], ["__kiln_answer", text.replaceAll("\0", "")]]);
+    },
+    reply(kind, payload, { stdout, logs }) {
+      if (known) return known;
+      if (kind === "result") return resultOf(stdout);
+      const [, status, note] = payload.match(/^(\d+) (.*)$/s)!;
+      return { fault: faultOf({ status: Number(status), note: fieldsOf(note), logs }, files) };
+    },
+    request(kind, payload) {
+      const [first, second, ...rest] = fieldsOf(payload);
+      if (kind === "call") return callOf(first, [second, ...rest].join(FIELD));
+      const message = rest.join(FIELD) || undefined;
+      return { done: numberOf(first), total: numberOf(second), message };
+    },
+  };
+}
+
+function fieldsOf(line: string): string[] {
+  return line.replaceAll(LINE_END, "\n").split(FIELD);
+}
+
+function numberOf(text: string): number | undefined {
+  return text.trim() ? Number(text) : undefined;
+}
+
+/** Calls take turns, so the ticket is free to carry what is wrong with one. */
+function callOf(name: string, json: string): { ticket: string; name: string; arguments: Json } {
+  try {
+    return { ticket: "", name, arguments: json.trim() ? parseExact(json) : {} };
+  } catch (error) {
+    // No tool accepts a string for its arguments, so none runs.
+    const ticket = `call: the arguments for ${name} are not JSON: ${messageOf(error)}`;
+    return { ticket, name, arguments: json };
+  }
+}
+
+/** `ARG_<name>` for each scalar. `_` stands for what a name cannot hold, unless two would meet. */
+function* variablesOf(args: JsonObject): Iterable<[string, string]> {
+  const byName = Map.groupBy(Object.keys(args), (key) => key.replace(/\W/g, "_"));
+  for (const [name, keys] of byName) {
+    if (keys.length > 1 && !keys.includes(name)) continue;
+    const value = args[keys.length > 1 ? name : keys[0]];
+    if (typeof value === "string") yield [`ARG_${name}`, value];
+    else if (value === null) yield [`ARG_${name}`, ""];
+    else if (typeof value !== "object") yield [`ARG_${name}`, stringifyExact(value)];
+  }
+}
