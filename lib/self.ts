@@ -5,6 +5,7 @@
 export const ENTRIES = {
   "npm-installer": "lib/packages/npm/worker.ts",
   "javascript-host": "runners/javascript/host.ts",
+  "javascript-worker": "runners/javascript/worker.ts",
 } as const;
 
 export type EntryName = keyof typeof ENTRIES;

@@ -1,0 +1,77 @@
+/* A tool's process. This thread speaks to the server; tool code runs in a Worker. */
+import { Channel } from "./host/channel.ts";
+import { rememberProcess } from "./host/process_state.ts";
+import { ToolThread } from "./host/tool_thread.ts";
+import { core } from "./internals.ts";
+import { type Greeting, TIDY } from "./messages.ts";
+
+/** A Worker that is this slow to tidy up is still running tool code, and cannot be stopped. */
+const TIDY_MS = 2_000;
+const MEMORY_POLL_MS = 20;
+
+const channel = new Channel();
+const greeting: Greeting = JSON.parse(await channel.waitForLine());
+let thread = new ToolThread(greeting);
+const restoreProcess = rememberProcess();
+
+async function replaceThread(): Promise<void> {
+  thread.end();
+  restoreProcess();
+  thread = new ToolThread(greeting);
+  await thread.next();
+}
+
+function checkMemory(): void {
+  if (Deno.memoryUsage().rss <= greeting.memoryBytes!) return;
+  channel.send("exit", "-", '{"limit":"memory"}');
+  Deno.exit(1);
+}
+
+async function serve(line: string): Promise<void> {
+  const id = line.slice("call ".length, line.indexOf(" ", "call ".length));
+  let awaited = 0;
+  thread.post(line);
+  for (;;) {
+    const report = await thread.next();
+    if (report.kind === "spent") {
+      await replaceThread();
+      thread.post(line);
+    } else if (report.kind === "result" || report.kind === "error") {
+      awaited = 0;
+      channel.endOutput(id);
+      return channel.send(report.kind, id, report.payload);
+    } else if (report.kind === "progress" || report.kind === "call") {
+      channel.send(report.kind, id, report.payload);
+      if (report.kind === "call" && awaited++ === 0) {
+        channel.forward(() => awaited > 0, (answer) => {
+          awaited--;
+          thread.post(answer);
+        });
+      }
+    }
+  }
+}
+
+async function tidy(): Promise<void> {
+  thread.post(TIDY);
+  const deadline = core.createSystemInterval(() => Deno.exit(1), TIDY_MS, true);
+  let report = await thread.next();
+  core.cancelTimer(deadline);
+  // The Worker may have cached what it saw, such as the time zone.
+  const changed = !greeting.keepAlive && restoreProcess();
+  if (report.kind === "clean" && !changed) report = await thread.next();
+  if (report.kind !== "ready" || changed) await replaceThread();
+}
+
+await thread.next();
+for (;;) {
+  channel.send("ready", "-", Deno.pid);
+  let line;
+  // An answer may come for a tool that returned without waiting for it.
+  do line = await channel.waitForLine(); while (!line.startsWith("call "));
+  const watch = greeting.memoryBytes &&
+    core.createSystemInterval(checkMemory, MEMORY_POLL_MS, true);
+  await serve(line);
+  if (watch) core.cancelTimer(watch);
+  await tidy();
+}

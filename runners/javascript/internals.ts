@@ -1,0 +1,31 @@
+type Thrown = { thrown: unknown };
+
+/** The parts of Deno's unpublished API that spare a tool's process the Node.js layer's start. */
+interface Internals {
+  pathFromURL(url: URL | string): string;
+  core: {
+    createSystemInterval(callback: () => void, ms: number, refed: boolean): unknown;
+    cancelTimer(timer: unknown): void;
+    compileFunction(
+      body: string,
+      url: string,
+      options: undefined,
+      parameters: string[],
+    ): [(...args: unknown[]) => unknown, Thrown | null];
+    setLeakTracingEnabled(enabled: boolean): void;
+    /** One for each pending operation and timer. */
+    getAllLeakTraces(): Map<number, string>;
+    getActiveImmediateCount(): number;
+    resources(): Record<string, string>;
+    memoryUsage(): { heapUsed: number; external: number };
+    isProxy(value: unknown): boolean;
+    isMap(value: unknown): value is Map<unknown, unknown>;
+    isSet(value: unknown): value is Set<unknown>;
+    isBoxedPrimitive(value: unknown): boolean;
+  };
+}
+
+const deno = Deno as unknown as { internal: symbol } & Record<symbol, Internals>;
+
+export const INTERNAL: symbol = deno.internal;
+export const { core, pathFromURL } = deno[INTERNAL];

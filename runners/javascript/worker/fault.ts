@@ -1,0 +1,77 @@
+import type { Refusal } from "../../../lib/sandbox/sandbox.ts";
+import type { Fault } from "../../wire.ts";
+import { pathFromURL } from "../internals.ts";
+import { ToolError } from "./context.ts";
+import { fileUrl } from "./file_url.ts";
+
+const { inspect, cwd } = Deno;
+
+const FRAME = /^\s+at (?:(.+?) \()?(?:async )?(file:.+):(\d+):(\d+)\)?$/;
+const NOT_CAPABLE = /Requires (read|write|net|run) access to "(.+?)"(?:, run again|$)/m;
+const ADVICE = /, (run again with|specify the required permissions)[^\n]*/g;
+const DENIED = /(?:Permission denied \(os error 13\):|EACCES: permission denied,) (\w+) '(.+?)'/;
+const SPAWN_DENIED = /Failed to spawn '(.+?)': Permission denied|spawn(?:Sync)? (.+) EACCES/;
+const WRITES = /^(write|mk|rm|re(move|name)|unlink|trunc|copy|symlink|link|ch|utime|append)/i;
+const MAX_FRAMES = 30;
+
+/** Where a position in running code is in the tool's source. Nothing for the runner's own code. */
+export type Locate = (url: string, line: number, column: number) => string | undefined;
+
+/** The error, then what caused it. */
+function chainOf(thrown: unknown): Error[] {
+  const chain: Error[] = [];
+  for (let error = thrown; error instanceof Error && chain.length < 5; error = error.cause) {
+    chain.push(error);
+  }
+  return chain;
+}
+
+function refusalOf(error: Error): Refusal | undefined {
+  if (error instanceof ToolError) return error.refusal;
+  const absolute = (path: string): string => pathFromURL(new URL(fileUrl(path, cwd())));
+  const [, permission, value] = NOT_CAPABLE.exec(error.message) ?? [];
+  if (permission === "net" || permission === "run") return { permission, value };
+  if (permission === "read" || permission === "write") {
+    return { permission, value: absolute(value) };
+  }
+  const program = SPAWN_DENIED.exec(error.message);
+  if (program) return { permission: "run", value: program[1] ?? program[2] };
+  const [, action, path] = DENIED.exec(error.message) ?? [];
+  if (!action) return undefined;
+  const writes = WRITES.test(action) || /\b(write|append)File|WriteStream/.test(`${error.stack}`);
+  return { permission: writes ? "write" : "read", value: absolute(path) };
+}
+
+function framesOf(error: Error, locate: Locate): string[] {
+  return `${error.stack}`.split("\n").flatMap((text) => {
+    const [, name, url, line, column] = FRAME.exec(text) ?? [];
+    const place = url && locate(url, Number(line), Number(column));
+    return !place ? [] : name ? `    at ${name} (${place})` : `    at ${place}`;
+  }).slice(0, MAX_FRAMES);
+}
+
+function describe(thrown: unknown, locate: Locate): Fault {
+  const chain = chainOf(thrown);
+  if (chain.length === 0) {
+    return { type: "Error", message: typeof thrown === "string" ? thrown : inspect(thrown) };
+  }
+  // A tool's author cannot pass flags to Deno. The refusal says what to do instead.
+  const messageOf = (error: Error): string => `${error.message}`.replace(ADVICE, "");
+  const typeOf = ({ name, constructor }: Error): string =>
+    `${name === "Error" && constructor?.name || name}`;
+  const traceback = chain.flatMap((error, index) => [
+    ...(index > 0 ? [`Caused by ${typeOf(error)}: ${messageOf(error)}`] : []),
+    ...framesOf(error, locate),
+  ]).join("\n");
+  const refusal = chain.map(refusalOf).find(Boolean);
+  return { type: typeOf(chain[0]), message: messageOf(chain[0]), traceback, refusal };
+}
+
+/** Describes whatever a tool threw. */
+export function faultOf(thrown: unknown, locate: Locate): Fault {
+  try {
+    return describe(thrown, locate);
+  } catch {
+    return { type: "Error", message: "The tool threw a value that cannot be described." };
+  }
+}
