@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 
 recent() {
-  git log --no-merges --since="${ARG_days:-7} days ago" "$@"
+  git -c core.quotePath=false log --no-merges --since="${ARG_days:-7} days ago" "$@"
 }
 
 # The ten commonest lines of its input, each with its count.

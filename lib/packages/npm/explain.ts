@@ -33,7 +33,9 @@ export function explain(thrown: unknown, pins: Pins): string {
     case "EALLOWFILE":
     case "EALLOWDIRECTORY":
     case "EUNSUPPORTEDPROTOCOL":
-      return `${needer ?? "A package"} depends on ${error.package ?? `something (${message})`}, ` +
+      return `${needer ?? "A package"} depends on ${
+        error.package ?? message.split(": ").at(-1)
+      }, ` +
         `which is not in a registry. URL, Git, path and workspace dependencies are never ` +
         `fetched. Choose another package or version.`;
     case "ERESOLVE": {
@@ -41,6 +43,10 @@ export function explain(thrown: unknown, pins: Pins): string {
       return `${edge?.from?.name ?? "The tool"} needs ${edge?.name}@${edge?.spec}, which ` +
         `conflicts with ${current?.version ?? "another"}. Choose versions that agree.`;
     }
+    case "EBADPLATFORM":
+      return `${error.pkgid} does not run on ${Deno.build.target}. Choose another package.`;
+    case "EINVALIDTAGNAME":
+      return `A version range is not valid; write it like "^1.2" or ">=1 <3". ${message}`;
     case "EINTEGRITY":
       return `A download does not match the registry's checksum: ${message}`;
     case "E401":
