@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import assert from "node:assert/strict";
 import { parseExact, stringifyExact } from "../../lib/json/exact.ts";
 import { everyLanguage } from "./contract.ts";

@@ -1,0 +1,47 @@
+import { Failure } from "../../lib/failure.ts";
+import { parseExact } from "../../lib/json/exact.ts";
+import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
+import { runScript } from "../script.ts";
+import { type Position, syntaxFailure } from "../syntax_failure.ts";
+import { otherLanguage } from "./other_language.ts";
+import { shim, withoutMark, withoutMarks } from "./shim.ts";
+
+interface Answer extends Partial<Inspection> {
+  paths?: string[];
+  failure?: string;
+  place?: Position;
+}
+
+export async function inspect(saved: Program, options: Inspect): Promise<Inspection> {
+  const { interpreter, schema, diy, defaulted } = options;
+  const program = withoutMarks(saved);
+  const answer = await analyse(interpreter, { ...program, schema, diy });
+  if (!answer.failure) return { callStyle: answer.callStyle, schema: schema ?? answer.schema! };
+  if (!answer.place) throw new Failure(answer.failure);
+  const { path = program.path } = answer.place;
+  const source = path && path !== program.path ? program.files[path] : program.source;
+  const { message } = syntaxFailure(answer.failure, source, answer.place);
+  const other = defaulted && otherLanguage(source);
+  throw new Failure(
+    other
+      ? `The source looks like ${other}, but no "language" was given, so it was read as Python. ` +
+        `Send it again with "language": "${other.toLowerCase()}".\n${message}`
+      : `${message}\nIt was read as Python ${interpreter.version}.`,
+  );
+}
+
+/** A file that does not parse imports nothing. `inspect` says what is wrong with it. */
+export async function localImports(
+  file: { path: string; source: string; entryPath: string },
+  interpreter: Interpreter,
+): Promise<string[]> {
+  if (!file.source.includes("import")) return [];
+  return (await analyse(interpreter, { ...file, source: withoutMark(file.source) })).paths ?? [];
+}
+
+async function analyse({ path }: Interpreter, request: object): Promise<Answer> {
+  const { success, stdout, stderr } = await runScript(path, shim("analysis", 0, request));
+  if (success) return parseExact(stdout) as Answer;
+  const why = stderr.trim().split("\n").at(-1) || "it crashed, as deep nesting can make it do";
+  throw new Failure(`${path} could not read the source: ${why}`);
+}

@@ -1,0 +1,229 @@
+"""Type hints as JSON Schema. Arguments arrive as plain JSON, so only JSON's types have one."""
+
+from __future__ import annotations
+
+import ast
+
+from . import codec
+from .imports import statements
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Schema = dict[str, Any]
+
+SCALARS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
+LISTS = {"list", "List", "Sequence", "MutableSequence", "Iterable", "Collection"}
+DICTS = {"dict", "Dict", "Mapping", "MutableMapping"}
+WRAPPERS = {"Required", "NotRequired", "ReadOnly", "Final"}
+TYPING = ("typing.", "typing_extensions.", "collections.abc.", "builtins.")
+BOUNDS = {
+    "ge": "minimum",
+    "gt": "exclusiveMinimum",
+    "le": "maximum",
+    "lt": "exclusiveMaximum",
+    "description": "description",
+}
+
+
+class Unknown(Exception):
+    pass
+
+
+def literal(node: Any) -> Any:
+    try:
+        return codec.decode(codec.write(ast.literal_eval(node)))
+    except (ValueError, TypeError):
+        raise Unknown(f"{ast.unparse(node)} is not a JSON value") from None
+
+
+def schema_of_value(value: object) -> Schema:
+    names = {**SCALARS, "list": "array", "dict": "object", "NoneType": "null"}
+    return {"type": names[type(value).__name__]}
+
+
+class Hints:
+    """The hints of one module."""
+
+    def __init__(self, tree: ast.Module) -> None:
+        self.imports: dict[str, str] = {}
+        self.bound: dict[str, Any] = {}
+        self.open: set[str] = set()
+        self.recursive: set[str] = set()
+        self.definitions: dict[str, Schema] = {}
+        for node in statements(tree, nested=False):
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                self.imports.update({a.asname or a.name: prefix + a.name for a in node.names})
+            elif isinstance(node, ast.ClassDef):
+                self.bound[node.name] = node
+            elif type(node).__name__ in ("Assign", "AnnAssign", "AugAssign", "TypeAlias"):
+                target = getattr(node, "target", None) or getattr(node, "name", None)
+                name = getattr(target or node.targets[0], "id", "")
+                # Which of two assignments holds is known only by running them.
+                self.bound[name] = None if name in self.bound else node.value
+
+    def name_of(self, node: Any) -> str:
+        """A dotted name as it was imported, without the module if that is typing's."""
+        if not isinstance(node, (ast.Name, ast.Attribute)):
+            return ""
+        head, dot, rest = ast.unparse(node).partition(".")
+        name = self.imports.get(head, head) + dot + rest
+        return name.rpartition(".")[2] if name.startswith(TYPING) else name
+
+    def resolved(self, node: Any) -> Any:
+        return self.bound.get(getattr(node, "id", "")) or node
+
+    def unquoted(self, node: Any) -> Any:
+        if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
+            return node
+        try:
+            return ast.parse(node.value.strip(), mode="eval").body
+        except (SyntaxError, ValueError):
+            raise Unknown(f"{node.value!r} is not a type") from None
+
+    def is_typed_dict(self, node: Any) -> bool:
+        node = self.resolved(self.unquoted(node))
+        if isinstance(node, ast.Call):
+            return self.name_of(node.func) == "TypedDict"
+        bases = getattr(node, "bases", ())
+        return any(self.name_of(base) == "TypedDict" or self.is_typed_dict(base) for base in bases)
+
+    def schema(self, node: Any) -> Schema:
+        node = self.unquoted(node)
+        if isinstance(node, ast.Constant) and node.value is None:
+            return {"type": "null"}
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
+            return self.union([self.schema(node.left), self.schema(node.right)])
+        if isinstance(node, ast.Name) and node.id in self.bound:
+            return self.named(node)
+        if isinstance(node, ast.Call) and self.name_of(node.func) == "NewType" and node.args:
+            return self.schema(node.args[-1])
+        if not isinstance(node, ast.Subscript):
+            return self.generic(node, self.name_of(node), [])
+        members = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        return self.generic(node, self.name_of(node.value), members)
+
+    def generic(self, node: Any, name: str, members: list[Any]) -> Schema:
+        if name in SCALARS:
+            return {"type": SCALARS[name]}
+        if name in ("Any", "object"):
+            return {}
+        if name in LISTS and len(members) <= 1:
+            return {"type": "array", "items": self.schema(members[0]) if members else {}}
+        if name in DICTS and not members:
+            return {"type": "object"}
+        if name in DICTS and len(members) == 2:
+            keys, values = map(self.schema, members)
+            if keys.get("type", "string") != "string" or "anyOf" in keys:
+                raise Unknown(f"{ast.unparse(node)} has keys that are not strings, as JSON's are")
+            rules = {"propertyNames": "enum" in keys and keys, "additionalProperties": values}
+            return {"type": "object", **{key: rule for key, rule in rules.items() if rule}}
+        if name in ("tuple", "Tuple"):
+            if not members or getattr(members[-1], "value", None) is ...:
+                return self.generic(node, "list", members[:1])
+            items, size = list(map(self.schema, members)), len(members)
+            shape = {"items": items[0]} if items.count(items[0]) == size else {"prefixItems": items}
+            return {"type": "array", **shape, "minItems": size, "maxItems": size}
+        if name in ("Optional", "Union") and members:
+            null = [{"type": "null"}] if name == "Optional" else []
+            return self.union([*map(self.schema, members), *null])
+        if name == "Literal" and members:
+            values_of = [literal(member) for member in members]
+            return {**self.union(list(map(schema_of_value, values_of))), "enum": values_of}
+        if name == "Annotated" and members:
+            notes = [pair for note in members[1:] for pair in self.note(note).items()]
+            return {**self.schema(members[0]), **dict(notes)}
+        if name in WRAPPERS and members:
+            return self.schema(members[0])
+        raise Unknown(f"{ast.unparse(node)} is not a type that arrives as JSON")
+
+    def note(self, node: Any) -> Schema:
+        name = self.name_of(getattr(node, "func", None))
+        if name == "Doc" and node.args:
+            return self.note(node.args[0])
+        if name == "pydantic.Field":
+            return {BOUNDS[k.arg]: literal(k.value) for k in node.keywords if k.arg in BOUNDS}
+        text = getattr(node, "value", None)
+        return {"description": text} if isinstance(text, str) else {}
+
+    def union(self, schemas: list[Schema]) -> Schema:
+        flat = [
+            one
+            for schema in schemas
+            for one in (schema["anyOf"] if [*schema] == ["anyOf"] else [schema])
+        ]
+        distinct = [schema for index, schema in enumerate(flat) if schema not in flat[:index]]
+        if {} in distinct:
+            return {}
+        if len(distinct) == 1:
+            return distinct[0]
+        # A description belongs to the parameter, not to one of its types.
+        notes = {key: s[key] for s in distinct for key in s if key == "description"}
+        return {"anyOf": distinct, **notes}
+
+    def named(self, node: ast.Name) -> Schema:
+        name, value = node.id, self.bound[node.id]
+        reference = {"$ref": f"#/$defs/{name}"}
+        if name in self.open or name in self.recursive:
+            self.recursive.add(name)
+            return reference
+        if name not in self.definitions:
+            if value is None or (isinstance(value, ast.ClassDef) and not self.is_typed_dict(node)):
+                raise Unknown(f"{name} is not a TypedDict, and arguments arrive as plain JSON")
+            self.open.add(name)
+            is_dict = self.is_typed_dict(node)
+            self.definitions[name] = self.typed_dict(value) if is_dict else self.schema(value)
+            self.open.remove(name)
+            # Types that each use the last one twice would double in size at every step.
+            if len(codec.write(self.definitions[name])) > 20_000:
+                self.recursive.add(name)
+        return reference if name in self.recursive else self.definitions[name]
+
+    def typed_dict(self, node: Any) -> Schema:
+        properties: Schema = {}
+        required: list[str] = []
+        for base in getattr(node, "bases", ()):
+            if self.name_of(base) != "TypedDict":
+                inherited = (
+                    self.typed_dict(self.resolved(base)) if self.is_typed_dict(base) else None
+                )
+                if inherited is None:
+                    raise Unknown(f"the fields of {ast.unparse(base)} are not in this file")
+                properties.update(inherited["properties"])
+                required += inherited.get("required", [])
+        total = all(literal(word.value) for word in node.keywords if word.arg == "total")
+        for key, hint in fields_of(node):
+            properties[key] = self.schema(hint)
+            if self.is_required(hint, total) and key not in required:
+                required.append(key)
+        return {
+            "type": "object",
+            "properties": properties,
+            **({"required": required} if required else {}),
+        }
+
+    def is_required(self, hint: Any, total: bool) -> bool:
+        hint = self.unquoted(hint)
+        name = self.name_of(hint.value) if isinstance(hint, ast.Subscript) else ""
+        if name in ("Annotated", "ReadOnly"):
+            return self.is_required(getattr(hint.slice, "elts", [hint.slice])[0], total)
+        return name == "Required" or (total and name != "NotRequired")
+
+    def inlined(self, schema: Schema) -> Schema:
+        return self.definitions[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
+
+    def with_definitions(self, schema: Schema) -> Schema:
+        used = {name: self.definitions[name] for name in sorted(self.recursive)}
+        return {**schema, "$defs": used} if used else schema
+
+
+def fields_of(node: Any) -> list[tuple[str, Any]]:
+    if isinstance(node, ast.ClassDef):
+        return [
+            (ast.unparse(s.target), s.annotation) for s in node.body if isinstance(s, ast.AnnAssign)
+        ]
+    if len(node.args) != 2 or not isinstance(node.args[1], ast.Dict) or None in node.args[1].keys:
+        raise Unknown(f"the fields of {ast.unparse(node)} are not written out")
+    return [(literal(key), hint) for key, hint in zip(node.args[1].keys, node.args[1].values)]

@@ -1,0 +1,96 @@
+"""Names the permission whose lack caused an exception."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .child import attempts
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+STARTS = ("subprocess.Popen", "os.exec", "os.posix_spawn")
+
+
+def refusal_of(chain: list[BaseException], granted: dict[str, list[str]] | None) -> object:
+    """`granted` is None where nothing is confined."""
+    recent = list(attempts)[::-1]
+    for error in chain:
+        if type(error).__module__ == "_toolkiln.api":
+            return vars(error).get("refusal")
+        found = granted is not None and (
+            variable_of(error)
+            or address_of(error, recent, granted)
+            or file_of(error, recent, granted)
+        )
+        if found:
+            return {"permission": found[0], "value": found[1]}
+    return None
+
+
+def variable_of(error: BaseException) -> tuple[str, str] | None:
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    if isinstance(error, KeyError) and trace and trace.tb_frame.f_locals.get("self") is os.environ:
+        return "env", str(error.args[0])
+    return None
+
+
+def address_of(
+    error: BaseException, recent: list[Any], granted: dict[str, list[str]]
+) -> tuple[str, str] | None:
+    refused = isinstance(error, PermissionError) and error.filename is None
+    unresolved = isinstance(error, getattr(sys.modules.get("_socket"), "gaierror", ()))
+    if not refused and not (unresolved and not granted["net"]):
+        return None
+    tried = [(event, args) for event, args in recent if event.startswith("socket.")]
+    if not tried or not isinstance(tried[0][1], tuple):
+        return None
+    host, port = (*tried[0][1], None)[:2]
+    # The name that was looked up says more than the address that it gave.
+    lookups = (args for event, args in tried if event == "socket.getaddrinfo")
+    host = next((args[0] for args in lookups if args[1] == port), host)
+    if not host:
+        return None
+    host = f"[{host}]" if ":" in os.fsdecode(host) else os.fsdecode(host)
+    return "net", f"{host}:{port}" if isinstance(port, int) and port not in (0, 80, 443) else host
+
+
+def file_of(
+    error: BaseException, recent: list[Any], granted: dict[str, list[str]]
+) -> tuple[str, str] | None:
+    if type(error).__module__ == "sqlite3" and "unable to open database" in str(error):
+        name = next((args[0] for event, args in recent if event == "sqlite3.connect"), None)
+        if name is None or os.fsdecode(name).startswith("file:"):
+            return None
+        # SQLite keeps its journal beside the database.
+        return outside("write", os.path.dirname(os.path.abspath(name)), granted)
+    if not isinstance(error, (PermissionError, FileNotFoundError)) or not is_path(error.filename):
+        return None
+    name = os.fsdecode(error.filename)
+    tried = (a for a in recent if is_path(a[1][0]) and os.fsdecode(a[1][0]) == name)
+    event, args = next(tried, ("", [name]))
+    if event in STARTS:
+        return "run", os.path.abspath(name) if os.sep in name else name
+    if isinstance(error, FileNotFoundError):
+        return None
+    writes = args[2] & (os.O_WRONLY | os.O_RDWR | os.O_CREAT) if event == "open" else event
+    kind = "write" if writes else "read"
+    return outside(kind, name, granted) or (
+        error.filename2 and outside(kind, error.filename2, granted)
+    )
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, (str, bytes, os.PathLike))
+
+
+def outside(kind: str, name: Any, granted: dict[str, list[str]]) -> tuple[str, str] | None:
+    """Within a granted scope, the file's own mode is the cause."""
+    path = os.path.realpath(os.fsdecode(name))
+    scopes = granted["write"] + (granted["read"] if kind == "read" else [])
+    covered = any(os.path.join(path, "").startswith(os.path.join(scope, "")) for scope in scopes)
+    return None if covered else (kind, path)
