@@ -15,8 +15,8 @@ must be in permissions. A tool that asks for any, or for dependencies, is "pendi
 user approves.
 Helpers: progress(done, total, message); call(name, args) returns another tool's result; return \
 image(bytes, mime_type) to show a picture. JS: context.progress, await context.call, \
-context.image. Python: from toolkiln import progress, call, image. Ruby: Toolkiln.progress, \
-.call, .image. Bash: toolkiln_progress, toolkiln_call NAME JSON, toolkiln_image FILE. For any MCP \
+context.image. Python: from toolkiln import progress, call, image. Ruby: plain methods. \
+Bash: progress 1 2 text, call NAME JSON, image FILE. For any MCP \
 content, return {"$content": [blocks]}.`;
 
 const EDIT = `Change a tool. Send only what changes: edits for part of the source, or any field \

@@ -1,7 +1,7 @@
 import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
 import { fitsIn } from "../clip.ts";
 import type { Request } from "../kiln/kiln.ts";
-import { indent, plain } from "../cli/terminal/text.ts";
+import { indent, plain } from "../plain_text.ts";
 
 /** Nobody can review more in a dialog, and a part may not stand for the whole. */
 const PROMPT_BYTES = 60_000;
