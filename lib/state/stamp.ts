@@ -20,8 +20,11 @@ export function stampOf(path: string): string {
       error instanceof Deno.errors.NotADirectory;
     return absent ? ABSENT : "unreadable";
   }
-  const changed = Number(info.ctime ?? info.mtime);
-  const tick = changed % 1000 === 0 ? COARSE_TICK_MS : TICK_MS;
-  if (Math.abs(now - changed) < tick) return `unsettled:${unsettled++}`;
-  return `${info.ino}:${info.size}:${info.mode}:${Number(info.mtime)}:${changed}`;
+  const [written, changed] = [Number(info.mtime), Number(info.ctime)];
+  // Deno gives ctime in whole seconds. It stands in where mtime is that coarse, or was set back.
+  const recent = written % 1000 === 0 || written < changed - 1000
+    ? Math.abs(now - (changed || written)) < COARSE_TICK_MS
+    : Math.abs(now - written) < TICK_MS;
+  if (recent) return `unsettled:${unsettled++}`;
+  return `${info.ino}:${info.size}:${info.mode}:${written}:${changed}`;
 }
