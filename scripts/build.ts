@@ -1,4 +1,4 @@
-// The release build: deno task build [--target TRIPLE] [--output FILE]
+// The release build: deno task build [--target TRIPLE] [--output FILE] [--notices FILE]
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../lib/failure.ts";
@@ -6,8 +6,8 @@ import { ISOLATION_FLAGS } from "../lib/self.ts";
 import { bundle } from "./bundle.ts";
 import { inCheckout, step } from "./checkout.ts";
 
-const { values: { target = Deno.build.target, output } } = parseArgs({
-  options: { target: { type: "string" }, output: { type: "string" } },
+const { values: { target = Deno.build.target, output, notices } } = parseArgs({
+  options: { target: { type: "string" }, output: { type: "string" }, notices: { type: "string" } },
 });
 const name = target.includes("windows") ? "toolkiln.exe" : "toolkiln";
 const file = resolve(output ?? inCheckout("dist", name));
@@ -17,6 +17,7 @@ try {
   const flags = ["-A", ...ISOLATION_FLAGS, "--target", target, "--output", file];
   const program = ["--include", "bundle", "bundle/main/main.js"];
   await step(Deno.execPath(), ["compile", ...flags, ...program], work);
+  if (notices) await Deno.copyFile(join(work, "bundle", "NOTICES.txt"), notices);
   console.log(`Built ${file} for ${target}.`);
 } catch (error) {
   console.error(messageOf(error).trimEnd());

@@ -21,7 +21,7 @@ const CHECKS: Record<string, string[]> = {
   "deno check": [deno, "check", "--frozen", ...filesMatching("*.ts", ...SOURCE)],
   "ruff format": ["ruff", "format", "--check", ...python],
   "ruff check": ["ruff", "check", ...python],
-  "mypy": ["mypy", ...filesMatching("*.py", ...SOURCE)],
+  "mypy": ["mypy", "--config-file", "runners/python/mypy.ini", ...filesMatching("*.py", ...SOURCE)],
   "shellcheck": ["shellcheck", ...filesMatching("*.sh", "*.bash", ".ci/run")],
   "rubocop": ["rubocop", ...filesMatching("*.rb")],
   "actionlint": ["actionlint", ...filesMatching(".github/workflows/*.yml")],

@@ -26,7 +26,17 @@ export async function formatOf(file: string): Promise<Format> {
     set(text, [key, name], value) {
       const settings = toml.parse(text);
       settings[key] = { ...settings[key], [name]: value };
-      return toml.patch(text, settings, { inlineTableStart: 2 });
+      return withCommentsOf(text, toml.patch(text, settings, { inlineTableStart: 2 }));
     },
   };
+}
+
+const STRING_OR_COMMENT = /"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\])*"|'[^']*'|(#.*)/g;
+
+/** The TOML editor drops a comment beside a value that it rewrites. Those go at the end. */
+function withCommentsOf(before: string, after: string): string {
+  const lost = [...before.matchAll(STRING_OR_COMMENT)].map(([, comment]) => comment)
+    .filter((comment) => comment && !after.includes(comment.trimEnd()));
+  const eol = before.includes("\r\n") ? "\r\n" : "\n";
+  return lost.length === 0 ? after : [after.trimEnd(), ...lost, ""].join(eol);
 }
