@@ -30,6 +30,7 @@ export class Listing {
   readonly #onChange: () => void;
   /** For entries written by hand with no schema. */
   readonly #inferred = new WeakMap<Entry, JsonObject>();
+  #definitions = new WeakMap<Tool, Definition | undefined>();
   #inferring = false;
   #latest?: Choice;
   #closed = false;
@@ -48,6 +49,7 @@ export class Listing {
     const inferring = this.#infer(unknown).finally(() => {
       this.#inferring = false;
       this.#latest = undefined;
+      this.#definitions = new WeakMap();
     });
     await atMost(INFERRING_MS, inferring);
     if (this.#inferring) inferring.then(this.#onChange);
@@ -55,7 +57,16 @@ export class Listing {
   }
 
   /** How the tool is, or would be, listed; nothing if it cannot be. */
-  definitionOf({ name, state, trusted, entry }: Tool): Definition | undefined {
+  definitionOf(tool: Tool): Definition | undefined {
+    if (!this.#definitions.has(tool)) this.#definitions.set(tool, this.#define(tool));
+    return this.#definitions.get(tool);
+  }
+
+  close(): void {
+    this.#closed = true;
+  }
+
+  #define({ name, state, trusted, entry }: Tool): Definition | undefined {
     if (state === "invalid" || name.length > LONGEST_NAME) return undefined;
     if (!trusted || !entry) return { name, description: UNTRUSTED, inputSchema: ANY_ARGUMENTS };
     const schema = entry.input_schema ?? this.#inferred.get(entry) ?? ANY_ARGUMENTS;
@@ -71,10 +82,6 @@ export class Listing {
     if (!inputSchema || json.length > LARGEST.tool) return undefined;
     // Also turns a big integer, which the SDK cannot send, into the number a client would read.
     return parseWellFormed(json) as Definition;
-  }
-
-  close(): void {
-    this.#closed = true;
   }
 
   #current(): Choice {

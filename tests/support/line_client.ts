@@ -6,7 +6,11 @@ import { spawn } from "./product.ts";
  * message in `messages`. It does no handshake by itself.
  */
 export function lineClient(space, { flags = [], ...options } = {}) {
-  const child = spawn(space, flags, options);
+  return linesWith(spawn(space, flags, options));
+}
+
+/** Speaks JSON-RPC, a message a line, with a child whose three streams are piped. */
+export function linesWith(child) {
   const input = child.stdin.getWriter();
   const waiting = new Map();
   let lastId = 0;
@@ -27,6 +31,12 @@ export function lineClient(space, { flags = [], ...options } = {}) {
     async request(method, params) {
       const id = ++lastId;
       return (await Promise.all([client.response(id), client.send({ id, method, params })]))[0];
+    },
+    /** The result of a request. An error is thrown, with its `code`. */
+    async result(method, params) {
+      const { result, error } = await client.request(method, params);
+      if (error) throw Object.assign(new Error(error.message), error);
+      return result;
     },
     /** Closes the server's input, and gives its exit status. */
     async close() {

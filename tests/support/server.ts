@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { parseExact } from "../../lib/json/exact.ts";
 import { lineClient } from "./line_client.ts";
 import { product } from "./product.ts";
+import { pythonLink } from "./python_link.ts";
 
 export { lineClient };
 export { listen, product, run, spawn } from "./product.ts";
@@ -17,7 +18,8 @@ const CHANGED = "notifications/tools/list_changed";
 /**
  * Starts a server in a scratch space and connects to it: `await using kiln = await connect(space)`.
  *
- * - `client`: "raw" (the default; quickest, and keeps big integers), "1.x" or "2.x".
+ * - `client`: "raw" (the default; quickest, and keeps big integers), "1.x" or "2.x"; or the
+ *   official Python client, as "python" (2026-07-28) or "python-legacy".
  * - `flags`, `env`, `cwd`: for the server.
  * - `answer`: the reply to every prompt (`YES`, `NO`), or a function of the prompt. Without one,
  *   the client has no elicitation.
@@ -51,6 +53,7 @@ export async function connect(space, { client = "raw", answer, ...options } = {}
     [Symbol.asyncDispose]: () => session.close(),
   };
   const user = {
+    answer,
     capabilities: answer ? { elicitation: { form: {} } } : {},
     onChange: () => void session.changes++,
     onPrompt: answer && (({ params }) => {
@@ -70,6 +73,9 @@ function transportOf(space, { http, flags, ...options }, Stdio, Http) {
 }
 
 const LINKS = {
+  python: pythonLink("2026-07-28"),
+  "python-legacy": pythonLink("legacy"),
+
   async raw(space, options, { capabilities, onChange, onPrompt }) {
     const client = lineClient(space, options);
     client.onMessage = async (message) => {
@@ -77,11 +83,7 @@ const LINKS = {
       if (message.method !== "elicitation/create") return;
       await client.send({ id: message.id, result: await onPrompt(message) });
     };
-    const ask = async (method, params) => {
-      const { result, error } = await client.request(method, params);
-      if (error) throw Object.assign(new Error(error.message), error);
-      return result;
-    };
+    const ask = client.result;
     await ask("initialize", { protocolVersion: "2025-11-25", capabilities, clientInfo: IDENTITY });
     await client.send({ method: "notifications/initialized" });
     return {

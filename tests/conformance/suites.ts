@@ -1,0 +1,25 @@
+import { fileURLToPath } from "node:url";
+
+const CONFIG = fileURLToPath(new URL("suites.json", import.meta.url));
+const { imports } = JSON.parse(Deno.readTextFileSync(CONFIG));
+const PROGRAMS = {
+  conformance: imports.conformance,
+  inspector: `${imports.inspector}/mcp-inspector`,
+};
+
+/** Whether a test that needs the official suites must be skipped. In CI that is a failure. */
+export function lacksSuites() {
+  const args = ["install", "--quiet", "--frozen", "--cached-only", "--config", CONFIG];
+  const { success } = new Deno.Command(Deno.execPath(), { args }).outputSync();
+  if (!success && Deno.env.get("CI")) throw new Error(`CI needs: deno install --config ${CONFIG}`);
+  return !success;
+}
+
+export async function runSuite(name, args, options) {
+  const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
+    args: ["run", "-A", "-q", "--cached-only", "--config", CONFIG, PROGRAMS[name], ...args],
+    ...options,
+  }).output();
+  const decoder = new TextDecoder();
+  return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+}

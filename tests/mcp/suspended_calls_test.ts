@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import { SuspendedCalls } from "../../lib/mcp/suspended_calls.ts";
+import { YES } from "../support/server.ts";
+import { until } from "../support/until.ts";
+
+const PARAMS = { name: "t" };
+const APPROVAL = { name: "t", summary: [], entry: {}, showCode: false };
+
+function request({ requestState } = {}, signal = new AbortController().signal) {
+  return {
+    mcpReq: { signal, requestState: () => requestState, inputResponses: { approval: YES } },
+  };
+}
+
+const asking = (answers, times = 1) => async ({ ask, signal }) => {
+  for (let n = 0; n < times; n++) answers.push(await ask(APPROVAL) && !signal.aborted);
+  return { content: [] };
+};
+
+Deno.test("one operation asks twice, and outlives the requests that carried it", async () => {
+  const calls = new SuspendedCalls();
+  const answers = [];
+  const answered = new AbortController();
+  const first = await calls.run(PARAMS, request({}, answered.signal), asking(answers, 2));
+  answered.abort();
+  const second = await calls.run(PARAMS, request(first), assert.fail);
+  assert.deepEqual(await calls.run(PARAMS, request(second), assert.fail), { content: [] });
+  assert.deepEqual(answers, [true, true]);
+});
+
+Deno.test("an expired question is a no, and so is every later one", async () => {
+  const calls = new SuspendedCalls(1);
+  const answers = [];
+  const asked = await calls.run(PARAMS, request(), asking(answers, 2));
+  await until(() => answers.length === 2);
+  assert.ok((await calls.run(PARAMS, request(asked), assert.fail)).isError);
+  assert.deepEqual(answers, [false, false]);
+});
+
+Deno.test("unanswered questions do not pile up, nor outlast the server", async () => {
+  const calls = new SuspendedCalls();
+  const answers = [];
+  for (let n = 0; n < 105; n++) await calls.run(PARAMS, request(), asking(answers));
+  await until(() => answers.length === 5);
+  calls.close();
+  await until(() => answers.length === 105);
+  assert.ok(!answers.includes(true));
+});
+
+Deno.test("cancelling the repeated request cancels the operation", async () => {
+  const calls = new SuspendedCalls();
+  const cancel = new AbortController();
+  const asked = await calls.run(PARAMS, request(), async ({ ask, signal }) => {
+    await ask(APPROVAL);
+    setTimeout(() => cancel.abort());
+    await until(() => signal.aborted);
+    return { content: [] };
+  });
+  assert.deepEqual(await calls.run(PARAMS, request(asked, cancel.signal)), { content: [] });
+});
