@@ -21,5 +21,7 @@ export const LIMITS = {
   callDepth: 8,
   tools: 5_000,
   processes: 64,
+  threads: 2_048,
+  scratchBytes: 2_048 * MIB,
   defaultMemoryMb: 512,
 } as const;

@@ -1,49 +1,46 @@
-import { spawn } from "node:child_process";
-import type { Duplex } from "node:stream";
-import type { Exit, Launch, Listener, ProcessTree, SandboxStatus } from "./sandbox.ts";
-import { removeAll } from "./scratch.ts";
+import type { Backend } from "./backend.ts";
+import { certificates, usersProxyVariables } from "./net/variables.ts";
+import type { Launch, Listener, ProcessTree, SandboxStatus } from "./sandbox.ts";
+import { startTree } from "./tree.ts";
 
 export { emptyScratch, makeScratch, scratchRoot } from "./scratch.ts";
 
+let chosen: Promise<Backend> | undefined;
+let status: Promise<SandboxStatus> | undefined;
+
+/** Whether tools are confined here. The first call has the backend prove it. */
 export function sandboxStatus(): Promise<SandboxStatus> {
-  return Promise.resolve({ enforced: true, detail: "Nothing is confined yet." });
+  return status ??= backend().then((found) => found.prove());
 }
 
-export function launch(launch: Launch, listener: Listener): Promise<ProcessTree> {
-  const merge = launch.mergeOutput ? " 2>&1" : "";
-  const child = spawn(
-    "/bin/sh",
-    ["-c", `exec "$@"${merge}`, "sh", launch.command, ...launch.args],
-    {
-      cwd: launch.cwd,
-      env: launch.env,
-      detached: true,
-      stdio: ["ignore", "pipe", "pipe", "pipe"],
-    },
-  );
-  const pid = child.pid!;
-  const channel = child.stdio[3] as Duplex;
-  channel.on("data", (chunk) => listener.channel(chunk)).on("error", () => {});
-  child.stdout!.on("data", (chunk) => listener.stdout(chunk));
-  child.stderr!.on("data", (chunk) => listener.stderr(chunk));
-  const kill = (): void => {
-    try {
-      Deno.kill(-pid, "SIGKILL");
-    } catch { /* Already gone. */ }
+/** Where nothing is enforced, the process starts unconfined: ask `sandboxStatus` first. */
+export async function launch(launch: Launch, listener: Listener): Promise<ProcessTree> {
+  const confined = !launch.unsandboxed && (await sandboxStatus()).enforced;
+  const ready = confined ? launch : withUsersNetwork(launch);
+  return await startTree(ready, listener, { backend: await backend(), confined });
+}
+
+function withUsersNetwork(launch: Launch): Launch {
+  const net = launch.unsandboxed ? ["*"] : launch.policy.net;
+  if (net.length === 0) return launch;
+  return {
+    ...launch,
+    env: { ...certificates({ net }).env, ...usersProxyVariables(), ...launch.env },
   };
-  child.on("exit", kill);
-  const ended = new Promise<Exit>((resolve) =>
-    child.on("close", async (code, signal) => {
-      await removeAll(launch.scratch);
-      resolve(signal ? { signal } : { code: code! });
-    })
-  );
-  return Promise.resolve({
-    pid,
-    send: (data) => void channel.write(data),
-    setBusy() {},
-    sweep: () => Promise.resolve(),
-    kill,
-    ended,
-  });
+}
+
+function backend(): Promise<Backend> {
+  return chosen ??= choose();
+}
+
+async function choose(): Promise<Backend> {
+  if (Deno.build.os === "darwin") return (await import("./macos/backend.ts")).macosBackend;
+  let detail = `toolkiln has no sandbox for ${Deno.build.os}.`;
+  if (Deno.build.os === "linux") {
+    const { canSpawn, linuxBackend } = await import("./linux/backend.ts");
+    if (canSpawn()) return linuxBackend();
+    detail =
+      "The sandbox needs Linux 5.13 or later, with its system calls allowed by any container.";
+  }
+  return (await import("./portable/backend.ts")).portableBackend(detail);
 }

@@ -51,14 +51,14 @@ export interface Exit {
   code?: number;
   signal?: string;
   /** The sandbox ended the tree for passing this bound. */
-  limit?: "memory" | "processes";
+  limit?: "memory" | "processes" | "scratch";
 }
 
 export interface ProcessTree {
   readonly pid: number;
   /** Writes to the channel, in order. Does nothing once the tree has ended. */
   send(data: Uint8Array): void;
-  /** A call is running, so resources need watching. An idle tree costs no CPU. */
+  /** A call is running, so resources need watching. An idle tree is looked at ever more rarely. */
   setBusy(busy: boolean): void;
   /** Ends every process but the first and `keep`. Costs next to nothing when there is none. */
   sweep(keep: number): Promise<void>;

@@ -1,6 +1,22 @@
 import { Failure } from "../failure.ts";
 
-const SEPARATOR = Deno.build.os === "windows" ? "\\" : "/";
+const WINDOWS = Deno.build.os === "windows";
+const SEPARATOR = WINDOWS ? "\\" : "/";
+/** Starts the name of each scratch folder of this server. */
+const PREFIX = `${crypto.randomUUID().slice(0, 8)}-`;
+/** What a file or folder counts for at least, so that endless empty ones reach the bound too. */
+const ENTRY_BYTES = 4096;
+
+export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
+
+/**
+ * Removes its arguments. The system's own programs cope with locked folders, names that are not
+ * UTF-8 and any depth, and with -R they follow no symlink that they find.
+ */
+export const REMOVE_SCRIPT = `rm -rf -- "$@" || {
+  for path; do [ -L "$path" ] || chmod -R u+rwX "$path"; done
+  rm -rf -- "$@"
+}`;
 
 /** The folder that holds every tool's scratch folder. No scope may hold it or lie within it. */
 export function scratchRoot(): string {
@@ -14,44 +30,65 @@ export async function makeScratch(): Promise<string> {
   Deno.mkdirSync(root, { recursive: true, mode: 0o700 });
   // The temp folder is shared, so another user may have taken the name first.
   const { isDirectory, uid, mode } = Deno.lstatSync(root);
-  const isPrivate = Deno.build.os === "windows" || (uid === Deno.uid() && (mode! & 0o77) === 0);
+  const isPrivate = WINDOWS || (uid === Deno.uid() && (mode! & 0o77) === 0);
   if (!isDirectory || !isPrivate) {
     throw new Failure(
       `${root} is not a folder that only this user can open, so tools cannot keep scratch files ` +
         "there. Remove it, or set TMPDIR to another folder.",
     );
   }
-  return await Deno.makeTempDir({ dir: root });
+  return await Deno.makeTempDir({ dir: root, prefix: PREFIX });
+}
+
+/** How the path of every scratch folder beside this one starts, if this server made it. */
+export function scratchStem(scratch: string): string {
+  return scratch.slice(0, scratch.lastIndexOf(SEPARATOR) + 1) + PREFIX;
 }
 
 /** Removes all that the folder holds, whatever its modes. Symlinks are removed, not followed. */
 export async function emptyScratch(path: string): Promise<void> {
-  for (const { name } of entriesOf(path)) await removeAll(`${path}${SEPARATOR}${name}`);
-}
-
-export async function removeAll(path: string): Promise<void> {
   try {
-    await Deno.remove(path, { recursive: true });
+    for (const { name, isDirectory } of Deno.readDirSync(path)) {
+      // Deno's own recursion runs on a stack that a deep enough folder would overflow.
+      await Deno.remove(path + SEPARATOR + name, { recursive: isDirectory && WINDOWS });
+    }
   } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return;
-    if (!(error instanceof Deno.errors.PermissionDenied)) throw error;
-    unlock(path);
-    await Deno.remove(path, { recursive: true });
+    if (WINDOWS) throw error;
+    await emptyByShell(path);
   }
 }
 
-function entriesOf(folder: string): Deno.DirEntry[] {
-  try {
-    return [...Deno.readDirSync(folder)];
-  } catch (error) {
-    if (!(error instanceof Deno.errors.PermissionDenied)) throw error;
-    Deno.chmodSync(folder, 0o700);
-    return [...Deno.readDirSync(folder)];
-  }
+/** Never rejects: what cannot be removed is left to the system's cleaning of its temp folder. */
+export async function removeScratch(path: string): Promise<void> {
+  await Deno.remove(path).catch(async () => {
+    await emptyScratch(path);
+    await Deno.remove(path);
+  }).catch(() => {});
 }
 
-function unlock(path: string): void {
-  if (!Deno.lstatSync(path).isDirectory) return;
-  Deno.chmodSync(path, 0o700);
-  for (const { name } of Deno.readDirSync(path)) unlock(`${path}${SEPARATOR}${name}`);
+export async function holdsMoreThan(folder: string, bytes: number): Promise<boolean> {
+  const folders = [folder];
+  for (const next of folders) {
+    try {
+      for await (const { name, isDirectory } of Deno.readDir(next)) {
+        const path = next + SEPARATOR + name;
+        if (isDirectory) folders.push(path);
+        const info = await Deno.lstat(path).catch(() => undefined);
+        bytes -= Math.max(ENTRY_BYTES, info?.blocks == null ? info?.size ?? 0 : info.blocks * 512);
+        if (bytes < 0) return true;
+      }
+    } catch { /* The tool removed it meanwhile. */ }
+  }
+  return false;
+}
+
+async function emptyByShell(path: string): Promise<void> {
+  const script = `chmod 700 "$1" && set -- "$1"/* "$1"/.[!.]* "$1"/..?* && ${REMOVE_SCRIPT}`;
+  const { success, stderr } = await new Deno.Command("/bin/sh", {
+    args: ["-c", script, "sh", path],
+    clearEnv: true,
+    env: { PATH: SYSTEM_PATH },
+    stdin: "null",
+  }).output();
+  if (!success) throw new Error(`Could not empty ${path}: ${new TextDecoder().decode(stderr)}`);
 }

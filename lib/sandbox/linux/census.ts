@@ -1,0 +1,157 @@
+import { killIfThere, type Usage } from "../backend.ts";
+import { readProc } from "./descriptors.ts";
+import { longs, syscall } from "./libc.ts";
+import { RLIMIT_LOCKS, SYS } from "./numbers.ts";
+import type { Step } from "./steps.ts";
+
+/*
+ * A tree's processes are known by a mark: their limit on file locks, which the kernel ignores, every
+ * child inherits, and the filter lets none change. So a new session or parent hides nothing.
+ */
+
+/** Every mark of this server starts with these digits. */
+export const MARK_PREFIX = String(1e9 + crypto.getRandomValues(new Uint32Array(1))[0] % 8e9);
+const MARKS = 1e8;
+/** Process ids cannot have gone full circle in less time. */
+const FRESH_MS = 250;
+const MOST_PROBES = 256;
+const PATIENCE_MS = 5_000;
+const KIB = 1024;
+
+interface Look {
+  members: number[];
+  /** The last process id that the system had given out. */
+  newest: number;
+  at: number;
+}
+
+const limit = longs(0, 0);
+let marks = 0;
+
+export class Census {
+  readonly #mark = BigInt(MARK_PREFIX) * BigInt(MARKS) + BigInt(marks++ % MARKS);
+  #first = 0;
+  #swept?: Look;
+  #watched?: Look;
+  #looks = 0;
+
+  /** Marks the process that takes this step. */
+  get step(): Step {
+    return ["setrlimit", RLIMIT_LOCKS, longs(this.#mark, -1)];
+  }
+
+  begin(first: number): void {
+    this.#first = first;
+    this.#swept = this.#watched = { members: [first], newest: first, at: performance.now() };
+  }
+
+  has(pid: number): boolean {
+    return pid > 1 && syscall(SYS.prlimit64, pid, RLIMIT_LOCKS, 0, limit) === 0 &&
+      limit[0] === this.#mark;
+  }
+
+  hasGroup(group: number): boolean {
+    return this.#look().members.some((pid) => Number(statOf(pid)[2]) === group);
+  }
+
+  usage(capBytes: number): Usage {
+    // A process that was half made at one look is missed by the next, so some looks are full.
+    const { members } = this.#watched = this.#look(++this.#looks % 16 ? this.#watched : undefined);
+    const usage = { processes: 0, threads: 0, bytes: 0 };
+    const living: string[] = [];
+    for (const pid of members) {
+      let status = readProc(`${pid}/status`);
+      const threads = field(status, "Threads");
+      const isZombie = /^State:\tZ/m.test(status);
+      // An orphan that has ended is for the system to collect.
+      if (!status || isZombie && threads <= 1 && !this.has(field(status, "PPid"))) continue;
+      const task = isZombie && threads > 1 ? livingThread(pid) : String(pid);
+      if (isZombie) status = readProc(`${task}/status`);
+      usage.processes++;
+      usage.threads += threads;
+      usage.bytes += bytesIn(status, ["RssAnon", "RssShmem", "VmSwap"]);
+      living.push(task);
+    }
+    if (usage.bytes > capBytes) usage.bytes = living.reduce((sum, task) => sum + shareOf(task), 0);
+    return usage;
+  }
+
+  async sweep(keep: number): Promise<void> {
+    const spared = [this.#first, keep];
+    let look = this.#look(this.#swept);
+    // A process that forks and exits at once stays ahead of a look, but it needs a new id to.
+    if (newestPid() !== look.newest) look = this.#look(look);
+    const quiet = newestPid() === look.newest;
+    if (!quiet || look.members.some((pid) => !spared.includes(pid))) await this.endAllBut(spared);
+    this.#swept = { ...look, members: spared };
+  }
+
+  async endAllBut(spared: number[]): Promise<void> {
+    const deadline = performance.now() + PATIENCE_MS;
+    for (let pause = 0;; pause = Math.min(pause + 1, 20)) {
+      const listed = this.#look();
+      const strays = [...new Set([...listed.members, ...this.#look(listed).members])]
+        .filter((pid) => !spared.includes(pid));
+      strays.forEach(killIfThere);
+      if (!strays.some(isRunning)) return;
+      if (performance.now() > deadline) throw new Error(`Process ${strays[0]} would not end.`);
+      await new Promise((resolve) => setTimeout(resolve, pause));
+    }
+  }
+
+  /** After a recent look, only the ids given out since then need a test. */
+  #look(last?: Look): Look {
+    const at = performance.now();
+    const newest = newestPid();
+    const fresh = last && at - last.at < FRESH_MS ? newest - last.newest : -1;
+    const candidates = last && fresh >= 0 && fresh <= MOST_PROBES
+      ? new Set([...last.members, ...Array.from({ length: fresh }, (_, n) => last.newest + 1 + n)])
+      : [...Deno.readDirSync("/proc")].map(({ name }) => Number(name));
+    // The second test tells a process from a thread.
+    const members = [...candidates].filter((pid) =>
+      this.has(pid) && syscall(SYS.tgkill, pid, pid, 0) === 0
+    );
+    return { members, newest, at };
+  }
+}
+
+function newestPid(): number {
+  return Number(readProc("loadavg").split(" ")[4]);
+}
+
+/** The fields of /proc/PID/stat from the state on. */
+function statOf(pid: number): string[] {
+  const text = readProc(`${pid}/stat`);
+  return text ? text.slice(text.lastIndexOf(")") + 2).split(" ") : [];
+}
+
+/** A process whose first thread has ended looks dead while its others run. */
+function isRunning(pid: number): boolean {
+  const stat = statOf(pid);
+  return stat.length > 0 && (!"ZX".includes(stat[0]) || Number(stat[17]) > 1);
+}
+
+function livingThread(pid: number): string {
+  try {
+    return `${pid}/task/${[...Deno.readDirSync(`/proc/${pid}/task`)].at(-1)!.name}`;
+  } catch {
+    return String(pid);
+  }
+}
+
+/** Memory with each shared page split among its users: slow to read, but fair to forks. */
+function shareOf(task: string): number {
+  const rollup = readProc(`${task}/smaps_rollup`);
+  return rollup
+    ? bytesIn(rollup, ["Pss_Anon", "Pss_Shmem", "SwapPss"])
+    : bytesIn(readProc(`${task}/status`), ["RssAnon", "RssShmem", "VmSwap"]);
+}
+
+function bytesIn(text: string, names: string[]): number {
+  return names.reduce((sum, name) => sum + field(text, name) * KIB, 0);
+}
+
+function field(text: string, name: string): number {
+  const at = text.indexOf(`\n${name}:`);
+  return at < 0 ? 0 : parseInt(text.slice(at + name.length + 2));
+}

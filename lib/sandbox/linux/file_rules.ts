@@ -1,0 +1,46 @@
+import { filesToRun } from "../program_files.ts";
+import type { Launch } from "../sandbox.ts";
+import type { Rule } from "./landlock.ts";
+
+const LIBRARIES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib"];
+
+/** /etc is listed file by file, because root owns the secrets that lie beside these. */
+const SYSTEM_READ = [
+  ...LIBRARIES,
+  ...["/usr/local/lib64", "/usr/share", "/usr/local/share", "/nix/store", "/etc/ld.so.cache"],
+  // Time zones, users, names and media types.
+  ...["/etc/localtime", "/etc/timezone", "/etc/passwd", "/etc/group", "/etc/nsswitch.conf"],
+  ...["/etc/hosts", "/etc/services", "/etc/protocols", "/etc/mime.types", "/etc/os-release"],
+  // Certificates, as Debian, Red Hat, Arch and SUSE keep them.
+  ...["/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/crypto-policies"],
+  ...["/etc/pki/tls/certs", "/etc/pki/tls/openssl.cnf", "/etc/pki/ca-trust"],
+  ...["/etc/ca-certificates", "/var/lib/ca-certificates"],
+  // git stops if it cannot read its settings, and plotting needs fonts.
+  ...["/etc/gitconfig", "/etc/fonts"],
+  // Thread pools size themselves by these.
+  ...["/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"],
+  ...["/dev/zero", "/dev/random", "/dev/urandom"],
+];
+
+/** The library folders are here because programs keep their helpers in them. */
+const STANDARD_PROGRAMS = [
+  ...["/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/libexec", "/nix/store"],
+  ...LIBRARIES,
+];
+
+export function fileRules(launch: Launch, certificates: string[]): Rule[] {
+  const { policy, scratch } = launch;
+  const programs = filesToRun(launch);
+  // What may start a shell gains nothing by starting a script of its own.
+  const standard = policy.standardPrograms ? [...STANDARD_PROGRAMS, scratch] : [];
+  const allow = (access: Rule["access"], paths: string[], resolved = false): Rule[] =>
+    [...new Set(paths)].map((path) => ({ path, access, resolved }));
+  return [
+    ...allow("read", [...SYSTEM_READ, ...certificates, ...programs.read]),
+    ...allow("run", [...standard, ...programs.run]),
+    ...allow("write", ["/dev/null"]),
+    ...allow("read", policy.read, true),
+    ...allow("run", policy.run, true),
+    ...allow("write", [...policy.write, scratch], true),
+  ];
+}

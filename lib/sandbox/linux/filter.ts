@@ -1,0 +1,160 @@
+import {
+  ABOVE,
+  ALLOW,
+  argument,
+  ASK,
+  EQUALS,
+  fail,
+  HAS_ANY,
+  KILL,
+  LOAD_ARCHITECTURE,
+  LOAD_NUMBER,
+  masked,
+  type Program,
+  unless,
+  when,
+  whenAmong,
+} from "./bpf.ts";
+import { SCOPES_SINCE, TRUNCATE_SINCE } from "./landlock.ts";
+import {
+  AF_INET,
+  AF_INET6,
+  AF_UNIX,
+  type Architecture,
+  type CallName,
+  callNumbers,
+  ERROR,
+  RLIMIT_LOCKS,
+  SOCK_STREAM,
+} from "./numbers.ts";
+
+type Rule = [calls: string, verdict: Program];
+
+const AUDIT_ARCHITECTURE = { x86_64: 0xc000003e, aarch64: 0xc00000b7 };
+/** Later calls, and x86's x32 calls, are treated as a kernel without them would treat them. */
+const LAST_REVIEWED_CALL = 452;
+/** `open_tree` to `fspick`, and `mount_setattr`. */
+const NEW_MOUNT_CALLS = [428, 429, 430, 431, 432, 433, 442];
+/** The CLONE_NEW flags, and CLONE_PARENT, which would give the server children. */
+const CLONE_ESCAPES = 0x7e020000 | 0x8000;
+/** TCGETS, TCGETS2, TIOCGPGRP, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX. */
+const HARMLESS_IOCTLS = [0x5401, 0x802c542a, 0x540f, 0x5413, 0x541b, 0x5421, 0x5450, 0x5451];
+/** F_SETOWN and F_SETOWN_EX aim signals, F_SETLEASE stalls other programs, F_NOTIFY watches them. */
+const INTRUSIVE_FCNTLS = [8, 15, 1024, 1026];
+const MSG_FASTOPEN = 0x20000000;
+const SOCK_SEQPACKET = 5;
+const IPPROTO_TCP = 6;
+const O_TRUNC = 0x200;
+export const NEW_LISTENER = 8;
+
+const FORBID = fail(ERROR.EPERM);
+const DENY = fail(ERROR.EACCES);
+/** Programs fall back to an older way when a call does not exist. */
+const ABSENT = fail(ERROR.ENOSYS);
+
+function withoutFlags(index: number, flags: number): Program {
+  return [...argument(index), ...when(HAS_ANY, flags, FORBID), ...ALLOW];
+}
+
+/** Goes on only if the argument is one of the values. */
+function needs(load: Program, values: number[], otherwise: Program): Program {
+  return [...load, ...values.reduceRight((rest, value) => unless(EQUALS, value, rest), otherwise)];
+}
+
+const SOCKET_TYPE = [...argument(1), ...masked(0xf)];
+const ON_ITSELF = needs(argument(0), [0], FORBID);
+
+const ALWAYS: Rule[] = [
+  // Other processes, and what the kernel shares between them.
+  ["ptrace process_vm_readv process_vm_writev process_madvise process_mrelease kcmp", FORBID],
+  ["pidfd_getfd perf_event_open bpf userfaultfd syslog keyctl add_key request_key", FORBID],
+  ["shmget shmat shmctl semget semop semctl semtimedop", FORBID],
+  ["msgget msgsnd msgrcv msgctl mq_open mq_unlink", FORBID],
+  ["sched_setaffinity sched_setscheduler sched_setparam sched_setattr", [...ON_ITSELF, ...ALLOW]],
+  ["migrate_pages move_pages", [...ON_ITSELF, ...ALLOW]],
+  ["setpriority", [...ON_ITSELF, ...needs(argument(1), [0], FORBID), ...ALLOW]],
+  ["ioprio_set", FORBID],
+  // Ways round Landlock, this filter or the memory cap.
+  ["mount umount2 pivot_root chroot unshare setns open_by_handle_at", FORBID],
+  ["fanotify_init inotify_add_watch", DENY],
+  ["io_uring_setup io_uring_enter io_uring_register clone3 memfd_create memfd_secret", ABSENT],
+  ["clone", withoutFlags(0, CLONE_ESCAPES)],
+  ["seccomp", withoutFlags(1, NEW_LISTENER)],
+  ["ioctl", [...needs(argument(1), HARMLESS_IOCTLS, fail(ERROR.ENOTTY)), ...ALLOW]],
+  ["fcntl", [...argument(1), ...whenAmong(INTRUSIVE_FCNTLS, FORBID), ...ALLOW]],
+  // This limit marks a process as one of the tree.
+  ["setrlimit", [...argument(0), ...when(EQUALS, RLIMIT_LOCKS, FORBID), ...ALLOW]],
+  ["prlimit64", [
+    ...ON_ITSELF,
+    ...argument(1),
+    ...when(EQUALS, RLIMIT_LOCKS, [
+      ...needs(argument(2), [0], FORBID),
+      ...needs(argument(2, "high"), [0], FORBID),
+    ]),
+    ...ALLOW,
+  ]],
+  // The network is outgoing TCP, connected by the server.
+  ["socket", [
+    ...needs(argument(0), [AF_INET, AF_INET6], DENY),
+    ...needs(SOCKET_TYPE, [SOCK_STREAM], DENY),
+    ...needs(argument(2), [0, IPPROTO_TCP], DENY),
+    ...ALLOW,
+  ]],
+  // One of a datagram pair could still send to any named socket.
+  ["socketpair", [
+    ...needs(argument(0), [AF_UNIX], DENY),
+    ...needs(SOCKET_TYPE, [SOCK_STREAM, SOCK_SEQPACKET], DENY),
+    ...ALLOW,
+  ]],
+  ["bind listen", DENY],
+  ["sendto sendmmsg", withoutFlags(3, MSG_FASTOPEN)],
+  ["sendmsg", withoutFlags(2, MSG_FASTOPEN)],
+  ["connect", ASK],
+  // Landlock does not cover a file's attributes.
+  ["chmod fchmod fchmodat fchmodat2 chown lchown fchown fchownat", ASK],
+  ["utime utimes futimesat utimensat", ASK],
+  ["setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr", fail(ERROR.ENOTSUP)],
+];
+
+const WITHOUT_SCOPES: Rule[] = [
+  ["kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", ASK],
+  ["pidfd_send_signal", ABSENT],
+];
+
+/** O_TRUNC empties a file even when it is opened only for reading. */
+function truncatingOnlyToWrite(index: number): Program {
+  const flags = [...argument(index), ...masked(O_TRUNC | 3)];
+  return [...flags, ...whenAmong([O_TRUNC, O_TRUNC | 3], DENY), ...ALLOW];
+}
+
+const WITHOUT_TRUNCATE: Rule[] = [
+  ["truncate", ASK],
+  ["open", truncatingOnlyToWrite(1)],
+  ["openat", truncatingOnlyToWrite(2)],
+  ["openat2", ABSENT],
+];
+
+/** The seccomp filter that covers what this version of Landlock does not. */
+export function filterFor(abi: number, architecture: Architecture): Program {
+  const numbers = callNumbers(architecture);
+  const rules = [
+    ...ALWAYS,
+    ...(abi < SCOPES_SINCE ? WITHOUT_SCOPES : []),
+    ...(abi < TRUNCATE_SINCE ? WITHOUT_TRUNCATE : []),
+  ];
+  const numberOf = (name: string): number => {
+    if (!(name in numbers)) throw new Error(`The system call ${name} has no number.`);
+    return numbers[name as CallName];
+  };
+  return [
+    ...LOAD_ARCHITECTURE,
+    ...unless(EQUALS, AUDIT_ARCHITECTURE[architecture], KILL),
+    ...LOAD_NUMBER,
+    ...when(ABOVE, LAST_REVIEWED_CALL, ABSENT),
+    ...whenAmong(NEW_MOUNT_CALLS, FORBID),
+    ...rules.flatMap(([calls, verdict]) =>
+      whenAmong(calls.split(" ").map(numberOf).filter((number) => number >= 0), verdict)
+    ),
+    ...ALLOW,
+  ];
+}

@@ -1,0 +1,91 @@
+import { Failure } from "../../failure.ts";
+import { close, open } from "./descriptors.ts";
+import { longs, must, syscall } from "./libc.ts";
+import { AT_FDCWD, ERROR, O_CLOEXEC, O_PATH, SYS } from "./numbers.ts";
+import type { Step } from "./steps.ts";
+
+export const TRUNCATE_SINCE = 3;
+export const SCOPES_SINCE = 6;
+const REFER_SINCE = 2;
+const TCP_SINCE = 4;
+
+const EXECUTE = 1 << 0;
+const WRITE_FILE = 1 << 1;
+const READ_FILE = 1 << 2;
+const READ_DIR = 1 << 3;
+/** MAKE_CHAR, MAKE_SOCK and MAKE_BLOCK. */
+const MAKE_SPECIAL = 1 << 6 | 1 << 9 | 1 << 11;
+const REFER = 1 << 13;
+const TRUNCATE = 1 << 14;
+const FIRST_RIGHTS = REFER - 1;
+const FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE;
+const RIGHTS = {
+  read: READ_FILE | READ_DIR,
+  run: READ_FILE | READ_DIR | EXECUTE,
+  write: (FIRST_RIGHTS | REFER | TRUNCATE) & ~(EXECUTE | MAKE_SPECIAL),
+};
+const BIND_AND_CONNECT = 3;
+const SOCKETS_AND_SIGNALS = 3;
+const PATH_BENEATH = 1;
+const RESOLVE_NO_SYMLINKS = 4;
+
+export interface Rule {
+  path: string;
+  access: keyof typeof RIGHTS;
+  /** The path was checked with its symlinks resolved, so one in it now was swapped in since. */
+  resolved?: boolean;
+}
+
+/** The version of Landlock that the kernel offers, or a negated error number. */
+export function landlockAbi(): number {
+  return syscall(SYS.landlock_create_ruleset, 0, 0, 1);
+}
+
+/** A descriptor for a ruleset that allows only this. A path that is not there is passed over. */
+export function makeRuleset(rules: Rule[], abi: number): number {
+  const handled = FIRST_RIGHTS | (abi >= REFER_SINCE ? REFER : 0) |
+    (abi >= TRUNCATE_SINCE ? TRUNCATE : 0);
+  const attributes = longs(
+    handled,
+    abi >= TCP_SINCE ? BIND_AND_CONNECT : 0,
+    abi >= SCOPES_SINCE ? SOCKETS_AND_SIGNALS : 0,
+  );
+  const ruleset = must(syscall(SYS.landlock_create_ruleset, attributes, 24, 0), "make a ruleset");
+  try {
+    for (const rule of rules) addRule(ruleset, rule, RIGHTS[rule.access] & handled);
+    return ruleset;
+  } catch (error) {
+    close(ruleset);
+    throw error;
+  }
+}
+
+/**
+ * Lets the process that takes these steps read its own memory map and size. Deno cannot start
+ * without the map, and no other process's part of /proc may be opened up with it.
+ */
+export function allowOwnProc(ruleset: number): Step[] {
+  return ["maps", "statm"].flatMap((name): Step[] => [
+    // A step cannot use another's result, but the lowest free descriptor is known.
+    ["close", 0],
+    ["open", `/proc/self/${name}`, O_PATH],
+    ["syscall", SYS.landlock_add_rule, ruleset, PATH_BENEATH, longs(READ_FILE, 0), 0],
+  ]);
+}
+
+function addRule(ruleset: number, { path, resolved }: Rule, rights: number): void {
+  const file = resolved
+    ? syscall(SYS.openat2, AT_FDCWD, path, longs(O_PATH | O_CLOEXEC, 0, RESOLVE_NO_SYMLINKS), 24)
+    : open(path, O_PATH);
+  if (resolved && file === -ERROR.ELOOP) {
+    throw new Failure(`${path} became a symlink after its scope was checked. Call the tool again.`);
+  }
+  if (file < 0) return;
+  const add = (allowed: number): number =>
+    syscall(SYS.landlock_add_rule, ruleset, PATH_BENEATH, longs(allowed, file), 0);
+  // The kernel refuses a folder's rights on a file, which saves asking which this is.
+  let result = add(rights);
+  if (result === -ERROR.EINVAL) result = add(rights & FILE_RIGHTS);
+  close(file);
+  must(result, `allow ${path}`);
+}

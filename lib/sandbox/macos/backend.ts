@@ -1,0 +1,83 @@
+import { messageOf } from "../../failure.ts";
+import type { Backend, Started } from "../backend.ts";
+import { Gate } from "../net/gate.ts";
+import { LoopbackServer } from "../net/loopback_server.ts";
+import { serveProxy } from "../net/proxy.ts";
+import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../net/variables.ts";
+import { startPlain } from "../portable/backend.ts";
+import { filesToRun, realPath } from "../program_files.ts";
+import type { Launch, Listener, Policy, SandboxStatus } from "../sandbox.ts";
+import { makeScratch, removeScratch } from "../scratch.ts";
+import { seatbeltArguments } from "./profile.ts";
+
+const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
+/** $1 is a folder that holds a file, and $2 a port that listens. Neither is granted. */
+const ATTEMPTS = `
+(: <"$1/canary") && echo read
+(: >"$1/written") && echo write
+(: <>"/dev/tcp/127.0.0.1/$2") && echo connection
+echo refused`;
+
+export const macosBackend: Backend = {
+  prove,
+  start: (launch, listener, confined) =>
+    confined ? startConfined(launch, listener) : startPlain(launch, listener),
+};
+
+async function startConfined(launch: Launch, listener: Listener): Promise<Started> {
+  const { policy, scratch } = launch;
+  const gate = new Gate(policy.net, (value) => listener.refused({ permission: "net", value }));
+  const proxy = new LoopbackServer((client) => serveProxy(client, gate));
+  const port = proxy.open();
+  const trust = certificates(policy);
+  const programs = filesToRun(launch);
+  const whole: Policy = {
+    ...policy,
+    read: [...policy.read, ...programs.read, ...resolved(trust.read)],
+    write: [...policy.write, scratch],
+    run: [...policy.run, ...resolved(programs.run), ...(policy.standardPrograms ? [scratch] : [])],
+  };
+  try {
+    const started = await startPlain({
+      ...launch,
+      command: SANDBOX_EXEC,
+      args: [...seatbeltArguments(whole, port), launch.command, ...launch.args],
+      // The keychain is out of a tool's reach.
+      env: { ...trust.env, DENO_TLS_CA_STORE: "mozilla", ...launch.env, ...proxyVariables(port) },
+    }, listener);
+    return { ...started, finished: started.finished.finally(() => proxy.close()) };
+  } catch (error) {
+    await proxy.close();
+    throw error;
+  }
+}
+
+async function prove(): Promise<SandboxStatus> {
+  const folder = await makeScratch();
+  using canary = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const nothing = { read: [], write: [], run: [], net: [], memoryMb: 0, processes: 0 };
+  const confine = seatbeltArguments({ ...nothing, standardPrograms: true }, VIRTUAL_PROXY_PORT);
+  try {
+    await Deno.writeTextFile(`${folder}/canary`, "canary");
+    const { stdout, stderr } = await new Deno.Command(SANDBOX_EXEC, {
+      args: [...confine, "/bin/bash", "-c", ATTEMPTS, "bash", folder, String(canary.addr.port)],
+      cwd: "/",
+      clearEnv: true,
+      stdin: "null",
+    }).output();
+    const [said, complaint] = [stdout, stderr].map((bytes) =>
+      new TextDecoder().decode(bytes).trim()
+    );
+    if (said === "refused") return { enforced: true, detail: "Seatbelt" };
+    throw new Error(said ? `a forbidden ${said.split("\n")[0]} was not refused` : complaint);
+  } catch (error) {
+    return { enforced: false, detail: `Seatbelt does not work here: ${messageOf(error)}.` };
+  } finally {
+    await removeScratch(folder);
+  }
+}
+
+/** Seatbelt matches the path that a file really has. */
+function resolved(paths: string[]): string[] {
+  return paths.flatMap((path) => realPath(path) ?? []);
+}

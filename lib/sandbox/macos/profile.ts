@@ -1,0 +1,88 @@
+import { parseNetScope } from "../net_rules.ts";
+import type { Policy } from "../sandbox.ts";
+
+const SYSTEM_READ = [
+  ...["/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes", "/usr/lib"],
+  ...["/usr/share", "/Library/Apple", "/private/var/db/dyld", "/private/var/db/timezone"],
+  ...["/private/etc/ssl", "/private/etc/hosts", "/private/etc/services", "/private/etc/protocols"],
+  ...[
+    "/private/etc/apache2/mime.types",
+    "/private/var/select",
+    "/private/var/db/xcode_select_link",
+  ],
+  ...["/dev/zero", "/dev/random", "/dev/urandom"],
+  // Homebrew's libraries and certificates. Its `var` folder holds databases, and is left out.
+  ...["/opt/homebrew", "/usr/local"].flatMap((prefix) =>
+    [
+      "Cellar",
+      "opt",
+      "lib",
+      "share",
+      "etc/ca-certificates",
+      "etc/openssl@3/cert.pem",
+      "etc/openssl@3/openssl.cnf",
+    ]
+      .map((folder) => `${prefix}/${folder}`)
+  ),
+];
+
+/** /usr/bin/git and /usr/bin/python3 only start the real ones, which are in these. */
+const DEVELOPER_TOOLS = ["/Library/Developer/CommandLineTools", "/Applications/Xcode.app/Contents"];
+const STANDARD_PROGRAMS = [
+  "/bin",
+  "/sbin",
+  "/usr/bin",
+  "/usr/sbin",
+  "/usr/libexec",
+  ...DEVELOPER_TOOLS,
+];
+
+const BASE = `(version 1)
+(deny default)
+(allow process-fork)
+(allow signal process-info* (target same-sandbox))
+(allow file-read-metadata)
+(allow file-read-data (literal "/"))
+(allow file-read* file-write-data file-ioctl (literal "/dev/null") (subpath "/dev/fd"))
+(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.")
+  (sysctl-name-prefix "kern.os") (sysctl-name "kern.version") (sysctl-name "kern.hostname")
+  (sysctl-name "kern.argmax") (sysctl-name "kern.maxfilesperproc") (sysctl-name "kern.usrstack64"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))`;
+
+/** Bash 3.2 keeps here-documents there, whatever TMPDIR says. */
+const HERE_DOCUMENTS = `(allow file-write-data (literal "/private/var/tmp"))
+(allow file-read* file-write* (regex #"^/private/var/tmp/sh-thd-[0-9]+$"))`;
+
+/**
+ * The arguments that make `sandbox-exec` enforce a policy. Paths travel as parameters, so no
+ * character in one can change the profile.
+ */
+export function seatbeltArguments(policy: Policy, proxyPort: number): string[] {
+  const definitions: string[] = [];
+  const allow = (operations: string, paths: string[]): string[] =>
+    [...new Set(paths)].map((path) => {
+      const name = `P${definitions.length / 2}`;
+      definitions.push("-D", `${name}=${path}`);
+      return `(allow ${operations} (subpath (param "${name}")))`;
+    });
+  const usesShim = policy.run.some((path) => path.startsWith("/usr/bin/"));
+  const programs = policy.standardPrograms ? STANDARD_PROGRAMS : usesShim ? DEVELOPER_TOOLS : [];
+  const profile = [
+    BASE,
+    ...(policy.standardPrograms ? [HERE_DOCUMENTS] : []),
+    ...allow("file-read* file-map-executable", [...SYSTEM_READ, ...policy.read]),
+    ...allow("file-read* file-map-executable process-exec", [...programs, ...policy.run]),
+    ...allow("file-read* file-write*", policy.write),
+    ...[proxyPort, ...loopbackPorts(policy.net)].map((port) =>
+      `(allow network-outbound (remote tcp "localhost:${port}"))`
+    ),
+  ];
+  return ["-p", profile.join("\n"), ...definitions, "--"];
+}
+
+/** Seatbelt can name no host but this machine, so all others are reached through the proxy. */
+function loopbackPorts(scopes: string[]): (number | "*")[] {
+  return scopes.map(parseNetScope)
+    .filter(({ host }) => ["localhost", "127.0.0.1", "[::1]"].includes(host))
+    .map(({ port }) => port ?? "*");
+}

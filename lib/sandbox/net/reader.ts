@@ -1,0 +1,74 @@
+export interface Source {
+  read(buffer: Uint8Array): Promise<number | null>;
+}
+
+export interface Sink {
+  write(data: Uint8Array): Promise<number>;
+}
+
+const BUFFER_BYTES = 64 * 1024;
+const LINE_FEED = 10;
+
+/** Reads a connection by lines and by lengths. An end that comes too soon is an error. */
+export class Reader {
+  readonly #source: Source;
+  readonly #buffer = new Uint8Array(BUFFER_BYTES);
+  #unread = this.#buffer.subarray(0, 0);
+
+  constructor(source: Source) {
+    this.#source = source;
+  }
+
+  /** One character a byte, without the line end. */
+  async line(mostBytes: number): Promise<string> {
+    let line = "";
+    while (!line.endsWith("\n")) {
+      if (!await this.#fill()) throw new Error("The connection ended within a line.");
+      const length = this.#unread.indexOf(LINE_FEED) + 1 || this.#unread.length;
+      if (line.length + length > mostBytes) throw new Error("A line is too long.");
+      for (const byte of this.#take(length)) line += String.fromCharCode(byte);
+    }
+    return line.slice(0, line.endsWith("\r\n") ? -2 : -1);
+  }
+
+  async bytes(length: number): Promise<Uint8Array> {
+    const bytes = new Uint8Array(length);
+    let filled = 0;
+    await this.copy({
+      write(data) {
+        bytes.set(data, filled);
+        filled += data.length;
+        return Promise.resolve(data.length);
+      },
+    }, length);
+    return bytes;
+  }
+
+  /** Passes on `length` bytes, or all up to the end. */
+  async copy(sink: Sink, length = Infinity): Promise<void> {
+    while (length > 0 && await this.#fill()) {
+      const data = this.#take(length);
+      length -= data.length;
+      await writeAll(sink, data);
+    }
+    if (length > 0 && length < Infinity) throw new Error("The connection ended early.");
+  }
+
+  async #fill(): Promise<boolean> {
+    if (this.#unread.length > 0) return true;
+    this.#unread = this.#buffer.subarray(0, await this.#source.read(this.#buffer) ?? 0);
+    return this.#unread.length > 0;
+  }
+
+  #take(most: number): Uint8Array {
+    const taken = this.#unread.subarray(0, most);
+    this.#unread = this.#unread.subarray(taken.length);
+    return taken;
+  }
+}
+
+/** Text is written one byte a character, as `line` reads it. */
+export async function writeAll(sink: Sink, data: Uint8Array | string): Promise<void> {
+  let left = typeof data === "string" ? Uint8Array.from(data, (one) => one.charCodeAt(0)) : data;
+  while (left.length > 0) left = left.subarray(await sink.write(left));
+}

@@ -1,0 +1,43 @@
+import { LIMITS } from "../limits.ts";
+import type { Backend } from "./backend.ts";
+import { guard } from "./reaper.ts";
+import type { Exit, Launch, Listener, ProcessTree } from "./sandbox.ts";
+import { removeScratch } from "./scratch.ts";
+import { Watchdog } from "./watchdog.ts";
+
+/** Starts a tree that is held to its limits and leaves nothing behind, however it ends. */
+export async function startTree(
+  launch: Launch,
+  listener: Listener,
+  { backend, confined }: { backend: Backend; confined: boolean },
+): Promise<ProcessTree> {
+  const started = await backend.start(launch, listener, confined).catch(async (error) => {
+    await removeScratch(launch.scratch);
+    throw error;
+  });
+  const release = guard(started.trace, launch.scratch);
+  let limit: Exit["limit"];
+  const watchdog = new Watchdog(started, {
+    ...launch.policy,
+    scratch: launch.scratch,
+    scratchBytes: LIMITS.scratchBytes,
+    passed(bound) {
+      limit ??= bound;
+      started.kill();
+    },
+  });
+  const ended = started.finished.then(async (exit) => {
+    await watchdog.stop();
+    await removeScratch(launch.scratch);
+    await release();
+    return limit ? { ...exit, limit } : exit;
+  });
+  return {
+    pid: started.pid,
+    send: started.send,
+    setBusy: (busy) => watchdog.setBusy(busy),
+    sweep: started.sweep,
+    kill: started.kill,
+    ended,
+  };
+}
