@@ -26,13 +26,16 @@ const ITEM = "\x1d";
 
 export function faultOf({ status, note, logs }: Ending, files: Linked[]): Fault {
   // A note with another status is of a failure that the script got past.
-  const [, lines = "", sources = "", cwd, command] = Number(note[0]) === status ? note : [];
+  const [, numbers = "", sources = "", cwd, command] = Number(note[0]) === status ? note : [];
   const locations = sources.split(ITEM);
-  const frames = lines.split(ITEM).flatMap((line, depth) => {
-    const file = files.find(({ location }) => location === locations[depth]);
+  const lines = new Map(files.map(({ location, text }) => [location, text.split("\n")]));
+  const lineAt = (location: string, line: number): string | undefined =>
+    lines.get(location)?.[line - 1]?.trim().slice(0, 200);
+  const frames = numbers.split(ITEM).flatMap((line, depth) => {
+    const path = files.find(({ location }) => location === locations[depth])?.path;
     // A line past the end of the file is the added call of the entry point.
-    const text = file?.text.split("\n", Number(line))[Number(line) - 1];
-    return text === undefined ? [] : `  ${file!.path}, line ${line}: ${text.trim().slice(0, 200)}`;
+    const text = lineAt(locations[depth], Number(line));
+    return text === undefined ? [] : `  ${path}, line ${line}: ${text}`;
   });
 
   const stderr = tailOf(logs.trimEnd(), 1_000).split("\n").slice(-5).join("\n");
@@ -47,6 +50,6 @@ export function faultOf({ status, note, logs }: Ending, files: Linked[]): Fault 
     type: "CommandFailed",
     message,
     traceback: frames.length > 0 ? `Most recent call first:\n${frames.join("\n")}` : undefined,
-    refusal: refusalOf({ stderr, status, cwd, command }),
+    refusal: refusalOf({ stderr, status, cwd, command, lineAt }),
   };
 }

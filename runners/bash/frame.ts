@@ -5,7 +5,7 @@ const encoder = new TextEncoder();
  * never parses them: the size of the list, the size of all that follows (ten digits each), a list
  * of `NAME:SIZE`, then the values. No value may hold a NUL.
  */
-export function frame(variables: Iterable<[name: string, value: string]>): string {
+export function frame(variables: Iterable<readonly [name: string, value: string]>): string {
   const fields: string[] = [];
   let values = "";
   let total = 0;

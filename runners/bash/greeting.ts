@@ -6,20 +6,18 @@ const CALLS_PER_PARENT = 2_000;
 
 // FUNCNEST turns endless recursion into a message, short of where the stack overflows.
 const PREPARE = `set -eE; FUNCNEST=2000; trap '__kiln_note "$?" "$LINENO" "$BASH_COMMAND"' ERR`;
-const SEED = "RANDOM=$__kiln_seed SECONDS=0";
-const run = (code: string): string => `set -- "$ARGS"; eval "$__kiln_refuse"; eval "$${code}"`;
+// A fork pays for each page as it first touches it. This touches most of them before the call.
+const REHEARSE = `eval '__kiln_try() { local a="$1"; builtin printf %s "\${a#x}"; }; __kiln_try x'`;
+const take = (code: string): string => `__kiln_begin; set -- "$ARGS"; eval "$${code}"`;
 
 /** The tool's files, and the one line that serves calls. */
-export function greeting({ files, again }: Linkage, keepAlive: boolean): string {
+export function greeting({ files, again, mayTrap }: Linkage, keepAlive: boolean): string {
   const [own, ...captured] = files;
-  let subshell = `${PREPARE}; __kiln_begin; ${SEED}; ${run("__kiln_code")}`;
+  let subshell = `${PREPARE}; ${REHEARSE}; ${take("__kiln_code")}`;
   if (keepAlive) {
-    const next = `__kiln_reply result -; builtin echo "ready - $$" >&197; __kiln_begin`;
-    const checked = "__kiln_status=$?; ((__kiln_status == 0)) || exit $__kiln_status";
-    subshell += `; while ${checked}; do ${next}; ${
-      run(again ? "__kiln_again" : "__kiln_code")
-    }; done`;
-  }
+    const next = take(again ? "__kiln_again" : "__kiln_code");
+    subshell += `; while __kiln_finish $?; do builtin echo "ready - $$" >&197; ${next}; done`;
+  } else if (!mayTrap) subshell += "; __kiln_finish $?";
   const count = keepAlive ? 1 : CALLS_PER_PARENT;
   const loop = `__kiln_leave_scratch; for ((__kiln_n = 0; __kiln_n < ${count}; __kiln_n++)); ` +
     `do (${subshell}) & __kiln_watch $!; done`;

@@ -15,6 +15,8 @@ export interface Linkage {
   files: Linked[];
   /** What a tool that is kept alive runs for each later call, if not its whole file. */
   again?: string;
+  /** It may set an EXIT trap, so its call is over only when its subshell is. */
+  mayTrap: boolean;
 }
 
 type Edit = [from: number, to: number, text: string];
@@ -28,21 +30,26 @@ export function link(files: File[], entryPoint: string, scratch: string): Linkag
   const isScript = !functionsOf(files).includes(entryPoint);
   const entry = shellWords([entryPoint]);
 
+  let unseen = files.flatMap(({ outline }) => outline.commands)
+    .filter(({ node }) => /^(source|\.|eval)$/.test(node.name?.value ?? "")).length;
   const linked = files.map((file) => {
     const edits = [...exitEdits(file), ...(isScript ? [] : entryEdits(file, entryPoint))];
     for (const { word, paths } of sourcedBy(file.outline, { ...file, entryPath: files[0].path })) {
       const path = paths.find((path) => path !== files[0].path && locations.has(path));
-      if (path) edits.push([word.pos, word.end, shellWords([locations.get(path)!])]);
+      if (!path) continue;
+      edits.push([word.pos, word.end, shellWords([locations.get(path)!])]);
+      unseen--;
     }
     return { ...file, location: locations.get(file.path)!, code: edited(file.text, edits) };
   });
-  if (isScript) return { files: linked };
+  const mayTrap = unseen > 0 || files.some(({ text }) => /\btrap\b/.test(text));
+  if (isScript) return { files: linked, mayTrap };
 
   const again = `${entry} "$ARGS"`;
   // A call in a subshell, as in `main "$@" | sort`, cannot leave its mark.
   const unmarked = selfCalls(files[0], entryPoint).some(({ forked }) => forked);
   if (!unmarked) linked[0].code += `\n\n[[ \${__kiln_entered-} ]] || ${again}`;
-  return { files: linked, again: unmarked ? undefined : again };
+  return { files: linked, again: unmarked ? undefined : again, mayTrap };
 }
 
 function entryEdits(file: File, entryPoint: string): Edit[] {

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { parse } from "unbash";
 import type { Refusal } from "../../lib/sandbox/sandbox.ts";
 
 export interface Evidence {
@@ -9,10 +8,14 @@ export interface Evidence {
   /** Where the failing command ran, and its text, if they were noted. */
   cwd?: string;
   command?: string;
+  /** A line of the file that Bash knows by this name. */
+  lineAt(location: string, line: number): string | undefined;
 }
 
 const DENIED = /^(.+?): (?:line \d+: )?(.*): (?:Permission denied|Operation not permitted)$/;
 const QUOTED = /[‘'"`](.+?)[’'"](?=$|[ :])/g;
+/** A pattern, as the line may be only a part of a command: `done >"$out"`. */
+const REDIRECT = /(?<![<>])(<>|>>|>\|?|<)(?![<>&(])\s*((?:"[^"]*"|'[^']*'|[^\s;|&<>)"'])+)/g;
 const WRITES = /\b(creat|touch|remov|mov|mak|overwrit|writ|chang|temporary file)/i;
 const WRITERS = /^(tee|touch|mkdir|rm|rmdir|mv|ln|chmod|mktemp|truncate)$/;
 /** With no verb in its message, such a program may have been refused either way. */
@@ -30,31 +33,28 @@ export function refusalOf(evidence: Evidence): Refusal | undefined {
   const quoted = [...subject.matchAll(QUOTED)].at(-1)?.[1];
   const words = quoted === undefined ? "" : subject.replace(QUOTED, "");
   const path = quoted ?? subject.replace(/^(can't read|cannot read:|cannot open|exec:|cd:) /, "");
-  const isShell = /: line \d+: /.test(line);
+  const shellLine = Number(line.match(/: line (\d+): /)?.[1]);
+  const isShell = shellLine > 0;
 
   if (isShell ? status === 126 : STARTERS.test(program)) {
     return { permission: "run", value: path.replace(/: .*bad interpreter$/, "") };
   }
   let writes: boolean | undefined = WRITES.test(words) || WRITERS.test(program);
-  if (isShell) writes = redirectWrites(evidence.command ?? "", path);
-  else if (!words && READERS_AND_WRITERS.test(program)) writes = undefined;
+  if (isShell) {
+    // A compound command's redirection is not part of the command that was noted.
+    writes = redirectWrites(evidence.command ?? "", path) ??
+      redirectWrites(evidence.lineAt(speaker, shellLine) ?? "", path);
+  } else if (!words && READERS_AND_WRITERS.test(program)) writes = undefined;
   if (writes === undefined || (!cwd && !path.startsWith("/"))) return undefined;
   return { permission: writes ? "write" : "read", value: posix.resolve(cwd ?? "/", path) };
 }
 
 /** Bash names the file that it could not open, but not what for. */
-function redirectWrites(command: string, path: string): boolean | undefined {
-  const node = parse(command).commands[0]?.command;
-  if (node?.type !== "Command") return undefined;
-  const files = node.redirects.flatMap((redirect) =>
-    redirect.type === "Redirect" && !redirect.operator.endsWith("&") &&
-      redirect.target?.value !== "/dev/null"
-      ? redirect
-      : []
-  );
-  const named = files.filter(({ target }) => target?.value === path);
-  const computed = files.filter(({ target }) => /[$`~]/.test(target?.text ?? ""));
+function redirectWrites(code: string, path: string): boolean | undefined {
+  const files = [...code.matchAll(REDIRECT)].map(([, operator, target]) => ({ operator, target }));
+  const named = files.filter(({ target }) => target.replace(/["']/g, "") === path);
+  const computed = files.filter(({ target }) => /[$`~]/.test(target));
   const ways = new Set((named.length ? named : computed).map(({ operator }) => operator !== "<"));
   if (ways.size === 1) return ways.has(true);
-  return ways.size === 0 && /^(source|\.) |\$\(<|\bcd /.test(command) ? false : undefined;
+  return ways.size === 0 && /^\s*(source|\.) /.test(code) ? false : undefined;
 }

@@ -7,39 +7,44 @@
 #   198, 199  the two ends of an unlinked file, in which a subshell leaves notes for the parent
 exec 195>&1 196>&2 197<&3 3<&-
 
-declare __kiln_id __kiln_project=$PWD __kiln_scratch=$TMPDIR __kiln_loop __kiln_answer __kiln_failed
+__kiln_project=$PWD __kiln_scratch=$TMPDIR __kiln_path=$PATH
+declare __kiln_id __kiln_loop __kiln_refused
 declare -a __kiln_files __kiln_paths
 
-# Sets variable $1 to the next $2 bytes of input.
+# Runs a standard program, whatever the tool has done to PATH or named its functions. `command`
+# will not do: in a background job, Bash 3.2 lets it replace the shell.
+__kiln_run() (PATH=$__kiln_path && exec "$@")
+
+# Sets variable $1 to the next $2 bytes of descriptor $3.
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 403)); then
-  __kiln_take() { IFS= builtin read -r -N "$2" "$1"; }
+  __kiln_take() { IFS= builtin read -r -u "$3" -N "$2" "$1"; }
   __kiln_buffered=1
 else
-  __kiln_take() { IFS= builtin read -r -d '' -n "$2" "$1"; }
+  __kiln_take() { IFS= builtin read -r -u "$3" -d '' -n "$2" "$1"; }
 fi
 
 # Sets the variables of one message: see frame.ts.
 __kiln_receive() {
   local LC_ALL=C sizes spool=$__kiln_scratch/.toolkiln-message
-  __kiln_take sizes 20 <&197 || return
+  __kiln_take sizes 20 197 || return
   if [[ ${__kiln_buffered-} ]] || ((10#${sizes:10} < 2048)); then
-    __kiln_unpack $((10#${sizes:0:10})) <&197
+    __kiln_unpack $((10#${sizes:0:10})) 197
   else
     # An old Bash reads a socket a byte at a time, but a file in blocks.
-    command -p head -c $((10#${sizes:10})) <&197 >|"$spool"
-    __kiln_unpack $((10#${sizes:0:10})) <"$spool"
-    command -p rm "$spool"
+    __kiln_run head -c $((10#${sizes:10})) <&197 >|"$spool"
+    __kiln_unpack $((10#${sizes:0:10})) 0 <"$spool"
+    __kiln_run rm "$spool"
   fi
 }
 
 __kiln_unpack() {
   local IFS=' ' fields field
-  __kiln_take fields "$1"
+  __kiln_take fields "$1" "$2"
   for field in $fields; do
     if [[ $field == *:0 ]]; then
       builtin read -r "${field%:*}" </dev/null || :
     else
-      __kiln_take "${field%:*}" "${field#*:}"
+      __kiln_take "${field%:*}" "${field#*:}" "$2"
     fi
   done
 }
@@ -73,6 +78,8 @@ __kiln_begin() {
   unset ARGS "${!ARG_@}"
   __kiln_receive || exit
   builtin printf 'id %s\n' "$__kiln_id" >&198
+  [[ -z ${__kiln_refused-} ]] || exit 1
+  SECONDS=0
   for ((index = 0; index < ${#__kiln_files[@]}; index++)); do
     builtin printf %s "${__kiln_files[index]}" >|"${__kiln_paths[index]}"
   done
@@ -81,20 +88,33 @@ __kiln_begin() {
 __kiln_reply() {
   builtin printf %s "$__kiln_id" >&195
   builtin printf %s "$__kiln_id" >&196
-  builtin printf '\n%s %s %s\n' "$1" "$__kiln_id" "$2" >&197
+  builtin printf '%s %s %s\n' "$1" "$__kiln_id" "$2" >&197
 }
 
-# In the parent. It replies for subshell $1, so that the tool is free to `exec`, to `exit` and to
-# set traps, and a failure still has its status.
+# In the subshell, when the tool's code has ended with status $1 and no trap is left to run.
+__kiln_finish() {
+  (($1 == 0)) || exit "$1"
+  __kiln_reply result -
+  builtin printf 'replied\n' >&198
+}
+
+# In the parent. Unless subshell $1 has replied, it replies for it. So the tool is free to `exec`,
+# to `exit` and to set traps, and a failure still has its status.
 __kiln_watch() {
-  local status kind text place=
+  local status kind text place='' replied=''
   printf 'ready - %s\n' "$1" >&197
   wait "$1" 2>/dev/null
   status=$? __kiln_id=
-  while read -r kind text; do
-    if [[ $kind == id ]]; then __kiln_id=$text place=; else place=$text; fi
-  done <&199
+  while read -r -u 199 kind text; do
+    case $kind in
+      id) __kiln_id=$text place='' replied='' ;;
+      at) place=$text ;;
+      replied) replied=1 ;;
+    esac
+  done
   [[ $__kiln_id ]] || exit "$status"
+  [[ -z $replied ]] || return 0
+  echo >&197 # Ends any line that the subshell left open.
   if ((status == 0)); then __kiln_reply result -; else __kiln_reply error "$status $place"; fi
 }
 
@@ -108,11 +128,11 @@ call() {
   local lock=$__kiln_scratch/.toolkiln-call options=$- __kiln_answer __kiln_failed
   # Subshells share the channel, so they take turns.
   set -C
-  until { true >"$lock"; } 2>/dev/null; do command -p sleep 0.01; done
+  until { true >"$lock"; } 2>/dev/null; do __kiln_run sleep 0.01; done
   [[ $options == *C* ]] || set +C
   __kiln_line "call $__kiln_id ${1-}"$'\037'"${2-}" >&197
   __kiln_receive
-  command -p rm "$lock"
+  __kiln_run rm "$lock"
   if [[ $__kiln_failed ]]; then
     builtin printf '%s\n' "$__kiln_answer" >&2
     return 1
@@ -124,7 +144,7 @@ call() {
 image() {
   local data type=${2-}
   if [[ ${1:--} == - ]]; then
-    data=$(set -o pipefail && command -p base64 | command -p tr -d '\n') || return
+    data=$(set -o pipefail && __kiln_run base64 | __kiln_run tr -d '\n') || return
   else
     image - "$type" <"$1"
     return
@@ -148,7 +168,7 @@ image() {
 # the right BASH_SOURCE and line numbers, with no file to write for each call.
 __kiln_enter_scratch() {
   cd "$__kiln_scratch" || exit
-  [[ $0 != ./*/* ]] || command -p mkdir -p "${0%/*}"
+  [[ $0 != ./*/* ]] || __kiln_run mkdir -p "${0%/*}"
   printf %s "$__kiln_loop" >"$0"
 }
 
@@ -156,12 +176,19 @@ __kiln_leave_scratch() {
   local top=${0#./}
   # shellcheck disable=SC2094 # One end writes and the other reads.
   exec 198>>.toolkiln-notes 199<.toolkiln-notes
-  command -p rm -r .toolkiln-notes "./${top%%/*}"
+  __kiln_run rm -r .toolkiln-notes "./${top%%/*}"
   cd "$__kiln_project" || exit
   unset OLDPWD
 }
 
 __kiln_receive || exit
 __kiln_enter_scratch
+if ((BASH_VERSINFO[0] < 4)); then
+  # There, each return from a function that came from no file drops an item of BASH_SOURCE.
+  declare -f >.toolkiln-notes
+  # shellcheck source=/dev/null
+  source ./.toolkiln-notes
+  : >.toolkiln-notes
+fi
 # shellcheck source=/dev/null
 source "$0"

@@ -30,8 +30,7 @@ export function bashWire(files: Linked[]): Wire {
       };
       return frame([
         ["__kiln_id", id],
-        ["__kiln_seed", String(Math.floor(Math.random() * 2 ** 31))],
-        ["__kiln_refuse", cut ? "exit 1" : ""],
+        ...(cut ? [["__kiln_refused", "1"] as const] : []),
         ["ARGS", json],
         ...scalars.filter(([, text]) => !text.includes("\0")),
       ]);

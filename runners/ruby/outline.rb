@@ -26,9 +26,17 @@ class Outline
     RubyVM::InstructionSequence.compile(source, "tool")
     { methods: new.methods_in(tree, []) }
   rescue SyntaxError, ArgumentError, EncodingError => e
-    line, message = e.message.scrub.match(/\Atool:(\d+): (.*)/)&.captures
-    error = parser.complaint || { message: message || e.message, line: (line || 1).to_i }
+    error = located(e.message.scrub, parser.complaint)
     { error: error.merge(message: error[:message].dup.force_encoding("UTF-8").scrub) }
+  end
+
+  # The compiler knows the line best, and the parser the column.
+  def self.located(text, complaint)
+    line, message = text.match(/\Atool:(\d+): (.*)/)&.captures
+    return complaint if complaint && (line.nil? || complaint[:line] == line.to_i)
+
+    # Since Ruby 3.4, the reason follows a caret further down.
+    { message: text[/\| +\^~* (.+)/, 1] || message || text, line: (line || 1).to_i }
   end
 
   def methods_in(node, owners)

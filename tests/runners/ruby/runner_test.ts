@@ -1,0 +1,214 @@
+import assert from "node:assert/strict";
+import { ruby } from "../../../runners/ruby/runner.ts";
+import { load } from "../../support/runner.ts";
+import { lacks } from "../../support/runtimes.ts";
+import { scratch } from "../../support/scratch.ts";
+
+const test = (name, fn) => Deno.test({ name, ignore: lacks("ruby"), fn });
+
+async function resultOf(source, args = {}, options = {}, run = {}) {
+  await using tool = await load("ruby", source, options);
+  return await tool.result(args, run);
+}
+
+/** Evaluates each call's `code`, so that many cases share one worker. */
+const evaluator = (options, head = "") =>
+  load("ruby", `${head}\ndef main(code:) eval(code) end`, options);
+
+test("parameters are filled by name, or with the whole object", async () => {
+  const schema = { type: "object", properties: { a: {}, b: {} } };
+  const cases = [
+    ["def main(a:, b: 5) [a, b] end", { a: 1 }, [1, 5]],
+    ["def main(b, a = 3) [a, b] end", { a: 1, b: 2 }, [1, 2]],
+    ["def main(a) a end", { a: { k: 1 } }, { k: 1 }],
+    ['def main(args) [args[:a], args.fetch("a"), args.dig("b", "k")] end', { a: 1, b: { k: 2 } }, [
+      1,
+      1,
+      2,
+    ]],
+    ["def main(args) args end", {}, {}],
+  ];
+  for (const [source, args, expected] of cases) {
+    assert.deepEqual(await resultOf(source, args, { schema }), expected, source);
+  }
+  const inModule = "module A; class B; def self.run(n:) n end end end";
+  assert.equal(await resultOf(inModule, { n: 1 }, { entryPoint: "A::B.run" }), 1);
+});
+
+test("arguments 128 deep return", async () => {
+  let value = {};
+  for (let depth = 1; depth < 128; depth++) value = { value };
+  assert.deepEqual(await resultOf("def main(**args) args end", value), value);
+});
+
+test("everyday values become JSON, and others say where they are", async () => {
+  await using tool = await evaluator({}, 'require "date"\nrequire "set"');
+  const values = {
+    '[:a, Date.new(2020, 1, 2), { 1 => "é".b }]': ["a", "2020-01-02", { 1: "é" }],
+    'Struct.new(:x).new("é".encode("ISO-8859-1"))': { x: "é" },
+    'Class.new { def to_json(*) "[1]" end }.new': [1],
+    "a = [1]; [a, a]": [[1], [1]],
+  };
+  for (const [code, value] of Object.entries(values)) {
+    assert.deepEqual(await tool.result({ code }), value);
+  }
+  const errors = {
+    "{ a: [Object.new] }": /Object.* at result\.a\[0\]/,
+    '{ "b c" => Set[1] }': /Set.* at result\["b c"\].*to_a/,
+    '["\\xff"]': /not UTF-8 at result\[0\]/,
+    '{ a: 1, "a" => 2 }': /second key "a"/,
+    "(1..5000).reduce([]) { |inner, _| [inner] }": /deeper than/,
+  };
+  for (const [code, message] of Object.entries(errors)) {
+    assert.match((await tool.call({ code })).fault.message, message);
+  }
+});
+
+test("a traceback has the tool's lines and causes, and none of the shim", async () => {
+  const source = `require_relative "lib/a"
+def main
+  parse
+rescue ArgumentError
+  raise "wrapped \\xff"
+end`;
+  const files = { "t/lib/a.rb": 'def parse\n  Integer("x")\nend' };
+  await using tool = await load("ruby", source, { path: "t/t.rb", files });
+  const { fault } = await tool.call();
+  assert.deepEqual([fault.type, fault.message], ["RuntimeError", "wrapped \ufffd"]);
+  assert.match(
+    fault.traceback,
+    /^ {2}t\/t\.rb:5:[^]*Caused by ArgumentError[^]*t\/lib\/a\.rb:2:.*\n +Integer\("x"\)/,
+  );
+  assert.doesNotMatch(fault.traceback, /-e:/);
+});
+
+test("every way out is an error", async () => {
+  await using tool = await evaluator();
+  for (const code of ["exit", "exit!(0)", 'abort "no"', 'exec "true"', "Thread.exit", "throw :x"]) {
+    assert.ok((await tool.call({ code })).fault, code);
+  }
+  const { fault } = await tool.call({ code: "def f() f end; f" });
+  assert.equal(fault.type, "SystemStackError");
+  assert.ok(fault.traceback.length < 4_000);
+});
+
+test("a tool may take any name, and move its output", async () => {
+  const names = ["call", "progress", "send", "method", "raise", "loop", "parse", "format", "exit"];
+  const source = `${names.map((name) => `def ${name}(*) 1 end`).join("\n")}
+Result = Worker = 1
+def main
+  STDOUT.reopen(File::NULL)
+  $stderr.close
+  call
+end`;
+  assert.equal(await resultOf(source), 1);
+});
+
+test("files left open are flushed, and at_exit runs, before the reply", async () => {
+  using space = scratch();
+  const source = `def main
+  $kept = File.open("a", mode: "w")
+  $kept.write("a")
+  at_exit { File.write("b", "b") }
+  1
+end`;
+  await resultOf(source, {}, { cwd: space.root + "/home", access: { write: [space.home] } });
+  assert.deepEqual(["a", "b"].map((name) => Deno.readTextFileSync(`${space.home}/${name}`)), [
+    "a",
+    "b",
+  ]);
+});
+
+test("the standard library and gems load, and RubyGems only on need", async () => {
+  await using tool = await evaluator({}, 'require "toolkiln"\nrequire "time"\nrequire "tempfile"');
+  const run = (code) => tool.result({ code });
+  assert.equal(await run("Time.at(0).utc.iso8601"), "1970-01-01T00:00:00Z");
+  assert.equal(await run("Tempfile.create { |file| file.write('ab') }"), 2);
+  assert.equal(await run("$LOADED_FEATURES.grep(/rubygems/).size"), 0);
+  assert.equal(await run('require "rake"; Rake.class.name'), "Module");
+  assert.equal(await run('gem "rake"; Gem::Version.new("1.10") > Gem::Version.new("1.9")'), true);
+  assert.equal(await run('require "yaml"; require "openssl"; YAML.load("- 1")[0]'), 1);
+  assert.equal((await tool.call({ code: 'require "no_such_gem"' })).fault.type, "LoadError");
+  assert.equal(await resultOf('require "rake"\ndef main() Rake.name end'), "Rake");
+});
+
+test("local files come from the capture, once, and never from disk", async () => {
+  using space = scratch({ "t/a.rb": "raise 'from disk'", "t/other.rb": "" });
+  const source = `require_relative "a"
+require File.expand_path("a.rb", __dir__)
+require "./t/a"
+# require_relative "commented"
+def main(name: nil) name ? require_relative(name) : $loads end`;
+  const path = "t/t.rb";
+  assert.deepEqual(await ruby.localImports({ path, source, entryPath: path }), ["t/a.rb"]);
+  const files = { "t/a.rb": "\ufeff$loads = $loads.to_i + 1\r\n" };
+  const access = { read: [space.project] };
+  await using tool = await load("ruby", source, { path, files, cwd: space.project, access });
+  assert.equal(await tool.result(), 1);
+  assert.equal((await tool.call({ name: "other" })).fault.type, "LoadError");
+});
+
+test("keep_alive survives an error", async () => {
+  await using tool = await evaluator({ keepAlive: true }, "$n = 0");
+  assert.ok((await tool.call({ code: '$n += 1; raise "no"' })).fault);
+  assert.equal(await tool.result({ code: "$n" }), 1);
+});
+
+test("threads call other tools at once", async () => {
+  const all = Promise.withResolvers();
+  let asked = 0;
+  const callTool = async (_name, { n }) => {
+    if (++asked === 3) all.resolve();
+    await all.promise;
+    return { json: String(n) };
+  };
+  const source = `def main() (1..3).map { |n| Thread.new { call("t", n: n) } }.map(&:value) end`;
+  assert.deepEqual(await resultOf(source, {}, {}, { callTool }), [1, 2, 3]);
+});
+
+test("image gives an image block, from a path or from bytes", async () => {
+  await using tool = await evaluator();
+  const block = { type: "image", mimeType: "image/gif", data: btoa("GIF89a\0") };
+  for (const code of ['image("GIF89a\\0")', 'File.write("a", "GIF89a\\0"); image("a")']) {
+    assert.deepEqual(await tool.result({ code }), { $content: [block] });
+  }
+});
+
+test("a refusal names the kind of access", async () => {
+  using space = scratch({ "in/a.txt": "a", "in/prog": "#!/bin/sh\necho 1" });
+  const cwd = space.project;
+  const program = `${cwd}/in/prog`;
+  Deno.chmodSync(program, 0o755);
+  const head = 'require "fileutils"';
+  await using bare = await evaluator({ cwd }, head);
+  await using granted = await evaluator(
+    { cwd, access: { write: [`${cwd}/in`], run: [program] } },
+    head,
+  );
+  const cases = [
+    ['File.open("in/a.txt", &:read)', "read", "in/a.txt"],
+    ['Dir.children("in")', "read", "in"],
+    ['File.open("in/a.txt", "a") { 1 }', "write", "in/a.txt"],
+    ['File.write("in/b.txt", "")', "write", "in/b.txt"],
+    ['FileUtils.mkdir_p("in/sub")', "write", "in/sub"],
+    ['begin; File.delete("in/a.txt"); rescue => e; raise "wrapped"; end', "write", "in/a.txt"],
+    [`\`${program}\``, "run", "in/prog"],
+  ];
+  for (const [code, permission, path] of cases) {
+    const { fault } = await bare.call({ code });
+    assert.deepEqual(fault?.refusal, { permission, value: `${cwd}/${path}` }, code);
+    await granted.result({ code });
+  }
+});
+
+test("Net::HTTP reaches a granted server, and no other", async () => {
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    () => new Response("é"),
+  );
+  const host = `localhost:${server.addr.port}`;
+  const source = `require "net/http"\ndef main() Net::HTTP.get(URI("http://${host}/")) end`;
+  assert.equal(await resultOf(source, {}, { access: { net: [host] } }), "é");
+  await using bare = await load("ruby", source);
+  assert.equal((await bare.call()).fault.refusal.permission, "net");
+});
