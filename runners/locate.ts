@@ -1,6 +1,6 @@
 import { Failure } from "../lib/failure.ts";
 import { findProgram } from "../lib/sandbox/programs.ts";
-import { recall, remember } from "./located.ts";
+import { checksum, recall, remember } from "./located.ts";
 import type { Interpreter, Search } from "./runner.ts";
 import { runScript } from "./script.ts";
 
@@ -149,11 +149,4 @@ function realPath(path: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** Only names the file, which holds the whole question. */
-function checksum(text: string): string {
-  let sum = 0;
-  for (let index = 0; index < text.length; index++) sum = sum * 31 + text.charCodeAt(index) >>> 0;
-  return sum.toString(16);
 }

@@ -39,8 +39,9 @@ export async function localImports(
   return (await analyse(interpreter, { ...file, source: withoutMark(file.source) })).paths ?? [];
 }
 
-async function analyse({ path }: Interpreter, request: object): Promise<Answer> {
-  const { success, stdout, stderr } = await runScript(path, shim("analysis", 0, request));
+async function analyse(interpreter: Interpreter, request: object): Promise<Answer> {
+  const { path } = interpreter;
+  const { success, stdout, stderr } = await runScript(path, shim("analysis", interpreter, request));
   if (success) return parseExact(stdout) as Answer;
   const why = stderr.trim().split("\n").at(-1) || "it crashed, as deep nesting can make it do";
   throw new Failure(`${path} could not read the source: ${why}`);

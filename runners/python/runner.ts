@@ -1,10 +1,20 @@
 import { resultOf } from "../bash/result.ts";
-import { locate } from "../locate.ts";
+import { locate, type Wanted } from "../locate.ts";
 import type { Program, Runner, Setting, Start } from "../runner.ts";
 import { JSON_WIRE, type Wire } from "../wire.ts";
 import { inspect, localImports } from "./inspect.ts";
 import probe from "./probe.py" with { type: "text" };
-import { shim, withoutMarks } from "./shim.ts";
+import { compileShim, shim, withoutMarks } from "./shim.ts";
+
+const WANTED: Wanted = {
+  language: "Python",
+  names: ["python3", "python"],
+  minimum: "3.9",
+  remedy: "Install it from python.org or with the system's package manager, " +
+    "or name one with --python PATH.",
+  probe: ["-E", "-S", "-B", "-c", probe],
+  variables: ["PYTHONUSERBASE"],
+};
 
 const SCRIPT_WIRE: Wire = {
   ...JSON_WIRE,
@@ -18,16 +28,11 @@ export const python: Runner = {
   registry: "pypi",
   confinesItself: false,
   standardPrograms: true,
-  locate: (search) =>
-    locate({
-      language: "Python",
-      names: ["python3", "python"],
-      minimum: "3.9",
-      remedy: "Install it from python.org or with the system's package manager, " +
-        "or name one with --python PATH.",
-      probe: ["-E", "-S", "-B", "-c", probe],
-      variables: ["PYTHONUSERBASE"],
-    }, search),
+  async locate(search) {
+    const interpreter = await locate(WANTED, search);
+    if (search.cache) await compileShim(interpreter, search.cache);
+    return interpreter;
+  },
   inspect,
   localImports,
   start: (program, setting) => Promise.resolve(start(program, setting)),
@@ -35,7 +40,7 @@ export const python: Runner = {
 
 function start(program: Program, { interpreter, packages, policy, confinement }: Setting): Start {
   const own = (pattern: RegExp): string[] => interpreter.read.filter((path) => pattern.test(path));
-  const { args, input } = shim("parent", 3, {
+  const { args, input } = shim("parent", interpreter, {
     ...withoutMarks(program),
     callStyle: program.callStyle ?? "object",
     sites: packages ? [packages] : own(/[\\/](site|dist)-packages$/),

@@ -1,46 +1,9 @@
-import analysis from "./shim/analysis.py" with { type: "text" };
-import api from "./shim/api.py" with { type: "text" };
-import boot from "./shim/boot.py" with { type: "text" };
-import captured from "./shim/captured.py" with { type: "text" };
-import channel from "./shim/channel.py" with { type: "text" };
-import child from "./shim/child.py" with { type: "text" };
-import codec from "./shim/codec.py" with { type: "text" };
-import docstrings from "./shim/docstrings.py" with { type: "text" };
-import faults from "./shim/faults.py" with { type: "text" };
-import hints from "./shim/hints.py" with { type: "text" };
-import imports from "./shim/imports.py" with { type: "text" };
-import inference from "./shim/inference.py" with { type: "text" };
-import layout from "./shim/layout.py" with { type: "text" };
-import leftovers from "./shim/leftovers.py" with { type: "text" };
-import parent from "./shim/parent.py" with { type: "text" };
-import plain from "./shim/plain.py" with { type: "text" };
-import preload from "./shim/preload.py" with { type: "text" };
-import program from "./shim/program.py" with { type: "text" };
-import refusals from "./shim/refusals.py" with { type: "text" };
-import signature from "./shim/signature.py" with { type: "text" };
 import { stringifyExact } from "../../lib/json/exact.ts";
-import type { Program } from "../runner.ts";
-
-/** The modules that each entry of the shim may import. */
-const MODULES = {
-  parent: {
-    api,
-    captured,
-    channel,
-    child,
-    codec,
-    faults,
-    imports,
-    layout,
-    leftovers,
-    parent,
-    plain,
-    preload,
-    program,
-    refusals,
-  },
-  analysis: { analysis, codec, docstrings, hints, imports, inference, layout, signature },
-};
+import { checksum, readCached, writeCached } from "../located.ts";
+import type { Interpreter, Program } from "../runner.ts";
+import { runScript } from "../script.ts";
+import { SOURCE_BUNDLE } from "./modules.ts";
+import boot from "./shim/boot.py" with { type: "text" };
 
 /**
  * Isolated from the working directory and the environment, and without `site`, whose work the shim
@@ -48,20 +11,32 @@ const MODULES = {
  */
 const FLAGS = ["-I", "-S", "-B", "-u", "-X", "utf8", "-X", "int_max_str_digits=0"];
 
-/** The arguments that start an entry of the shim, and what to send it on `descriptor`. */
+const bytecode = new WeakMap<Interpreter, string>();
+
+/** The arguments that start a module of the shim, and what to send it. */
 export function shim(
-  entry: keyof typeof MODULES,
-  descriptor: number,
+  entry: "parent" | "analysis" | "bytecode",
+  interpreter: Interpreter,
   request: object,
 ): { args: string[]; input: string } {
-  const modules = Object.entries(MODULES[entry]).map(([name, text]) =>
-    `_toolkiln.${name}\0${text}`
-  );
-  const bundle = ["_toolkiln\0", ...modules].join("\0");
+  const bundle = bytecode.get(interpreter) ?? SOURCE_BUNDLE;
   return {
-    args: [...FLAGS, "-c", boot, entry, String(descriptor)],
+    args: [...FLAGS, "-c", boot, entry, entry === "parent" ? "3" : "0"],
     input: `${new TextEncoder().encode(bundle).length}\n${bundle}${stringifyExact(request)}\n`,
   };
+}
+
+/** Compiling the shim takes as long as starting Python, so it is done once for all servers. */
+export async function compileShim(interpreter: Interpreter, cache: string): Promise<void> {
+  const { path, version } = interpreter;
+  const file = `${cache}/python-${version}-${checksum(path + SOURCE_BUNDLE)}.bytecode`;
+  // The last word shows that the file was written whole.
+  const cached = readCached(file);
+  if (cached?.endsWith(version)) return void bytecode.set(interpreter, cached);
+  const { success, stdout } = await runScript(path, shim("bytecode", interpreter, {}));
+  if (!success) return;
+  bytecode.set(interpreter, stdout);
+  writeCached(file, stdout + version);
 }
 
 /** Python passes over a byte-order mark in a file, but not in text. */

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from . import codec
-from .imports import imported, parse, statements
+from .syntax import imported, parse, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -39,8 +39,8 @@ def entries(lines: list[str]) -> list[tuple[str, str]]:
 
 
 def google(lines: list[str], heading: str) -> dict[str, tuple[str, str]]:
-    # A heading on the docstring's first line loses its indentation, and so do its entries.
     depth = indent(lines[0])
+    # A bare heading ends the section too, for entries that are not indented.
     ends = (
         index
         for index, line in enumerate(lines)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import ast
+import _ast
 
 from . import codec
-from .imports import statements
+from .syntax import full_ast, parse, shown, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,9 +33,10 @@ class Unknown(Exception):
 
 def literal(node: Any) -> Any:
     try:
-        return codec.decode(codec.write(ast.literal_eval(node)))
+        value = node.value if isinstance(node, _ast.Constant) else full_ast().literal_eval(node)
+        return codec.decode(codec.write(value))
     except (ValueError, TypeError):
-        raise Unknown(f"{ast.unparse(node)} is not a JSON value") from None
+        raise Unknown(f"{shown(node)} is not a JSON value") from None
 
 
 def schema_of_value(value: object) -> Schema:
@@ -46,17 +47,17 @@ def schema_of_value(value: object) -> Schema:
 class Hints:
     """The hints of one module."""
 
-    def __init__(self, tree: ast.Module) -> None:
+    def __init__(self, tree: _ast.Module) -> None:
         self.imports: dict[str, str] = {}
         self.bound: dict[str, Any] = {}
         self.open: set[str] = set()
         self.recursive: set[str] = set()
         self.definitions: dict[str, Schema] = {}
         for node in statements(tree, nested=False):
-            if isinstance(node, (ast.Import, ast.ImportFrom)):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            if isinstance(node, (_ast.Import, _ast.ImportFrom)):
+                prefix = f"{node.module}." if isinstance(node, _ast.ImportFrom) else ""
                 self.imports.update({a.asname or a.name: prefix + a.name for a in node.names})
-            elif isinstance(node, ast.ClassDef):
+            elif isinstance(node, _ast.ClassDef):
                 self.bound[node.name] = node
             elif type(node).__name__ in ("Assign", "AnnAssign", "AugAssign", "TypeAlias"):
                 target = getattr(node, "target", None) or getattr(node, "name", None)
@@ -66,43 +67,45 @@ class Hints:
 
     def name_of(self, node: Any) -> str:
         """A dotted name as it was imported, without the module if that is typing's."""
-        if not isinstance(node, (ast.Name, ast.Attribute)):
+        rest = ""
+        while isinstance(node, _ast.Attribute):
+            node, rest = node.value, f".{node.attr}{rest}"
+        if not isinstance(node, _ast.Name):
             return ""
-        head, dot, rest = ast.unparse(node).partition(".")
-        name = self.imports.get(head, head) + dot + rest
+        name = self.imports.get(node.id, node.id) + rest
         return name.rpartition(".")[2] if name.startswith(TYPING) else name
 
     def resolved(self, node: Any) -> Any:
         return self.bound.get(getattr(node, "id", "")) or node
 
     def unquoted(self, node: Any) -> Any:
-        if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
+        if not isinstance(node, _ast.Constant) or not isinstance(node.value, str):
             return node
         try:
-            return ast.parse(node.value.strip(), mode="eval").body
+            return parse(f"({node.value})", "<hint>").body[0].value
         except (SyntaxError, ValueError):
             raise Unknown(f"{node.value!r} is not a type") from None
 
     def is_typed_dict(self, node: Any) -> bool:
         node = self.resolved(self.unquoted(node))
-        if isinstance(node, ast.Call):
+        if isinstance(node, _ast.Call):
             return self.name_of(node.func) == "TypedDict"
         bases = getattr(node, "bases", ())
         return any(self.name_of(base) == "TypedDict" or self.is_typed_dict(base) for base in bases)
 
     def schema(self, node: Any) -> Schema:
         node = self.unquoted(node)
-        if isinstance(node, ast.Constant) and node.value is None:
+        if isinstance(node, _ast.Constant) and node.value is None:
             return {"type": "null"}
-        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
+        if isinstance(node, _ast.BinOp) and isinstance(node.op, _ast.BitOr):
             return self.union([self.schema(node.left), self.schema(node.right)])
-        if isinstance(node, ast.Name) and node.id in self.bound:
+        if isinstance(node, _ast.Name) and node.id in self.bound:
             return self.named(node)
-        if isinstance(node, ast.Call) and self.name_of(node.func) == "NewType" and node.args:
+        if isinstance(node, _ast.Call) and self.name_of(node.func) == "NewType" and node.args:
             return self.schema(node.args[-1])
-        if not isinstance(node, ast.Subscript):
+        if not isinstance(node, _ast.Subscript):
             return self.generic(node, self.name_of(node), [])
-        members = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        members = node.slice.elts if isinstance(node.slice, _ast.Tuple) else [node.slice]
         return self.generic(node, self.name_of(node.value), members)
 
     def generic(self, node: Any, name: str, members: list[Any]) -> Schema:
@@ -117,7 +120,7 @@ class Hints:
         if name in DICTS and len(members) == 2:
             keys, values = map(self.schema, members)
             if keys.get("type", "string") != "string" or "anyOf" in keys:
-                raise Unknown(f"{ast.unparse(node)} has keys that are not strings, as JSON's are")
+                raise Unknown(f"{shown(node)} has keys that are not strings, as JSON's are")
             rules = {"propertyNames": "enum" in keys and keys, "additionalProperties": values}
             return {"type": "object", **{key: rule for key, rule in rules.items() if rule}}
         if name in ("tuple", "Tuple"):
@@ -137,7 +140,7 @@ class Hints:
             return {**self.schema(members[0]), **dict(notes)}
         if name in WRAPPERS and members:
             return self.schema(members[0])
-        raise Unknown(f"{ast.unparse(node)} is not a type that arrives as JSON")
+        raise Unknown(f"{shown(node)} is not a type that arrives as JSON")
 
     def note(self, node: Any) -> Schema:
         name = self.name_of(getattr(node, "func", None))
@@ -163,14 +166,14 @@ class Hints:
         notes = {key: s[key] for s in distinct for key in s if key == "description"}
         return {"anyOf": distinct, **notes}
 
-    def named(self, node: ast.Name) -> Schema:
+    def named(self, node: _ast.Name) -> Schema:
         name, value = node.id, self.bound[node.id]
         reference = {"$ref": f"#/$defs/{name}"}
         if name in self.open or name in self.recursive:
             self.recursive.add(name)
             return reference
         if name not in self.definitions:
-            if value is None or (isinstance(value, ast.ClassDef) and not self.is_typed_dict(node)):
+            if value is None or (isinstance(value, _ast.ClassDef) and not self.is_typed_dict(node)):
                 raise Unknown(f"{name} is not a TypedDict, and arguments arrive as plain JSON")
             self.open.add(name)
             is_dict = self.is_typed_dict(node)
@@ -190,7 +193,7 @@ class Hints:
                     self.typed_dict(self.resolved(base)) if self.is_typed_dict(base) else None
                 )
                 if inherited is None:
-                    raise Unknown(f"the fields of {ast.unparse(base)} are not in this file")
+                    raise Unknown(f"the fields of {shown(base)} are not in this file")
                 properties.update(inherited["properties"])
                 required += inherited.get("required", [])
         total = all(literal(word.value) for word in node.keywords if word.arg == "total")
@@ -206,7 +209,7 @@ class Hints:
 
     def is_required(self, hint: Any, total: bool) -> bool:
         hint = self.unquoted(hint)
-        name = self.name_of(hint.value) if isinstance(hint, ast.Subscript) else ""
+        name = self.name_of(hint.value) if isinstance(hint, _ast.Subscript) else ""
         if name in ("Annotated", "ReadOnly"):
             return self.is_required(getattr(hint.slice, "elts", [hint.slice])[0], total)
         return name == "Required" or (total and name != "NotRequired")
@@ -220,10 +223,10 @@ class Hints:
 
 
 def fields_of(node: Any) -> list[tuple[str, Any]]:
-    if isinstance(node, ast.ClassDef):
+    if isinstance(node, _ast.ClassDef):
         return [
-            (ast.unparse(s.target), s.annotation) for s in node.body if isinstance(s, ast.AnnAssign)
+            (vars(s.target)["id"], s.annotation) for s in node.body if isinstance(s, _ast.AnnAssign)
         ]
-    if len(node.args) != 2 or not isinstance(node.args[1], ast.Dict) or None in node.args[1].keys:
-        raise Unknown(f"the fields of {ast.unparse(node)} are not written out")
+    if len(node.args) != 2 or not isinstance(node.args[1], _ast.Dict) or None in node.args[1].keys:
+        raise Unknown(f"the fields of {shown(node)} are not written out")
     return [(literal(key), hint) for key, hint in zip(node.args[1].keys, node.args[1].values)]

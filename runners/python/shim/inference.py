@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import ast
+import _ast
 
 from .analysis import Unfit
 from .docstrings import documented
 from .hints import Hints, Unknown, literal, schema_of_value
 from .signature import ASK, parameters, sole_parameter
+from .syntax import full_ast, shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def infer(name: str, entry: Any, tree: Any, style: str | None) -> tuple[str, dic
     try:
         for decorator in getattr(entry, "decorator_list", ()):
             if hints.name_of(getattr(decorator, "func", decorator)) not in KEEPS_SIGNATURE:
-                raise Unknown(f"@{ast.unparse(decorator)} may change its parameters")
+                raise Unknown(f"@{shown(decorator)} may change its parameters")
         whole = None if style == "keywords" else whole_object(entry, hints, style == "object")
         schema = by_keyword(entry, hints) if whole is None else whole
     except Unknown as error:
@@ -46,14 +47,16 @@ def whole_object(entry: Any, hints: Hints, forced: bool) -> dict[str, Any] | Non
     vague = is_object and not schema.get("additionalProperties")
     if not (forced or vague or (suggestive and (is_object or not schema))):
         return None
-    if only and not any(getattr(node, "id", None) == only.arg for node in ast.walk(entry)):
+    if only and not any(getattr(node, "id", None) == only.arg for node in full_ast().walk(entry)):
         return {"type": "object", "properties": {}}
     subject = f"`{only.arg}`" if only else "its argument"
     raise Unknown(f"nothing says which keys {subject} has, as a TypedDict would")
 
 
 def by_keyword(entry: Any, hints: Hints) -> dict[str, Any]:
-    docs = documented((not isinstance(entry, ast.Lambda) and ast.get_docstring(entry)) or "")
+    first = None if isinstance(entry, _ast.Lambda) else entry.body[0]
+    text = getattr(first.value, "value", "") if isinstance(first, _ast.Expr) else ""
+    docs = documented(text if isinstance(text, str) else "")
     properties = {}
     required = []
     for parameter, default in parameters(entry.args):
@@ -73,9 +76,9 @@ def by_keyword(entry: Any, hints: Hints) -> dict[str, Any]:
     return with_rest(schema, entry.args.kwarg, hints) if entry.args.kwarg else schema
 
 
-def with_rest(schema: dict[str, Any], rest: ast.arg, hints: Hints) -> dict[str, Any]:
+def with_rest(schema: dict[str, Any], rest: _ast.arg, hints: Hints) -> dict[str, Any]:
     hint = rest.annotation
-    if isinstance(hint, ast.Subscript) and hints.name_of(hint.value) == "Unpack":
+    if isinstance(hint, _ast.Subscript) and hints.name_of(hint.value) == "Unpack":
         more = hints.inlined(hints.schema(hint.slice))
         properties = {**schema["properties"], **more.get("properties", {})}
         required = schema.get("required", []) + more.get("required", [])
@@ -90,10 +93,10 @@ def of_parameter(hint: Any, default: Any, documented_type: str, hints: Hints) ->
         values = [] if default is None else [literal(hints.resolved(default))]
     except Unknown:
         if hints.name_of(getattr(default, "func", None)).endswith(("Field", "Option", "Argument")):
-            raise Unknown(f"its default is {ast.unparse(default)}, not a value") from None
+            raise Unknown(f"its default is {shown(default)}, not a value") from None
         values = []
     if hint or documented_type:
-        schema = hints.schema(hint or ast.Constant(documented_type))
+        schema = hints.schema(hint or _ast.Constant(documented_type))
     elif values and values[0] is not None:
         schema = schema_of_value(values[0])
     else:

@@ -7,7 +7,7 @@ import os
 import sys
 from _frozen_importlib_external import PathFinder
 
-from .imports import imported, parse, statements
+from .syntax import imported, parse, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .program import Program
+
+tried: set[str] = set()
 
 
 def preload(program: Program, sites: list[str], local: set[str]) -> None:
@@ -75,8 +77,10 @@ def is_standard(name: str) -> bool:
 def load(names: Iterable[str]) -> None:
     for name in names:
         parent = sys.modules.get(name.rpartition(".")[0])
-        if name.endswith("__main__") or (parent and name.rpartition(".")[2] in vars(parent)):
+        is_member = parent and name.rpartition(".")[2] in vars(parent)
+        if is_member or name in tried or name.endswith("__main__"):
             continue
+        tried.add(name)
         try:
             __import__(name)
         except (Exception, SystemExit):

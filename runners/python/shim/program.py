@@ -94,4 +94,5 @@ def with_keywords(entry: Any, values: dict[str, Any]) -> object:
     given = {**defaults, **values}
     if missing := [name for name in names if name not in given]:
         raise TypeError(f"{code.co_name}() is missing the argument {missing[0]!r}")
-    return entry(*(given.pop(name) for name in names), **given)
+    leading = [given[name] for name in names]
+    return entry(*leading, **{key: value for key, value in values.items() if key not in names})

@@ -72,7 +72,7 @@ def file_of(
         return None
     name = os.fsdecode(error.filename)
     tried = (a for a in recent if is_path(a[1][0]) and os.fsdecode(a[1][0]) == name)
-    event, args = next(tried, ("", [name]))
+    event, args = next(tried, None) or ("", error.args)
     if event in STARTS:
         return "run", os.path.abspath(name) if os.sep in name else name
     if isinstance(error, FileNotFoundError):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import _ast
 
 from .analysis import Unfit
-from .imports import SCOPES, imported, is_main_guard, statements
+from .syntax import SCOPES, full_ast, imported, is_main_guard, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,9 +87,7 @@ def is_script(tree: Any, source: str) -> bool:
     """It reads JSON from its command line, and has a `__main__` block."""
     if "argv" not in source or not any(map(is_main_guard, tree.body)):
         return False
-    from ast import walk
-
-    names = {getattr(node, "attr", None) or getattr(node, "id", None) for node in walk(tree)}
+    names = {getattr(node, "attr", getattr(node, "id", None)) for node in full_ast().walk(tree)}
     return {"argv", "loads"} <= names
 
 

@@ -1,4 +1,4 @@
-"""Reads what a source imports, without running it."""
+"""Reads a source, without running it."""
 
 from __future__ import annotations
 
@@ -14,6 +14,15 @@ SCOPES = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef)
 
 def parse(source: str, filename: str) -> Any:
     return compile(source, filename, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+
+
+def full_ast() -> Any:
+    """Imported only if need be, since it doubles the time of an inspection."""
+    return __import__("ast")
+
+
+def shown(node: object) -> str:
+    return str(full_ast().unparse(node))[:200]
 
 
 def is_main_guard(node: object) -> bool:

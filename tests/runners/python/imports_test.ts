@@ -1,0 +1,120 @@
+import assert from "node:assert/strict";
+import { python as runner } from "../../../runners/python/runner.ts";
+import { scratch } from "../../support/scratch.ts";
+import { once, python, test } from "./python.ts";
+
+const path = "my.tools/text/tool.py";
+const files = {
+  "my.tools/text/statistics.py": "NAME = 'beside'",
+  "my.tools/text/pack/__init__.py": "from .inner import NAME",
+  "my.tools/text/pack/inner.py": "\ufeffNAME = 'package'\ndef fail(): 1 / 0",
+  "my.tools/text/__init__.py": "NAME = 'init'",
+  "my.tools/common.py": "NAME = 'relative'",
+  "lib/deep/root.py": "NAME = 'root'",
+};
+const source = `import statistics, pack
+from . import NAME
+from .. import common
+def main(args):
+    from lib.deep import root
+    if args: pack.inner.fail()
+    return [statistics.NAME, pack.NAME, NAME, common.NAME, root.NAME]`;
+
+test("local modules, packages and relative imports come from the captured files", async () => {
+  await using tool = await python(source, { path, files });
+  for (let i = 0; i < 4; i++) {
+    assert.deepEqual(await tool.result(), ["beside", "package", "init", "relative", "root"]);
+  }
+  const { fault } = await tool.call({ fail: true });
+  assert.match(fault.traceback, /"my.tools\/text\/pack\/inner.py", line 2, in fail\n.*1 \/ 0/);
+});
+
+test("localImports names every one of those files", async () => {
+  const interpreter = await runner.locate({});
+  const sources = { [path]: source };
+  for (const queue = [path]; queue.length > 0;) {
+    const next = queue.pop();
+    const file = { path: next, source: sources[next], entryPath: path };
+    for (const found of await runner.localImports(file, interpreter)) {
+      if (!(found in files) || found in sources) continue;
+      sources[found] = files[found];
+      queue.push(found);
+    }
+  }
+  assert.deepEqual(sources, { [path]: source, ...files });
+  const outward = { path: "a.py", source: "from ... import b", entryPath: "a.py" };
+  assert.deepEqual(await runner.localImports(outward, interpreter), []);
+});
+
+test("a tool that is named as a module which it imports gets that module", async () => {
+  const source = "import csv, b\ndef main(args): return csv.QUOTE_ALL";
+  assert.equal((await once(source, { path: "csv.py", files: { "b.py": "" } })).result, 1);
+});
+
+test("nothing is imported from the working directory", async () => {
+  using space = scratch({ "nearby.py": "", "json.py": "raise SystemExit" });
+  const options = { cwd: space.project, access: { read: [space.project] } };
+  const { fault } = await once("import json, nearby\ndef main(args): pass", options);
+  assert.match(fault.message, /No module named 'nearby'.*"dependencies": \["nearby"\]/);
+});
+
+test("declared packages take the place of the interpreter's own", async () => {
+  using space = scratch({ "more/extra.py": "N = 1", "more.pth": "more" });
+  const source = `import extra
+def main(args): return [extra.N, [p for p in sys.path if p.endswith("-packages")]]`;
+  assert.deepEqual((await once(source, { packages: space.project })).result, [1, []]);
+});
+
+const LIBRARY = `import os, random
+PID = os.getpid()
+MODE = os.environ.get("MODE")
+generator = random.Random()
+calls = []`;
+
+test("a library is imported once, yet each call has it clean and freshly seeded", async () => {
+  using space = scratch({ "library.py": LIBRARY });
+  const source = `import os
+def main(args):
+    import library
+    library.calls.append(1)
+    return [library.PID == os.getppid(), len(library.calls), library.generator.random()]`;
+  await using tool = await python(source, { packages: space.project });
+  const drawn = new Set();
+  for (let i = 0; i < 6; i++) {
+    const [preloaded, calls, number] = await tool.result();
+    assert.deepEqual([preloaded, calls], [true, 1]);
+    drawn.add(number);
+  }
+  assert.equal(drawn.size, 6);
+});
+
+test("a module that a call imported by name is loaded ahead of later calls", async () => {
+  using space = scratch({ "library.py": LIBRARY });
+  const source = `import os
+def main(args): return __import__("library").PID == os.getppid()`;
+  await using tool = await python(source, { packages: space.project });
+  const preloaded = [];
+  for (let i = 0; i < 6; i++) preloaded.push(await tool.result());
+  assert.ok(!preloaded[0] && preloaded.includes(true));
+});
+
+test("a library sees a variable that the tool sets before importing it", async () => {
+  using space = scratch({ "library.py": LIBRARY });
+  const source = `import os
+os.environ["MODE"] = "set"
+import library
+def main(args): return library.MODE`;
+  await using tool = await python(source, { packages: space.project });
+  for (let i = 0; i < 6; i++) assert.equal(await tool.result(), "set");
+});
+
+test("a library that starts a thread as it is imported has it in every call", async () => {
+  const library = `from concurrent.futures import ThreadPoolExecutor
+pool = ThreadPoolExecutor(1)
+pool.submit(int).result()`;
+  using space = scratch({ "library.py": library });
+  const source = `import library
+def main(args): return library.pool.submit(int, "7").result()`;
+  await using tool = await python(source, { packages: space.project });
+  for (let i = 0; i < 3; i++) assert.equal(await tool.result(), 7);
+});
