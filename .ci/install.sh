@@ -3,7 +3,7 @@
 set -euo pipefail
 work=$1
 
-packages=(curl git nginx openssl python3-venv rubocop ruby shellcheck tzdata util-linux)
+packages=(curl git nginx openssl procps python3-venv rubocop ruby shellcheck tzdata util-linux)
 if dpkg-query --show --showformat='${db:Status-Status}\n' "${packages[@]}" 2>&1 |
   grep -v '^installed$' >/dev/null; then
   apt-get update -qq

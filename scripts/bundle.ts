@@ -51,7 +51,7 @@ async function installPackages(folder: string): Promise<void> {
 
 /** Returns the files that went in. */
 async function bundleProgram(source: string, outdir: string, packages: string): Promise<string[]> {
-  const { metafile } = await esbuild.build({
+  const { metafile, outputFiles } = await esbuild.build({
     entryPoints: [inCheckout(source)],
     outdir,
     absWorkingDir: packages,
@@ -72,7 +72,15 @@ async function bundleProgram(source: string, outdir: string, packages: string): 
     banner: { js: REQUIRE },
     define: { __dirname: "import.meta.dirname", __filename: "import.meta.filename" },
     metafile: true,
+    write: false,
     logLevel: "error",
   });
+  await Deno.mkdir(outdir, { recursive: true });
+  for (const { path, text } of outputFiles) await Deno.writeTextFile(path, hideLazyImports(text));
   return Object.keys(metafile.inputs).map((input) => join(packages, input));
+}
+
+/** Before it starts, Deno reads every file that an `import()` names in a literal. */
+function hideLazyImports(code: string): string {
+  return code.replace(/\bimport\(("\.\/[\w.-]+-[A-Z\d]{8}\.js")\)/g, "import(String($1))");
 }

@@ -21,6 +21,7 @@ export async function atTerminal(space, args, { type, env } = {}) {
     clearEnv: true,
     stdin: "piped",
     stdout: "piped",
+    signal: AbortSignal.timeout(60_000),
   }).spawn();
   let screen = "";
   let ended = false;
