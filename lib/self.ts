@@ -6,6 +6,7 @@ export const ENTRIES = {
   "npm-installer": "lib/packages/npm/worker.ts",
   "javascript-host": "runners/javascript/host.ts",
   "javascript-worker": "runners/javascript/worker.ts",
+  "schema-validator": "lib/schemas/worker.ts",
 } as const;
 
 export type EntryName = keyof typeof ENTRIES;

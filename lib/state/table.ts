@@ -8,6 +8,7 @@ export class Table<Row> {
   readonly #shelf: Shelf;
   readonly #name: string;
   #stamp?: string;
+  #text?: string;
   #rows: ReadonlyMap<string, Row> = new Map();
 
   constructor(shelf: Shelf, name: string) {
@@ -24,17 +25,17 @@ export class Table<Row> {
     const stamp = this.#shelf.stamp(this.#name);
     if (stamp !== this.#stamp) {
       const text = this.#shelf.read(this.#name);
-      this.#rows = text === undefined ? new Map() : this.#parse(text);
-      this.#stamp = stamp;
+      if (text !== this.#text) this.#rows = text === undefined ? new Map() : this.#parse(text);
+      [this.#stamp, this.#text] = [stamp, text];
     }
     return this.#rows;
   }
 
   /** The caller holds the project's lock. */
   async write(rows: ReadonlyMap<string, Row>): Promise<void> {
-    await this.#shelf.write(this.#name, JSON.stringify({ version: VERSION, rows: [...rows] }));
-    this.#stamp = this.#shelf.stamp(this.#name);
-    this.#rows = rows;
+    const text = JSON.stringify({ version: VERSION, rows: [...rows] });
+    await this.#shelf.write(this.#name, text);
+    [this.#stamp, this.#text, this.#rows] = [undefined, text, rows];
   }
 
   #parse(text: string): Map<string, Row> {

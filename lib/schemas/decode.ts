@@ -1,0 +1,55 @@
+import { Failure } from "../failure.ts";
+import { type Json, type JsonObject, parseExact } from "../json/exact.ts";
+import { LIMITS } from "../limits.ts";
+import { ANY, type Shape, shapeOf } from "./shape.ts";
+import { typeOf } from "./walk.ts";
+
+/**
+ * Undoes a client's sending of objects, arrays, numbers and the like as JSON strings, wherever the
+ * schema accepts no string. Returns `args` itself if there is nothing to do.
+ */
+export function decodeArguments(schema: JsonObject, args: JsonObject): JsonObject {
+  try {
+    return decode(args, shapeOf(schema), LIMITS.argumentDepth) as JsonObject;
+  } catch (error) {
+    // It is for the validator to say what is wrong with the schema.
+    if (error instanceof Failure || error instanceof RangeError) return args;
+    throw error;
+  }
+}
+
+function decode(value: Json, shape: Shape, room: number): Json {
+  if (shape === ANY) return value;
+  if (typeof value === "string") {
+    if (shape.types.has("string")) return value;
+    const parsed = parse(value, room);
+    const fits = parsed !== undefined && shape.types.has(typeOf(parsed));
+    return fits ? decode(parsed, shape, room) : value;
+  }
+  if (typeof value !== "object" || value === null || room === 0) return value;
+  let copy: JsonObject | undefined;
+  for (const step of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const member = (value as JsonObject)[step];
+    if (typeof member !== "string" && typeof member !== "object") continue;
+    const decoded = decode(member, shape.member(step), room - 1);
+    if (decoded === member) continue;
+    copy ??= (Array.isArray(value) ? [...value] : { ...value }) as JsonObject;
+    copy[step] = decoded;
+  }
+  return copy ?? value;
+}
+
+/** A string must not bring in what a message could not: more depth, or an infinite number. */
+function parse(text: string, room: number): Json | undefined {
+  if (!/^\s*[[{\dtfn-]/.test(text)) return undefined;
+  const isSound = (value: Json, room: number): boolean =>
+    typeof value === "object" && value !== null
+      ? room > 0 && Object.values(value).every((member) => isSound(member, room - 1))
+      : typeof value !== "number" || Number.isFinite(value);
+  try {
+    const value = parseExact(text);
+    return isSound(value, room) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
