@@ -1,5 +1,3 @@
-import io
-
 from matplotlib.figure import Figure
 from toolkiln import image
 
@@ -14,7 +12,4 @@ def main(values: dict[str, float], title: str = "") -> object:
     axes.set_title(title, parse_math=False)
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
-
-    png = io.BytesIO()
-    figure.savefig(png, format="png")
-    return image(png.getvalue(), "image/png")
+    return image(figure)

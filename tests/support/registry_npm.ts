@@ -35,5 +35,6 @@ export function npmRegistry(packages = [], options) {
     return manifest.dist;
   }
   packages.forEach(publish);
-  return Object.assign(registry, { publish, env: { NPM_CONFIG_REGISTRY: registry.url } });
+  // In upper case, Deno would look there for a checkout's own dependencies too.
+  return Object.assign(registry, { publish, env: { npm_config_registry: registry.url } });
 }
