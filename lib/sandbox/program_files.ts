@@ -1,6 +1,6 @@
+import { isWithin } from "../state/real_path.ts";
 import { findProgram } from "./programs.ts";
 import type { Launch } from "./sandbox.ts";
-import { isWithin } from "./within.ts";
 
 const PT_INTERP = 3;
 /** ELF, then Mach-O and its universal form. */
@@ -17,7 +17,7 @@ export function filesToRun(
   const run = new Set([command]);
   const read: string[] = [];
   const visit = (program: string): void => {
-    if (program !== own && !isWithin(program, cwd)) {
+    if (program !== own && !isWithin(cwd, program)) {
       const beside = companionsOf(program);
       for (const helpers of beside.run) run.add(helpers);
       read.push(...beside.read);

@@ -1,4 +1,4 @@
-import { isWithin } from "../within.ts";
+import { isWithin } from "../../state/real_path.ts";
 import { close, open, readProcLink } from "./descriptors.ts";
 import { longs, syscall } from "./libc.ts";
 import { AT_FDCWD, ERROR, O_PATH, SYS } from "./numbers.ts";
@@ -67,10 +67,12 @@ export function changeAttribute(
   try {
     request.confirm();
     const path = readProcLink(`self/fd/${file}`);
-    if (writable.some((scope) => isWithin(path, scope))) {
+    // A pipe or socket has no path.
+    if (!path.startsWith("/")) return -ERROR.EACCES;
+    if (writable.some((scope) => isWithin(scope, path))) {
       return change(request, `/proc/self/fd/${file}`);
     }
-    if (path.startsWith("/")) refused(path);
+    refused(path);
     return -ERROR.EACCES;
   } finally {
     close(file);

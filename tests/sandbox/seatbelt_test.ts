@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { seatbeltArguments } from "../../lib/sandbox/macos/profile.ts";
+
+const NOTHING = { read: [], write: [], run: [], net: [], standardPrograms: false };
+
+/** The profile, and what it allows on a path. */
+function profileOf(policy) {
+  const [, profile, ...rest] = seatbeltArguments({ ...NOTHING, ...policy }, 4000);
+  const allowedOn = (path) =>
+    rest.filter((word) => word.replace(/^P\d+=/, "") === path).map((word) =>
+      new RegExp(`\\(allow ([^(]*) \\(subpath \\(param "${word.split("=")[0]}"`).exec(profile)[1]
+    ).join(" ");
+  return { profile, allowedOn };
+}
+
+Deno.test("Seatbelt denies by default, and each scope gets its own access", () => {
+  const { profile, allowedOn } = profileOf({ read: ["/r"], write: ["/w"], run: ["/x"] });
+  assert.match(profile, /^\(version 1\)\n\(deny default\)/);
+  assert.equal(profile.split("(").length, profile.split(")").length);
+  assert.doesNotMatch(allowedOn("/r"), /write|process-exec|^$/);
+  assert.equal(allowedOn("/w"), "file-read* file-write*");
+  assert.match(allowedOn("/x"), /process-exec/);
+  assert.equal(allowedOn("/usr/bin"), "");
+  assert.match(profileOf({ standardPrograms: true }).allowedOn("/usr/bin"), /process-exec/);
+});
+
+Deno.test("no path can change the Seatbelt profile", () => {
+  const path = '/a")) (allow default) ;\n\\é';
+  assert.equal(profileOf({ write: [path] }).profile, profileOf({ write: ["/plain"] }).profile);
+  assert.match(profileOf({ write: [path] }).allowedOn(path), /file-write/);
+});
+
+Deno.test("Seatbelt opens only the proxy and the granted loopback ports", () => {
+  const { profile } = profileOf({ net: ["example.com:443", "*", "localhost:5432"] });
+  assert.deepEqual(profile.match(/network.*/g), [
+    'network-outbound (remote tcp "localhost:4000"))',
+    'network-outbound (remote tcp "localhost:5432"))',
+  ]);
+});
