@@ -2,6 +2,7 @@ import { tailOf } from "../../lib/clip.ts";
 import type { Fault } from "../wire.ts";
 import type { Linked } from "./link.ts";
 import { refusalOf } from "./refusal.ts";
+import { Listing } from "./traceback.ts";
 
 export interface Ending {
   status: number;
@@ -28,15 +29,9 @@ export function faultOf({ status, note, logs }: Ending, files: Linked[]): Fault 
   // A note with another status is of a failure that the script got past.
   const [, numbers = "", sources = "", cwd, command] = Number(note[0]) === status ? note : [];
   const locations = sources.split(ITEM);
-  const lines = new Map(files.map(({ location, text }) => [location, text.split("\n")]));
-  const lineAt = (location: string, line: number): string | undefined =>
-    lines.get(location)?.[line - 1]?.trim().slice(0, 200);
-  const frames = numbers.split(ITEM).flatMap((line, depth) => {
-    const path = files.find(({ location }) => location === locations[depth])?.path;
-    // A line past the end of the file is the added call of the entry point.
-    const text = lineAt(locations[depth], Number(line));
-    return text === undefined ? [] : `  ${path}, line ${line}: ${text}`;
-  });
+  const frames = (numbers ? numbers.split(ITEM) : [])
+    .map((line, depth) => ({ location: locations[depth], line: Number(line) }));
+  const listing = new Listing(files);
 
   const stderr = tailOf(logs.trimEnd(), 1_000).split("\n").slice(-5).join("\n");
   const signal = SIGNALS[status - 128];
@@ -49,7 +44,7 @@ export function faultOf({ status, note, logs }: Ending, files: Linked[]): Fault 
   return {
     type: "CommandFailed",
     message,
-    traceback: frames.length > 0 ? `Most recent call first:\n${frames.join("\n")}` : undefined,
-    refusal: refusalOf({ stderr, status, cwd, command, lineAt }),
+    traceback: listing.traceback({ frames, command, said: stderr.split("\n").at(-1)! }),
+    refusal: refusalOf({ stderr, status, cwd, command, listing }),
   };
 }

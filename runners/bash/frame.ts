@@ -1,21 +1,40 @@
-const encoder = new TextEncoder();
+export type Variables = Iterable<readonly [name: string, value: string]>;
 
-/**
- * A message that sets these variables in the shim. Values travel as counted bytes, so that Bash
- * never parses them: the size of the list, the size of all that follows (ten digits each), a list
- * of `NAME:SIZE`, then the values. No value may hold a NUL.
- */
-export function frame(variables: Iterable<readonly [name: string, value: string]>): string {
+/** Makes a message that sets these variables in the shim. No value may hold a NUL. */
+export type Framer = (variables: Variables) => string;
+
+/** Past this, a byte at a time costs more than starting a program does. */
+const SHORT_BYTES = 2048;
+const encoder = new TextEncoder();
+const size = (text: string): number => encoder.encode(text).length;
+const header = (kind: string, bytes: number): string => kind + String(bytes).padStart(10, "0");
+
+/** Before 4.3, `read` takes a count of bytes one at a time. */
+export function framerFor(version: string): Framer {
+  const [major, minor] = version.split(".").map(Number);
+  if (major * 100 + minor >= 403) return counted;
+  return (variables) => {
+    const all = [...variables];
+    const message = counted(all);
+    return message.length < SHORT_BYTES ? message : quoted(all);
+  };
+}
+
+/** A list of `NAME:SIZE`, then the values, which Bash never parses. */
+function counted(variables: Variables): string {
   const fields: string[] = [];
   let values = "";
-  let total = 0;
   for (const [name, value] of variables) {
-    const bytes = encoder.encode(value).length;
-    fields.push(`${name}:${bytes}`);
+    fields.push(`${name}:${size(value)}`);
     values += value;
-    total += bytes;
   }
   const list = fields.join(" ");
-  const sizes = [list.length, list.length + total].map((n) => String(n).padStart(10, "0"));
-  return sizes.join("") + list + values;
+  return header("c", list.length) + list + values;
+}
+
+/** Assignments for the shim to `source`, the one way in which an old Bash reads in blocks. */
+function quoted(variables: Variables): string {
+  let script = "";
+  for (const [name, value] of variables) script += `${name}='${value.replaceAll("'", `'\\''`)}'\n`;
+  return header("q", size(script)) + script;
 }

@@ -1,4 +1,4 @@
-import { frame } from "./frame.ts";
+import type { Variables } from "./frame.ts";
 import type { Linkage } from "./link.ts";
 
 /** The parent then retires, as its file of notes and Bash's own list of ended jobs only grow. */
@@ -11,7 +11,7 @@ const REHEARSE = `eval '__kiln_try() { local a="$1"; builtin printf %s "\${a#x}"
 const take = (code: string): string => `__kiln_begin; set -- "$ARGS"; eval "$${code}"`;
 
 /** The tool's files, and the one line that serves calls. */
-export function greeting({ files, again, mayTrap }: Linkage, keepAlive: boolean): string {
+export function greeting({ files, again, mayTrap }: Linkage, keepAlive: boolean): Variables {
   const [own, ...captured] = files;
   let subshell = `${PREPARE}; ${REHEARSE}; ${take("__kiln_code")}`;
   if (keepAlive) {
@@ -21,7 +21,7 @@ export function greeting({ files, again, mayTrap }: Linkage, keepAlive: boolean)
   const count = keepAlive ? 1 : CALLS_PER_PARENT;
   const loop = `__kiln_leave_scratch; for ((__kiln_n = 0; __kiln_n < ${count}; __kiln_n++)); ` +
     `do (${subshell}) & __kiln_watch $!; done`;
-  return frame([
+  return [
     ["__kiln_loop", loop],
     ["__kiln_code", own.code],
     ["__kiln_again", again ?? ""],
@@ -29,5 +29,5 @@ export function greeting({ files, again, mayTrap }: Linkage, keepAlive: boolean)
       [`__kiln_files[${index}]`, code],
       [`__kiln_paths[${index}]`, location],
     ]),
-  ]);
+  ];
 }

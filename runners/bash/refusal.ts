@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Refusal } from "../../lib/sandbox/sandbox.ts";
+import { frameNamedIn, type Listing } from "./traceback.ts";
 
 export interface Evidence {
   /** The last lines of standard error. */
@@ -8,8 +9,7 @@ export interface Evidence {
   /** Where the failing command ran, and its text, if they were noted. */
   cwd?: string;
   command?: string;
-  /** A line of the file that Bash knows by this name. */
-  lineAt(location: string, line: number): string | undefined;
+  listing: Listing;
 }
 
 const DENIED = /^(.+?): (?:line \d+: )?(.*): (?:Permission denied|Operation not permitted)$/;
@@ -33,17 +33,20 @@ export function refusalOf(evidence: Evidence): Refusal | undefined {
   const quoted = [...subject.matchAll(QUOTED)].at(-1)?.[1];
   const words = quoted === undefined ? "" : subject.replace(QUOTED, "");
   const path = quoted ?? subject.replace(/^(can't read|cannot read:|cannot open|exec:|cd:) /, "");
-  const shellLine = Number(line.match(/: line (\d+): /)?.[1]);
-  const isShell = shellLine > 0;
+  const frame = frameNamedIn(line);
 
-  if (isShell ? status === 126 : STARTERS.test(program)) {
-    return { permission: "run", value: path.replace(/: .*bad interpreter$/, "") };
+  // Bash 3.2 gives status 1 for a program that it may not start.
+  const started = status === 126 || evidence.command?.split(" ", 1)[0] === path;
+  if (frame ? started : STARTERS.test(program)) {
+    const name = path.replace(/: .*bad interpreter$/, "");
+    const isPath = cwd && name.includes("/");
+    return { permission: "run", value: isPath ? posix.resolve(cwd, name) : name };
   }
   let writes: boolean | undefined = WRITES.test(words) || WRITERS.test(program);
-  if (isShell) {
+  if (frame) {
     // A compound command's redirection is not part of the command that was noted.
     writes = redirectWrites(evidence.command ?? "", path) ??
-      redirectWrites(evidence.lineAt(speaker, shellLine) ?? "", path);
+      redirectWrites(evidence.listing.lineAt(frame) ?? "", path);
   } else if (!words && READERS_AND_WRITERS.test(program)) writes = undefined;
   if (writes === undefined || (!cwd && !path.startsWith("/"))) return undefined;
   return { permission: writes ? "write" : "read", value: posix.resolve(cwd ?? "/", path) };

@@ -1,6 +1,7 @@
 import { locate } from "../locate.ts";
 import type { Runner } from "../runner.ts";
 import { filesOf } from "./files.ts";
+import { framerFor } from "./frame.ts";
 import { greeting } from "./greeting.ts";
 import { link } from "./link.ts";
 import { outlineOf, plainText } from "./outline.ts";
@@ -39,13 +40,14 @@ export const bash: Runner = {
 
   start(program, { interpreter, scratch }) {
     const linkage = link(filesOf(program), program.entryPoint, scratch);
+    const frame = framerFor(interpreter.version);
     return Promise.resolve({
       command: interpreter.path,
       args: [...QUIET, "-c", shim, linkage.files[0].location],
       env: {},
       read: [],
-      greeting: greeting(linkage, program.keepAlive),
-      wire: bashWire(linkage.files),
+      greeting: frame(greeting(linkage, program.keepAlive)),
+      wire: bashWire(linkage.files, frame),
     });
   },
 };

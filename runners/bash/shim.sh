@@ -15,36 +15,30 @@ declare -a __kiln_files __kiln_paths
 # will not do: in a background job, Bash 3.2 lets it replace the shell.
 __kiln_run() (PATH=$__kiln_path && exec "$@")
 
-# Sets variable $1 to the next $2 bytes of descriptor $3.
+# Sets variable $1 to the next $2 bytes of the channel.
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 403)); then
-  __kiln_take() { IFS= builtin read -r -u "$3" -N "$2" "$1"; }
-  __kiln_buffered=1
+  __kiln_take() { IFS= builtin read -r -u 197 -N "$2" "$1"; }
 else
-  __kiln_take() { IFS= builtin read -r -u "$3" -d '' -n "$2" "$1"; }
+  __kiln_take() { IFS= builtin read -r -u 197 -d '' -n "$2" "$1"; }
 fi
 
 # Sets the variables of one message: see frame.ts.
 __kiln_receive() {
-  local LC_ALL=C sizes spool=$__kiln_scratch/.toolkiln-message
-  __kiln_take sizes 20 197 || return
-  if [[ ${__kiln_buffered-} ]] || ((10#${sizes:10} < 2048)); then
-    __kiln_unpack $((10#${sizes:0:10})) 197
-  else
-    # An old Bash reads a socket a byte at a time, but a file in blocks.
-    __kiln_run head -c $((10#${sizes:10})) <&197 >|"$spool"
-    __kiln_unpack $((10#${sizes:0:10})) 0 <"$spool"
+  local LC_ALL=C IFS=' ' header fields field spool=$__kiln_scratch/.toolkiln-message
+  __kiln_take header 11 || return
+  if [[ $header == q* ]]; then
+    __kiln_run head -c $((10#${header:1})) <&197 >|"$spool"
+    # shellcheck source=/dev/null
+    source "$spool"
     __kiln_run rm "$spool"
+    return
   fi
-}
-
-__kiln_unpack() {
-  local IFS=' ' fields field
-  __kiln_take fields "$1" "$2"
+  __kiln_take fields $((10#${header:1}))
   for field in $fields; do
     if [[ $field == *:0 ]]; then
       builtin read -r "${field%:*}" </dev/null || :
     else
-      __kiln_take "${field%:*}" "${field#*:}" "$2"
+      __kiln_take "${field%:*}" "${field#*:}"
     fi
   done
 }

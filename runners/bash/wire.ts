@@ -2,7 +2,7 @@ import { type Json, type JsonObject, parseExact, stringifyExact } from "../../li
 import { messageOf } from "../../lib/failure.ts";
 import type { Reply, Wire } from "../wire.ts";
 import { faultOf } from "./fault.ts";
-import { frame } from "./frame.ts";
+import type { Framer } from "./frame.ts";
 import type { Linked } from "./link.ts";
 import { resultOf } from "./result.ts";
 
@@ -11,7 +11,7 @@ const FIELD = "\x1f";
 const LINE_END = "\x1e";
 
 /** Bash has no JSON, so all of that is done here. One wire serves one worker. */
-export function bashWire(files: Linked[]): Wire {
+export function bashWire(files: Linked[], frame: Framer): Wire {
   /** The fault of the call in progress, where the server knows it better than the shim. */
   let known: Reply | undefined;
   return {

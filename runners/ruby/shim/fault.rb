@@ -68,7 +68,7 @@ module Toolkiln
       return if subject.nil? || subject.match?(/\A\w+\(2\)|\AFailed to open/)
 
       permission = permission_for(error)
-      return { permission: "run", value: subject } if permission == "run"
+      return { permission: "run", value: subject } if permission == "run" && !subject.include?("/")
 
       # Of `rename` and `link`, the message has both paths.
       path = subject[/\A\(.*, (.*)\)\z/m, 1] || subject

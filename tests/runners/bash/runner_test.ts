@@ -41,7 +41,9 @@ test("any text reaches its variable as typed", async () => {
   const unit = fc.constantFrom(..."'\"\\$`*!{} \t\n\r\x01\x7f\x1eaé漢😀");
   await fc.assert(
     fc.asyncProperty(fc.string({ unit }), async (text) => {
-      assert.equal(await tool.result({ text }), `<${text}>`);
+      // An old Bash is sent a long message in another form.
+      const padding = text.length % 2 ? "x".repeat(3_000) : "";
+      assert.equal(await tool.result({ text, padding }), `<${text}>`);
     }),
     { seed: 5, numRuns: 80 },
   );
@@ -133,6 +135,22 @@ main() {
   const missing = (await once("true\nno_such_program\necho 1")).fault;
   assert.match(missing.message, /status 127: .*tool\.sh: line 2: no_such_program/);
   assert.deepEqual(missing.traceback.split("\n").slice(1), ["  tool.sh, line 2: no_such_program"]);
+});
+
+test("the line is right where Bash's trap has it wrong, or does not run", async () => {
+  const sources = [
+    "true\n{ true; } <absent || exit 1",
+    "set -u\necho $absent",
+    "main() {\n  false\n}",
+  ];
+  for (const source of sources) assert.match((await once(source)).fault.traceback, /line 2:/);
+});
+
+test("a worker that retires is replaced without a failed call", async () => {
+  await using tool = await load("bash", "echo $$");
+  const parents = new Set();
+  for (let n = 0; n < 2_100; n++) parents.add(await tool.result());
+  assert.ok(parents.size > 1);
 });
 
 test("sourced files are found by the usual idioms, and come from the capture", async () => {

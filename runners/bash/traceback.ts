@@ -1,0 +1,64 @@
+import type { Linked } from "./link.ts";
+
+/** A line of the file that Bash knows by this name. */
+export interface Frame {
+  location: string;
+  line: number;
+}
+
+/** What is known of where a script failed. */
+export interface Trail {
+  /** Innermost first. */
+  frames: Frame[];
+  /** The failing command, as Bash prints it. */
+  command?: string;
+  /** The last line of standard error. */
+  said: string;
+}
+
+/** The lines of a tool's files. */
+export class Listing {
+  readonly #files: Map<string, { path: string; lines: string[] }>;
+
+  constructor(files: Linked[]) {
+    this.#files = new Map(
+      files.map(({ location, path, text }) => [location, { path, lines: text.split("\n") }]),
+    );
+  }
+
+  lineAt({ location, line }: Frame): string | undefined {
+    return this.#files.get(location)?.lines[line - 1]?.trim().slice(0, 200);
+  }
+
+  traceback(trail: Trail): string | undefined {
+    const shown = this.#corrected(trail).flatMap((frame) => {
+      // A line past the end of the file is the added call of the entry point.
+      const text = this.lineAt(frame);
+      if (text === undefined) return [];
+      return `  ${this.#files.get(frame.location)!.path}, line ${frame.line}: ${text}`;
+    });
+    return shown.length > 0 ? `Most recent call first:\n${shown.join("\n")}` : undefined;
+  }
+
+  /** An ERR trap misses an unset variable, and lags behind a compound command's redirection. */
+  #corrected({ frames, command, said }: Trail): Frame[] {
+    const named = frameNamedIn(said);
+    const [top, ...callers] = frames;
+    if (!top) return named ? [named] : [];
+    if (named?.location === top.location && named.line > top.line) return [named, ...callers];
+    // In a function, Bash 3.2 gives the trap the line on which the function starts.
+    const lines = this.#files.get(top.location)?.lines ?? [];
+    const start = command?.split(/ \d?[<>]|\n/, 1)[0];
+    if (!start || !OPENS_FUNCTION.test(lines[top.line - 1] ?? "")) return frames;
+    const index = lines.findIndex((text, index) => index >= top.line - 1 && text.includes(start));
+    return index < 0 ? frames : [{ ...top, line: index + 1 }, ...callers];
+  }
+}
+
+const OPENS_FUNCTION = /^\s*((function )?\s*[\w:.-]+\s*(\(\))?\s*)?\{\s*(#.*)?$/;
+
+/** The place that a message from Bash itself starts with. */
+export function frameNamedIn(message: string): Frame | undefined {
+  const match = message.match(/^(.+?): line (\d+): /);
+  return match ? { location: match[1], line: Number(match[2]) } : undefined;
+}
