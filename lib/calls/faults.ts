@@ -49,6 +49,13 @@ export function exited({ code, signal, limit }: Exit, memoryMb: number): Fault {
       message: `The tool passed the limit of ${LIMITS.processes} processes and was ended.`,
     };
   }
+  if (limit === "scratch") {
+    return {
+      type: "ScratchLimit",
+      message: `The tool's temporary files passed the limit of ${mebibytes(LIMITS.scratchBytes)} ` +
+        `and it was ended. Write large files to a "write" scope.`,
+    };
+  }
   const how = signal ? `was killed by signal ${signal}` : `exited with status ${code}`;
   return { type: "Exit", message: `The tool's process ${how} before it returned a result.` };
 }

@@ -7,6 +7,7 @@ import { invoke } from "./invoke.ts";
 import type { Context } from "./kiln.ts";
 import { isStale, refresh } from "./refresh.ts";
 import type { Runnable } from "./runnables.ts";
+import type { Held } from "./snapshot.ts";
 
 /** A call of a stored tool, from whichever front or tool it comes. */
 export async function callTool(
@@ -35,15 +36,21 @@ export async function callTool(
 /** The tool as it is on disk now, ready to run. A pending one is put to the user once. */
 export async function runnableFor(core: Core, name: string, context: Context): Promise<Runnable> {
   const { inventory, runnables } = core;
-  for (let asked = false;;) {
+  let asked = false;
+  let refreshes = 0;
+  // The first refresh may be one that began before this call. A file that is saved again after the
+  // second is for the next call to find.
+  const current = (held: Held): boolean => held.checked && (refreshes > 1 || !isStale(core, held));
+  for (;;) {
     let held = inventory.held(name);
-    const cached = held.state === "ready" && !isStale(core, held) && runnables.cached(held);
+    const cached = held.state === "ready" && current(held) && runnables.cached(held);
     if (cached) return cached;
     inventory.recheck(name);
     held = inventory.held(name);
     if (held.state === "ready") {
-      if (!isStale(core, held)) return runnables.adopt(runnables.create(held.entry!, held));
+      if (current(held)) return runnables.adopt(runnables.create(held.entry!, held));
       await refresh(core, held, context);
+      refreshes++;
     } else if (held.state === "pending" && context.ask && !asked) {
       asked = true;
       await (await import("./approvals.ts")).askFor(core, name, context);

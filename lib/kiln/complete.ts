@@ -24,7 +24,8 @@ export async function storeCompleted(
   const write = worthSaving && vouched && !options.readOnly;
   const digest = write ? entryDigest(entry) : held.digest;
   const checked = digest === entryDigest(entry);
-  if (write || approval) {
+  const recorded = write || approval !== undefined;
+  if (recorded) {
     const done = await inventory.commit([{
       name: held.name,
       expected: held.digest,
@@ -44,6 +45,6 @@ export async function storeCompleted(
     }]);
     if (!done) return false;
   }
-  if (!checked) inventory.complete(held.digest, entry);
+  if (!checked || !recorded) inventory.complete(held.digest, entry);
   return true;
 }

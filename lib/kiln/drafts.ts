@@ -1,5 +1,5 @@
 import type { Entry } from "../catalog/entry.ts";
-import { checkName, readFields } from "../catalog/fields.ts";
+import { checkName, readFields, withReturns } from "../catalog/fields.ts";
 import { Failure } from "../failure.ts";
 import { canonical } from "../json/digest.ts";
 import type { JsonObject } from "../json/exact.ts";
@@ -64,7 +64,7 @@ export function draftOfEdit(input: JsonObject, held: Held): Draft {
   }
   const entry = merged(old, fields, cleared);
   if (returns !== undefined && fields.description === undefined) {
-    entry.description = readFields({ description: old.description, returns }).fields.description!;
+    entry.description = withReturns(old.description, returns);
   }
   const recoded = (["source", "entry_point", "language"] as const).some((field) =>
     entry[field] !== old[field]

@@ -1,9 +1,8 @@
 import { type Catalog, entryDigest } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 import type { History } from "../catalog/history.ts";
-import { Failure, UnknownTool } from "../failure.ts";
+import { UnknownTool } from "../failure.ts";
 import { type Account, markOf, nextRevision } from "../grants/ledger.ts";
-import { LIMITS } from "../limits.ts";
 import { didYouMean } from "../nearest.ts";
 import type { Table } from "../state/table.ts";
 import { type Ground, type Held, Snapshot } from "./snapshot.ts";
@@ -85,10 +84,6 @@ export class Inventory {
       const before = this.now();
       if (updates.some(({ name, expected }) => before.stored.get(name)?.digest !== expected)) {
         return false;
-      }
-      const added = updates.filter(({ entry, expected }) => entry && !expected).length;
-      if (added > 0 && before.stored.size + added > LIMITS.tools) {
-        throw new Failure(`A catalog holds at most ${LIMITS.tools} tools. Remove some first.`);
       }
       await this.#write(updates, before);
       return true;

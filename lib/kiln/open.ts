@@ -10,6 +10,7 @@ import { Log } from "../grants/log.ts";
 import { Secrets } from "../grants/secrets.ts";
 import { standingClaims } from "../grants/standing.ts";
 import { LIMITS } from "../limits.ts";
+import { endThreads } from "../schemas/threads.ts";
 import { diskShelf, memoryShelf } from "../state/shelf.ts";
 import { Table } from "../state/table.ts";
 import { callTool, runnableFor } from "./call.ts";
@@ -96,6 +97,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
       watcher.close();
       await runnables.pools.close();
       await Promise.allSettled(core.completing.values());
+      endThreads();
       log.flush();
     },
   };

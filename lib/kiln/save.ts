@@ -109,7 +109,7 @@ async function readable(core: Core, snapshot: Snapshot, draft: Draft): Promise<R
   if (entry.source_path !== undefined) {
     entry = {
       ...entry,
-      source_path: await checkSourcePath(project, entry.source_path, entry.language),
+      source_path: checkSourcePath(project, entry.source_path, entry.language),
     };
   }
   // Errors quote the entry, so one that is hidden from the agent is checked when it is approved.

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Exchange } from "../../lib/calls/exchange.ts";
 import { Lines } from "../../lib/calls/lines.ts";
 import { Mask } from "../../lib/calls/mask.ts";

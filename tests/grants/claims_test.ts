@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join, resolve, sep } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { findProject } from "../../lib/catalog/project.ts";
 import { Failure } from "../../lib/failure.ts";
 import { accessClaims, claimFor, covers } from "../../lib/grants/claims.ts";

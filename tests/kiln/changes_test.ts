@@ -44,7 +44,7 @@ Deno.test("a refused change leaves all as it was, and tells no listener", async 
       [{ description: "Stale", expected_revision: 2 }, /at revision 1, not 2/],
       [{ source: "export function main( {" }, /Syntax error/],
       [{ permissions: { write: ["."] } }, /protected/],
-      [{ descripton: "x" }, /Did you mean "description"/],
+      [{ descripton: "x" }, /did you mean "description"/],
       [{}, /Nothing to change/],
     ]
   ) await assert.rejects(kiln.edit({ name: "square", ...change }), error);

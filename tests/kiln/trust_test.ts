@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Failure } from "../../lib/failure.ts";
 import { open, YES } from "../support/kiln.ts";
 import { scratch } from "../support/scratch.ts";
