@@ -1,0 +1,77 @@
+import { scratch } from "../support/scratch.ts";
+import { each, interleaved, medians, ms, pause, quantile, ratio, table, timed } from "./measure.ts";
+import { stock, toolkiln } from "./servers.ts";
+import { LANGUAGES, square } from "./tools.ts";
+
+const BURST = 24;
+
+export async function paced(server, name) {
+  await pause(100);
+  return await timed(() => server.square(name));
+}
+
+/** Milliseconds a call, over a fixed stretch of time. */
+async function sustained(step, size) {
+  await pause(100);
+  let calls = 0;
+  const began = performance.now();
+  while (performance.now() - began < 300) calls += await step().then(() => size);
+  return (performance.now() - began) / calls;
+}
+
+const backToBack = (server, name) => sustained(() => server.square(name), 1);
+const bursts = (server, name) =>
+  sustained(() => Promise.all(Array.from({ length: BURST }, () => server.square(name))), BURST);
+
+export async function latency({ baseline, rounds }) {
+  using space = scratch();
+  await stock(space, LANGUAGES.map((language) => square(language)));
+  await using kiln = await toolkiln(space);
+  await using base = await baseline();
+  const samples = await interleaved(rounds(100), {
+    floor: () => paced(base, "floor"),
+    ...each(LANGUAGES, (name) => paced(kiln, name)),
+  });
+  const spawned = await medians(rounds(15), each(LANGUAGES, (name) => paced(base, name)));
+  const floor = quantile(samples.floor);
+  table(
+    `One call after 100 ms of quiet (the floor: ${ms(floor)})`,
+    ["Language", "Median", "To the floor", "99th percentile", "Process per call, median"],
+    LANGUAGES.map((name) => {
+      const median = quantile(samples[name]);
+      const slowest = quantile(samples[name], 0.99);
+      return [name, ms(median), ratio(median, floor), ms(slowest), ms(spawned[name])];
+    }),
+  );
+}
+
+export async function rate({ baseline, rounds }) {
+  using space = scratch();
+  const kept = (language) => square(language, { name: `kept_${language}`, keep_alive: true });
+  await stock(space, LANGUAGES.flatMap((language) => [square(language), kept(language)]));
+  await using base = await baseline();
+  const rows = [];
+  for (const name of LANGUAGES) {
+    await using kiln = await toolkiln(space);
+    const time = await medians(rounds(7), {
+      serial: () => backToBack(kiln, name),
+      spawnedSerial: () => backToBack(base, name),
+      burst: () => bursts(kiln, name),
+      spawnedBurst: () => bursts(base, name),
+      kept: () => backToBack(kiln, `kept_${name}`),
+      floor: () => backToBack(base, "floor"),
+    });
+    rows.push([
+      name,
+      `${ms(time.serial)}, ${ratio(time.spawnedSerial, time.serial)}`,
+      `${ms(time.burst)}, ${ratio(time.spawnedBurst, time.burst)}`,
+      `${ms(time.kept)}, ${ratio(time.floor, time.kept)}`,
+    ]);
+  }
+  table("Time a call, and rate", [
+    "Language",
+    "Back to back, to process per call",
+    `Bursts of ${BURST}, to process per call`,
+    "`keep_alive`, to the floor",
+  ], rows);
+}
