@@ -49,11 +49,11 @@ class Child:
         self.stand_in.compile(self.stand_in.path)
         self.stage = os.pipe()
         self.generators: list[Any] = []
+        self.pid = os.getpid()
         sys.addaudithook(watch)
-        self.survey()
 
     def survey(self) -> None:
-        """Notes the state that every call starts from."""
+        """Notes and freezes the state that every call starts from."""
         self.program.share_lines()
         self.module_count = len(sys.modules)
         self.path = list(sys.path)
@@ -63,6 +63,10 @@ class Child:
             # The module's own generator is seeded by the fork itself.
             found = (item for item in gc.get_objects() if type(item) is random.Random)
             self.generators += [item for item in found if item is not random._inst]
+        gc.freeze()
+        # Python rewrites code as it warms up, which in a fork would copy its pages.
+        for _ in range(10):
+            self.rehearse()
 
     def serve(self, parent: int | None = None) -> NoReturn:
         """Answers one call, or all if the tool is kept alive, and tells `parent` that it did."""
@@ -92,13 +96,18 @@ class Child:
 
             install(self.program)
         if self.program.is_async:
-            self.program.event_loop()
-        # Each page that a fork first touches costs a fault, so a rehearsal takes them in advance.
+            self.program.event_loop().run_until_complete(sys.modules["asyncio"].sleep(0))
+        self.rehearse()
+        gc.enable()
+
+    def rehearse(self) -> None:
+        """Each page that a fork first touches costs a fault. This takes them ahead of the call."""
         heard, told = self.stage
         os.write(told, b'call - {"a":[1,0.5,"a"]}\n')
         self.answer(self.stand_in, heard, told, [told])
         os.read(heard, 400)
-        gc.enable()
+        self.stand_in.module = None
+        del sys.modules["__tool__"]
 
     def answer(self, program: Program, heard: int, told: int, outputs: list[int]) -> None:
         _, channel.call_id, arguments = channel.receive(b"call", heard)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from . import codec
-from .refusals import refusal_of
+from .refusals import raiser, refusal_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,6 +71,12 @@ def message_of(error: BaseException, request: dict[str, Any]) -> str:
         ).strip()
     if isinstance(error, ModuleNotFoundError) and error.name:
         return f"{text}. {missing_module(error.name)}"
+    module = raiser(error).f_globals.get("__name__")
+    if isinstance(error, PermissionError) and module == "multiprocessing.synchronize":
+        return (
+            f"{text}. The sandbox has no shared memory, which the locks, queues and pools of "
+            "multiprocessing need. Use threads or subprocess."
+        )
     if isinstance(error, getattr(sys.modules.get("subprocess"), "CalledProcessError", ())):
         said = vars(error).get("stderr") or ""
         return (

@@ -57,6 +57,8 @@ def by_keyword(entry: Any, hints: Hints) -> dict[str, Any]:
     first = None if isinstance(entry, _ast.Lambda) else entry.body[0]
     text = getattr(first.value, "value", "") if isinstance(first, _ast.Expr) else ""
     docs = documented(text if isinstance(text, str) else "")
+    if entry.args.vararg and not parameters(entry.args):
+        raise Unknown(f"`*{entry.args.vararg.arg}` names no argument")
     properties = {}
     required = []
     for parameter, default in parameters(entry.args):

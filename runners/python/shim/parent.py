@@ -23,9 +23,11 @@ def main(greeting: str) -> None:
     program = Program(request)
     prepare(program, request)
     child = Child(program, request)
+    child.survey()
     # A fork would leave behind the threads that a library started as it was imported.
     while hasattr(os, "fork") and not request["keepAlive"] and not has_threads():
         fork_calls(child)
+        child.survey()
     child.serve()
 
 
@@ -72,10 +74,8 @@ def has_threads() -> bool:
 
 def fork_calls(child: Child) -> None:
     """Serves calls until one imports a module, and then imports it for those that follow."""
-    child.survey()
     heard, told = os.pipe()
     os.set_blocking(heard, False)
-    gc.freeze()
     report = b"."
     while report == b".":
         pid = os.fork()

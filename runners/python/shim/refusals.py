@@ -30,11 +30,17 @@ def refusal_of(chain: list[BaseException], granted: dict[str, list[str]] | None)
     return None
 
 
-def variable_of(error: BaseException) -> tuple[str, str] | None:
+def raiser(error: BaseException) -> Any:
+    """The frame that raised the error, if it was raised."""
     trace = error.__traceback__
     while trace and trace.tb_next:
         trace = trace.tb_next
-    if isinstance(error, KeyError) and trace and trace.tb_frame.f_locals.get("self") is os.environ:
+    return trace and trace.tb_frame
+
+
+def variable_of(error: BaseException) -> tuple[str, str] | None:
+    frame = raiser(error)
+    if isinstance(error, KeyError) and frame and frame.f_locals.get("self") is os.environ:
         return "env", str(error.args[0])
     return None
 

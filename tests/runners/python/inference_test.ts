@@ -111,6 +111,7 @@ test("what cannot be inferred asks for a schema", async () => {
     ["def main(args): return args['n']", /which keys `args`/],
     ["def main(data: dict): return data['n']", /which keys `data`/],
     ["def main(**rest): pass", /which keys `\*\*rest`/],
+    ["def main(*values: int): pass", /names no argument/],
     ["def main(a: int, b): pass", /`b`, there is no type hint/],
     ["def main(a=None): pass", /`a`, there is no type hint/],
     ["def main(a: set[int]): pass", /set\[int\]/],

@@ -31,7 +31,7 @@ test("other values are errors that say where", async () => {
     ["{1: 0, '1': 0}", /\[0\] has two keys that both become "1"/],
     ["{None: 0, 'null': 0}", /both become "null"/],
     ["{(1, 2): 0}", /\[0\] has the tuple key \(1, 2\)/],
-    ["__import__('functools').reduce(lambda a, _: [a], range(30000), 0)", /levels deep/],
+    ["__import__('functools').reduce(lambda a, _: [a], range(300000), 0)", /levels deep/],
   ];
   for (const [value, cause] of rows) {
     assert.match((await tool.call({ value })).fault.message, cause);
@@ -54,6 +54,14 @@ def main(args):
     "raw_decode",
   ]);
   assert.match(fault.traceback, /line 2, in parse\n {4}return json.loads\(text\)/);
+});
+
+test("an error says what to do about memory, or what a failed program said", async () => {
+  await using tool = await python(`import subprocess\ndef main(args): eval(args["code"])`);
+  const message = async (code) => (await tool.call({ code })).fault.message;
+  assert.match(await message("bytes(2 ** 60)"), /512 MB.*memory_mb/);
+  const run = "subprocess.run('printf %s%s wh y >&2; false', shell=True, check=True, stderr=-1)";
+  assert.match(await message(run), /status 1\.\nwhy$/);
 });
 
 test("every way to exit is an error, with what was printed", async () => {
