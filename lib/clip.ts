@@ -1,3 +1,5 @@
+export const CUT = "\n[… cut …]\n";
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
@@ -21,7 +23,6 @@ export function fitsIn(text: string, bytes: number): boolean {
 /** `text` within `bytes` of UTF-8, its middle cut out if need be. */
 export function clip(text: string, bytes: number): string {
   if (fitsIn(text, bytes)) return text;
-  const cut = "\n[… cut …]\n";
-  const half = Math.floor((bytes - encoder.encode(cut).length) / 2);
-  return headOf(text, half) + cut + tailOf(text, half);
+  const half = Math.floor((bytes - encoder.encode(CUT).length) / 2);
+  return headOf(text, half) + CUT + tailOf(text, half);
 }

@@ -1,5 +1,5 @@
 import type { Fault, Progress, Reply, Wire } from "../../runners/wire.ts";
-import { clip } from "../clip.ts";
+import { clip, CUT } from "../clip.ts";
 import { isJsonObject, type Json, parseExact, stringifyExact } from "../json/exact.ts";
 import { LIMITS } from "../limits.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";
@@ -31,8 +31,7 @@ export class Exchange {
     this.#wire = wire;
     this.#mask = mask;
     this.#hooks = hooks;
-    // More is kept than is shown, so that no secret is cut in two before it is masked.
-    this.logs = new Output(this.id, LIMITS.logBytes * 2 + mask.reach * 8);
+    this.logs = new Output(this.id, LIMITS.logBytes + mask.reach);
     this.stdout = wire.stdoutIsResult ? new Output(this.id, LIMITS.resultBytes) : this.logs;
   }
 
@@ -71,14 +70,14 @@ export class Exchange {
   /** The tool's own reply. Throws if it is malformed. */
   outcome(): Outcome {
     const { kind, payload } = this.#reply!;
-    const logs = this.logs.text();
+    const logs = this.#maskedLogs();
     const stdout = this.stdout === this.logs ? "" : this.stdout.text();
     const reply = this.#wire.reply(kind, payload, { stdout, logs });
     if ("fault" in reply) return this.failed(reply.fault);
     let { json } = reply;
     if (this.#mask.reach > 0) json = stringifyExact(this.#mask.value(parseExact(json)));
     else JSON.parse(json);
-    return { json, logs: this.#shown(logs) };
+    return { json, logs: clip(logs, LIMITS.logBytes).toWellFormed() };
   }
 
   failed({ type, message, traceback, refusal }: Fault): Failed {
@@ -87,7 +86,15 @@ export class Exchange {
     const fault: Fault = { type: this.#shown(type, 200), message: this.#shown(message) };
     if (traceback) fault.traceback = this.#shown(traceback);
     if (cause) fault.refusal = { ...cause, value: this.#shown(cause.value, 1_000) };
-    return { fault, logs: this.#shown(this.logs.text()) };
+    return { fault, logs: clip(this.#maskedLogs(), LIMITS.logBytes).toWellFormed() };
+  }
+
+  #maskedLogs(): string {
+    const [head, tail] = this.logs.pieces().map((piece) => this.#mask.text(piece));
+    if (tail === undefined) return head;
+    // Beside the cut there may be part of a secret, which no mask would know.
+    const { reach } = this.#mask;
+    return `${head.slice(0, Math.max(0, head.length - reach))}${CUT}${tail.slice(reach)}`;
   }
 
   #shown(text: string, bytes: number = LIMITS.logBytes): string {

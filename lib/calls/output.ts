@@ -8,6 +8,7 @@ export class Output {
   readonly #keep: number;
   #head = "";
   #tail = "";
+  #cut = false;
   /** The end of the text so far, which may turn out to be the start of the marker. */
   #held = "";
 
@@ -28,10 +29,18 @@ export class Output {
     const room = Math.min(settled, this.#keep - this.#head.length);
     this.#head += text.slice(0, room);
     this.#tail += text.slice(room, settled);
-    if (this.#tail.length > 2 * this.#keep) this.#tail = this.#tail.slice(-this.#keep);
+    if (this.#tail.length <= 2 * this.#keep) return;
+    this.#tail = this.#tail.slice(-this.#keep);
+    this.#cut = true;
+  }
+
+  /** The whole text, or its two ends if the middle was dropped. */
+  pieces(): string[] {
+    const tail = this.#tail + this.#held;
+    return this.#cut ? [this.#head, tail] : [this.#head + tail];
   }
 
   text(): string {
-    return this.#head + this.#tail + this.#held;
+    return this.pieces().join("\n");
   }
 }

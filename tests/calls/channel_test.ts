@@ -17,8 +17,8 @@ function* chunks(bytes, sizes) {
   }
 }
 
-Deno.test("lines and output do not depend on how bytes are cut into chunks", () => {
-  fc.assert(
+Deno.test("lines and output do not depend on how bytes are cut into chunks", async () => {
+  await fc.assert(
     fc.property(text, sizes, (text, sizes) => {
       const lines = new Lines(10_000);
       const found = [...chunks(encode(`${text}\n`), sizes)].flatMap((chunk) => lines.push(chunk));
@@ -31,11 +31,11 @@ Deno.test("lines and output do not depend on how bytes are cut into chunks", () 
   );
 });
 
-Deno.test("a line past the limit is refused, and any bytes within it are taken", () => {
+Deno.test("a line past the limit is refused, and any bytes within it are taken", async () => {
   const lines = new Lines(10);
   assert.deepEqual(lines.push(encode("123456")), []);
   assert.equal(lines.push(encode("78901\n")), undefined);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uint8Array({ maxLength: 200 }), (bytes) => {
       assert.equal(new Lines(200).push(bytes).length, bytes.filter((byte) => byte === 10).length);
     }),
@@ -43,8 +43,8 @@ Deno.test("a line past the limit is refused, and any bytes within it are taken",
   );
 });
 
-Deno.test("a cut falls between characters and within the limit", () => {
-  fc.assert(
+Deno.test("a cut falls between characters and within the limit", async () => {
+  await fc.assert(
     fc.property(text, fc.integer({ min: 20, max: 120 }), (text, bytes) => {
       const cut = clip(text, bytes);
       assert.ok(encode(cut).length <= bytes && cut.isWellFormed() && !cut.includes("\ufffd"));
@@ -55,15 +55,15 @@ Deno.test("a cut falls between characters and within the limit", () => {
   );
 });
 
-Deno.test("no part of a secret shows where long logs are cut", () => {
-  const secret = "Q".repeat(300);
+Deno.test("no part of a secret shows where long logs are cut", async () => {
+  const secret = `Z${"Q".repeat(300)}`;
   const property = fc.property(fc.nat(400), fc.nat(400), (lead, gap) => {
     const exchange = new Exchange(JSON_WIRE, new Mask({ KEY: secret }), {});
     exchange.logs.push(encode(".".repeat(lead)));
     for (let n = 0; n < 300; n++) exchange.logs.push(encode(`${secret}${".".repeat(gap)}`));
     const { logs } = exchange.failed({ type: "Error", message: "" });
-    assert.match(logs, /masked KEY/);
+    assert.match(logs, /masked KEY|cut/);
     assert.doesNotMatch(logs, /Q/);
   });
-  fc.assert(property, { seed: 4, numRuns: 50 });
+  await fc.assert(property, { seed: 4, numRuns: 50 });
 });

@@ -10,7 +10,10 @@ import { flagsFor, standingClaims } from "../../lib/grants/standing.ts";
 import { scratch } from "../support/scratch.ts";
 
 function setUp(space, personal = false) {
-  const project = findProject({ projectDir: space.project, personal }, (name) => space.env[name]);
+  const project = findProject(
+    personal ? { personal } : { projectDir: space.project },
+    (name) => space.env[name],
+  );
   const declare = (permissions) => {
     const guard = new ProtectedPaths(project, { watched: () => [], interpreters: [] });
     return accessClaims({ permissions }, project, guard);
@@ -64,12 +67,12 @@ Deno.test("the flags that are advised read back as the claims that they cover", 
   assert.ok(!covers(prefix, { kind: "env", value: "GITHUB_TOKEN" }));
 });
 
-Deno.test("a path scope admits nothing outside it, and no text crashes a scope check", () => {
+Deno.test("a path scope admits nothing outside it, and no text crashes a scope check", async () => {
   using space = scratch();
   const { project, declare } = setUp(space);
   const path = fc.array(fc.constantFrom("a", "ab", "a b", "..", ".", "..a"), { minLength: 1 })
     .map((parts) => `./${parts.join("/")}`);
-  fc.assert(
+  await fc.assert(
     fc.property(path, path, (granted, asked) => {
       const [outer, inner] = [granted, asked].map((scope) =>
         join(resolve(project.root, scope), sep)
@@ -80,7 +83,7 @@ Deno.test("a path scope admits nothing outside it, and no text crashes a scope c
     { seed: 1, numRuns: 500 },
   );
   const kind = fc.constantFrom("read", "write", "net", "env", "run");
-  fc.assert(
+  await fc.assert(
     fc.property(kind, fc.string({ unit: "binary", size: "large" }), (kind, scope) => {
       try {
         assert.equal(declare({ [kind]: [scope] }).length, 1);
