@@ -18,6 +18,7 @@ interface Internals {
     getActiveImmediateCount(): number;
     resources(): Record<string, string>;
     memoryUsage(): { heapUsed: number; external: number };
+    isDate(value: unknown): value is Date;
     isProxy(value: unknown): boolean;
     isMap(value: unknown): value is Map<unknown, unknown>;
     isSet(value: unknown): value is Set<unknown>;

@@ -1,6 +1,6 @@
 import type { ToolFile } from "./messages.ts";
 
-type NodeModule = typeof import("node:module");
+type NodeModule = Pick<typeof import("node:module"), "stripTypeScriptTypes">;
 
 const MAP_COMMENT = "//# sourceMappingURL=data:application/json;base64,";
 

@@ -4,6 +4,7 @@ import { core } from "../internals.ts";
 const { stringify } = JSON;
 const { keys } = Object;
 const { isArray } = Array;
+const { isView } = ArrayBuffer;
 const { isFinite } = Number;
 const { apply } = Reflect;
 const { toString } = Object.prototype;
@@ -60,7 +61,7 @@ export function encode(value: unknown, root: string): string {
     const tag = apply(toString, holder, []) as string;
     const names = keys(holder);
     // A built-in with no fields of its own would come out as {}.
-    if (tag in REMEDIES || (tag !== "[object Object]" && names.length === 0)) {
+    if (tag in REMEDIES || isView(holder) || (tag !== "[object Object]" && names.length === 0)) {
       refuse(`of type ${tag.slice("[object ".length, -1)}`, parent, REMEDIES[tag]);
     }
     for (let i = 0; i < names.length; i++) {
@@ -74,6 +75,7 @@ export function encode(value: unknown, root: string): string {
 
   function any(value: unknown, place?: Place): string {
     if (typeof value === "object" && value !== null) {
+      if (core.isDate(value) && !isFinite(+value)) refuse("an invalid Date", place);
       const { toJSON } = value as { toJSON?: unknown };
       if (typeof toJSON === "function") value = apply(toJSON, value, [`${place?.key ?? ""}`]);
       else if (core.isBoxedPrimitive(value)) value = value.valueOf();

@@ -7,6 +7,13 @@ import { pathsOf, type Sources } from "./sources.ts";
 type Exports = Record<string, unknown>;
 type CommonModule = { exports: Exports; id: string; filename: string; loaded: boolean };
 
+/** Deno has these members, and its type declarations do not. */
+type Linkable = vm.Module & {
+  moduleRequests: { specifier: string }[];
+  linkRequests(modules: vm.Module[]): void;
+  instantiate(): void;
+};
+
 const SCOPE = "toolkiln:scope";
 const DYNAMIC_IMPORT = /\bimport\s*\(/;
 
@@ -54,7 +61,7 @@ export class Modules {
         for (const [, , specifier] of required) this.#require(specifier, from);
         continue;
       }
-      for (const { specifier } of (this.#module(from) as vm.SourceTextModule).moduleRequests) {
+      for (const { specifier } of (this.#module(from) as Linkable).moduleRequests) {
         if (specifier === SCOPE) continue;
         const url = this.#sources.resolve(specifier, from, "import");
         if (this.#sources.isOwn(url)) own.add(url);
@@ -71,7 +78,7 @@ export class Modules {
     const namespace = wrapper
       ? await Reflect.apply(wrapper, wrapper === this.#entry!.wrapper ? undefined : scope[0], scope)
       : (await this.#evaluate(entry)).namespace;
-    return { namespace: namespace ?? {}, exports: (scope[2] as CommonModule).exports };
+    return { namespace: (namespace ?? {}) as Exports, exports: (scope[2] as CommonModule).exports };
   }
 
   #entryWrapper(): Wrapper | undefined {
@@ -170,7 +177,7 @@ export class Modules {
 
   #instantiate(url: string): vm.Module {
     const module = this.#link(url);
-    if (module.status === "unlinked") (module as vm.SourceTextModule).instantiate();
+    if (module.status === "unlinked") (module as Linkable).instantiate();
     return module;
   }
 
@@ -179,13 +186,13 @@ export class Modules {
     if (this.#linked.has(module) || !this.#isModule(url)) return module;
     this.#linked.add(module);
     try {
-      const source = module as vm.SourceTextModule;
+      const source = module as Linkable;
       source.linkRequests(
         source.moduleRequests.map(({ specifier }) =>
           specifier === SCOPE
             ? this.#view(Object.fromEntries(this.#scope(url).map((v, i) => [SCOPE_NAMES[i], v])))
             : this.#link(this.#sources.resolve(specifier, url, "import"))
-        ) as vm.SourceTextModule[],
+        ),
       );
     } catch (error) {
       this.#linked.delete(module);

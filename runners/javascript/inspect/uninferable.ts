@@ -1,0 +1,8 @@
+import { Failure } from "../../../lib/failure.ts";
+
+export function uninferable(why: string): Failure {
+  return new Failure(
+    `The schema cannot be inferred: ${why}. Give an "input_schema", or type the first parameter ` +
+      `with JSON's types, as in main({ n }: { n: number }) or /** @param {number} args.n */.`,
+  );
+}
