@@ -14,13 +14,14 @@ export type EntryName = keyof typeof ENTRIES;
 /** The hidden command through which a compiled binary, which has no `deno run`, starts an entry. */
 export const ENTRY_COMMAND = "__entry";
 
-/** What `deno run` needs so that no file of the user's project changes how our code loads. */
+/** Keeps every file of the user's project from changing how we load. The rest is deno.json's. */
 export const ISOLATION_FLAGS = [
   "--no-config",
   "--no-lock",
   "--no-remote",
   "--no-npm",
   "--unstable-worker-options",
+  "--unstable-no-legacy-abort",
 ];
 
 /** The offline file's header names the file in this variable. */

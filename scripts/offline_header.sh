@@ -59,7 +59,10 @@ if ! toolkiln_ready "$toolkiln_cache"; then
   ) || exit 2
 fi
 
-# DENO_DIR holds V8's code cache.
+# Deno would load what NODE_OPTIONS names, and put a node of its own on PATH. DENO_DIR holds V8's
+# code cache.
+unset NODE_OPTIONS
 TOOLKILN_OFFLINE_FILE=$toolkiln_file DENO_DIR=$toolkiln_cache/$toolkiln_digest/cache \
-  DENO_NO_UPDATE_CHECK=1 exec "$toolkiln_cache/$toolkiln_digest/deno" run -A @FLAGS@ \
+  DENO_NO_UPDATE_CHECK=1 DENO_DISABLE_NODE_SHIM=1 \
+  exec "$toolkiln_cache/$toolkiln_digest/deno" run -A @FLAGS@ \
   "$toolkiln_cache/$toolkiln_digest/bundle/main/main.js" "$@"

@@ -57,13 +57,13 @@ export function settingsFolder(os: string, home: string, env: Env): string {
 
 /**
  * Where the interpreters are, and the programs that tools run: the user's PATH, less the folders
- * that belong to one project or one shell.
+ * that belong to one project or one shell, or that npx or Deno added.
  */
 function lastingPath({ root }: Project): string {
   const repository = root && exists(join(root, ".git")) ? root : undefined;
   const passing = [repository, readEnv("VIRTUAL_ENV")].flatMap((top) => top ? realPathOf(top) : []);
   const folders = (readEnv("PATH") ?? "").split(delimiter).filter((folder) =>
-    isAbsolute(folder) && exists(folder) && !/node_modules/.test(folder) &&
+    isAbsolute(folder) && exists(folder) && !/node_modules|node_compat_bin/.test(folder) &&
     !passing.some((top) => isWithin(top, realPathOf(folder)))
   );
   return [...new Set(folders)].join(delimiter);

@@ -52,7 +52,7 @@ Deno.test("the offline file, built in a clone that is then deleted", { ignore },
   });
 
   await test.step("it runs tools in a project that has settings of its own", async () => {
-    await succeed(file, ["add", "square.ts"], how());
+    await succeed(file, ["add", "square.ts"], how({ NODE_OPTIONS: "--require ./missing.js" }));
     assert.equal(await succeed(file, ["call", "square", '{"n": 7}'], how()), '{"result": 49}\n');
   });
 

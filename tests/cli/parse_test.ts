@@ -57,10 +57,10 @@ Deno.test("every example in the help parses", () => {
   }
 });
 
-Deno.test("flags written for a client's file are read back as they were", () => {
+Deno.test("flags written for a client's file are read back as they were", async () => {
   const text = fc.string({ unit: fc.constantFrom(..."a,= -é"), minLength: 1 });
   const flags = fc.record({ "allow-read": fc.array(text, { minLength: 1 }), python: text });
-  fc.assert(
+  await fc.assert(
     fc.property(flags, (given) => {
       assert.deepEqual(parse(wordsOf(given, COMMANDS.serve.flags)).flags, { ...given });
     }),

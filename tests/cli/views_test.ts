@@ -11,8 +11,8 @@ Deno.test("plain text has nothing for a terminal to obey", () => {
   assert.equal(plain("é\t日本語 🙂\r\n"), "é\t日本語 🙂\n");
 });
 
-Deno.test("JSON means the same once it is made plain", () => {
-  fc.assert(
+Deno.test("JSON means the same once it is made plain", async () => {
+  await fc.assert(
     fc.property(fc.string({ unit: "binary" }), (text) => {
       assert.equal(JSON.parse(plain(JSON.stringify(text))), text);
     }),
