@@ -116,6 +116,7 @@ function start(): void {
 function end(thread: Thread, reason?: unknown): void {
   threads.delete(thread);
   clearTimeout(thread.idleTimer);
+  thread.worker.onmessage = null;
   thread.worker.terminate();
   thread.job?.reject(reason);
 }

@@ -1,6 +1,9 @@
 import { Failure } from "../failure.ts";
 import { type Json, type JsonObject, parseExact, stringifyExact } from "../json/exact.ts";
+import type { Check } from "./compile.ts";
 import { quickTest } from "./cost.ts";
+import { dialectOf } from "./dialect.ts";
+import { isPlain, surelyMeets } from "./plain.ts";
 import { remembering } from "./recent.ts";
 import { type References, referencesOf } from "./references.ts";
 import { checkInThread } from "./threads.ts";
@@ -37,10 +40,17 @@ export function isLarge(references: References): boolean {
 
 async function build(text: string): Promise<Validator> {
   const schema = parseExact(text) as JsonObject;
+  dialectOf(schema);
   const references = referencesOf(schema);
   const inThread: Validator = (value, signal) => checkInThread({ schema: text, value }, signal());
   if (isLarge(references)) return inThread;
   const isQuick = quickTest(schema, references);
-  const check = (await import("./compile.ts")).compile(schema);
-  return (value, signal) => isQuick(value) ? check(value) : inThread(value, signal);
+  let check: Check | undefined;
+  const load = async (): Promise<Check> => check ??= (await import("./compile.ts")).compile(schema);
+  if (!isPlain(schema)) await load();
+  return (value, signal) => {
+    if (!isQuick(value)) return inThread(value, signal);
+    if (check) return check(value);
+    return surelyMeets(schema, value) ? [] : load().then((check) => check(value));
+  };
 }

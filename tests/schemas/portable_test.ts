@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { compile, metaProblems } from "../../lib/schemas/compile.ts";
+import { isPlain, surelyMeets } from "../../lib/schemas/plain.ts";
 import { portableOutputSchema, portableSchema } from "../../lib/schemas/portable.ts";
 import { subschemas } from "../../lib/schemas/walk.ts";
 
@@ -11,6 +12,7 @@ const { schema, value } = fc.letrec((tie) => {
   const list = fc.array(tie("schema"), { minLength: 1, maxLength: 2 });
   const keyword = fc.oneof(
     fc.record({ type: fc.oneof(type, fc.uniqueArray(type, { minLength: 1 })) }),
+    fc.dictionary(fc.constantFrom("minimum", "maximum"), fc.constant(1)),
     fc.record({ enum: fc.uniqueArray(scalar, { minLength: 1 }) }),
     fc.record({ required: fc.uniqueArray(name, { maxLength: 1 }) }),
     fc.record({
@@ -93,5 +95,18 @@ Deno.test("a safe schema is listed as it is, and an uncallable one not at all", 
   assert.deepEqual(
     portableSchema({ type: "object", required: "a", properties: { a: { type: "str" } } }),
     { type: "object", properties: { a: {} } },
+  );
+});
+
+Deno.test("a plain schema accepts just what ajv does", () => {
+  const plain = schema.filter((made) =>
+    typeof made === "object" && Object.keys(made).length > 0 && isPlain(made)
+  );
+  fc.assert(
+    fc.property(plain, fc.array(value, { minLength: 20, maxLength: 20 }), (made, values) => {
+      const check = compile(JSON.parse(JSON.stringify(made)));
+      for (const value of values) assert.equal(surelyMeets(made, value), check(value).length === 0);
+    }),
+    { seed: 1, numRuns: 150 },
   );
 });
