@@ -4,6 +4,8 @@ import { Incoming, Rejection } from "./incoming.ts";
 
 const NEWLINE = 10;
 const READ_BYTES = 256 * 1024;
+/** A client that leaves this many characters unread must read before it is heard again. */
+const MOST_UNSENT = 64_000_000;
 const encoder = new TextEncoder();
 
 /** A message a line on stdin and stdout. A bad line gets an error, and the next is served. */
@@ -55,6 +57,7 @@ export class LineTransport implements Transport {
       }
       // A copy, because the next read reuses the buffer.
       if (from < count) line.push(chunk.slice(from));
+      if (this.#unsent.length > MOST_UNSENT) await this.#writing;
     }
     if (!this.#closed) this.#deliver(line);
   }

@@ -8,10 +8,10 @@ const PROMPT_BYTES = 60_000;
 
 /** The form that puts a request to the user; nothing if it is too long to show. */
 export function promptFor(request: Request): ElicitRequestFormParams | undefined {
-  const { name, summary, entry, showCode } = request;
+  const { summary, entry, showCode } = request;
   const files = showCode ? [["Its code", entry.source], ...Object.entries(entry.files ?? {})] : [];
   const sections = [
-    [`Tool: ${name}`, ...summary].map((fact) => fact.replace(/\r?\n/g, "\\n")).join("\n"),
+    summary.map((fact) => fact.replace(/\r?\n/g, "\\n")).join("\n"),
     ...files.filter(([, code]) => code).map(([title, code]) =>
       `${title!.replaceAll("\n", "\\n")}:\n${indent(code!.trimEnd(), "| ")}`
     ),

@@ -10,7 +10,6 @@ Deno.test("what an agent wrote stays text in the prompt", () => {
   const summary = ["Read x\nIt can do nothing else.\u2028"];
   const { message } = promptFor(request({ source, files: { "b\n.py": "b" } }, { summary }));
   assert.deepEqual(message.split("\n").slice(2).map((line) => line.replace(/^ {4}/, ">")), [
-    ">Tool: t",
     ">Read x\\nIt can do nothing else.\\u2028",
     ">",
     ">Its code:",

@@ -1,5 +1,5 @@
 import { parseExact, stringifyExact } from "../../lib/json/exact.ts";
-import { spawn } from "./product.ts";
+import { orKill, spawn } from "./product.ts";
 
 /**
  * A client with no SDK: it sends whatever it is given, keeps big integers, and records every
@@ -26,7 +26,7 @@ export function linesWith(child) {
     /** The whole response that will carry this id. Ask before sending. */
     response(id) {
       waiting.set(id, Promise.withResolvers());
-      return waiting.get(id).promise;
+      return orKill(child, waiting.get(id).promise);
     },
     async request(method, params) {
       const id = ++lastId;
@@ -41,7 +41,7 @@ export function linesWith(child) {
     /** Closes the server's input, and gives its exit status. */
     async close() {
       await input.close().catch(() => {});
-      await drained;
+      await orKill(child, drained);
       return child.status;
     },
     [Symbol.asyncDispose]: () => client.close(),

@@ -35,6 +35,12 @@ export function spawn(space, args, options) {
   return new Deno.Command(command, { ...rest, ...pipes, clearEnv: true }).spawn();
 }
 
+/** Ends a child that hangs, so that its test fails and leaves nothing running. */
+export function orKill(child, work) {
+  const timer = setTimeout(() => child.kill("SIGKILL"), 120_000);
+  return work.finally(() => clearTimeout(timer));
+}
+
 /** Runs one command to its end. */
 export async function run(space, args, { stdin = "", ...options } = {}) {
   const child = spawn(space, args, options);
@@ -69,7 +75,7 @@ export async function listen(space, { flags = [], address = "127.0.0.1:0", env, 
   server.stop = () =>
     stopped ??= (async () => {
       child.kill("SIGTERM");
-      await drained;
+      await orKill(child, drained);
       return child.status;
     })();
   server[Symbol.asyncDispose] = server.stop;
