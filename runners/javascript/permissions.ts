@@ -11,6 +11,7 @@ const HARMLESS_SYS = [
   "osUptime",
   "systemMemoryInfo",
   "uid",
+  "umask",
 ];
 const DEVICES = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/urandom"];
 

@@ -6,10 +6,14 @@ export function rememberProcess(): () => boolean {
   const env = Deno.env.toObject();
   const cwd = Deno.cwd();
   const umask = Deno.umask();
-  const describe = (): string => JSON.stringify([Deno.env.toObject(), Deno.cwd(), Deno.umask()]);
-  let before = describe();
+  const count = Object.keys(env).length;
+  const same = (): boolean => {
+    const now = Object.entries(Deno.env.toObject());
+    return now.length === count && now.every(([name, value]) => env[name] === value) &&
+      Deno.cwd() === cwd && Deno.umask() === umask;
+  };
   return () => {
-    if (describe() === before) return false;
+    if (same()) return false;
     for (const name of Object.keys(Deno.env.toObject())) {
       if (!Object.hasOwn(env, name)) Deno.env.delete(name);
     }
@@ -18,7 +22,6 @@ export function rememberProcess(): () => boolean {
     }
     Deno.chdir(cwd);
     Deno.umask(umask);
-    before = describe();
     return true;
   };
 }

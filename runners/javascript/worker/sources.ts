@@ -54,7 +54,8 @@ export class Sources {
 
   /** A position in running code as the tool's author would name it. */
   locate(url: string, line: number, column: number): string | undefined {
-    const href = url.includes("%") ? url : fileUrl(url.slice("file://".length));
+    // A stack shows URLs with their escapes undone.
+    const href = fileUrl(url.slice("file://".length));
     if (this.isOwn(href)) {
       const { map } = this.#file(href);
       return `${this.#paths.get(href)}:${map ? originalLine(map, line, column) : line}`;
