@@ -13,7 +13,10 @@ def main(path: str, delimiter: str = ",") -> dict[str, Any]:
         raise ValueError(f"{path} is empty; it needs at least a header row.")
     header, *records = rows
     columns = [
-        {"name": name, **describe([row[at] if at < len(row) else "" for row in records])}
+        {
+            "name": name,
+            **describe([row[at] if at < len(row) else "" for row in records]),
+        }
         for at, name in enumerate(header)
     ]
     return {"rows": len(records), "columns": columns}
@@ -38,7 +41,7 @@ def describe(cells: list[str]) -> dict[str, Any]:
 def as_numbers(cells: list[str]) -> list[float]:
     """Every cell as a number, or none of them. Whole numbers keep all their digits."""
     try:
-        numbers = [int(cell) if cell.lstrip("-").isdigit() else float(cell) for cell in cells]
+        numbers = [int(c) if c.lstrip("-").isdigit() else float(c) for c in cells]
     except ValueError:
         return []
     return numbers if all(map(math.isfinite, numbers)) else []

@@ -4,7 +4,12 @@ from pathlib import Path
 from typing import Any
 
 
-def main(database: str, sql: str, parameters: tuple[Any, ...] = (), limit: int = 100) -> Any:
+def main(
+    database: str,
+    sql: str,
+    parameters: tuple[Any, ...] = (),
+    limit: int = 100,
+) -> dict[str, Any]:
     address = f"{Path(database).absolute().as_uri()}?mode=ro"
     with closing(sqlite3.connect(address, uri=True)) as connection:
         cursor = connection.execute(sql, parameters)

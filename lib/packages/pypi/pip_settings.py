@@ -32,7 +32,10 @@ def files() -> list[Path]:
         name = "pip.conf"
         folders = (env.get("XDG_CONFIG_DIRS") or "/etc/xdg").split(os.pathsep)
         shared = [*(Path(folder, "pip") for folder in folders), Path("/etc")]
-        own = [home / ".pip", Path(env.get("XDG_CONFIG_HOME") or home / ".config", "pip")]
+        own = [
+            home / ".pip",
+            Path(env.get("XDG_CONFIG_HOME") or home / ".config", "pip"),
+        ]
     if chosen and Path(chosen).exists():
         return [*(folder / name for folder in shared), Path(chosen)]
     return [folder / name for folder in shared + own]
@@ -50,14 +53,16 @@ def settings() -> dict[str, str]:
             parser.read(path, encoding="utf-8-sig")
         except (configparser.Error, UnicodeError) as error:
             # The error's own text quotes the line, which may hold a password.
-            sys.exit(f"{path} cannot be read ({type(error).__name__}). Ask the user to repair it.")
+            cause = type(error).__name__
+            sys.exit(f"{path} cannot be read ({cause}). Ask the user to repair it.")
     pairs = [
         pair
         for section in ("global", "install")
         if parser.has_section(section)
         for pair in parser.items(section)
     ]
-    pairs += [(key[4:], value) for key, value in os.environ.items() if key.startswith("PIP_")]
+    variables = os.environ.items()
+    pairs += [(key[4:], value) for key, value in variables if key.startswith("PIP_")]
     return {normal(key): value for key, value in pairs if value}
 
 
