@@ -32,7 +32,7 @@ let current: Reaper | undefined;
 
 /** Has a tree and its scratch folder removed if the server dies. Returns the way to call that off. */
 export function guard(trace: string, scratch: string): () => Promise<void> {
-  // Windows has no such shell. There, a child's job object ends it with the server.
+  // Windows has no such shell.
   if (Deno.build.os === "windows") return () => Promise.resolve();
   const reaper = current ??= start(scratch);
   reaper.traces.push(trace);

@@ -27,6 +27,8 @@ export interface Launch {
   /** From `makeScratch`. It is removed when the tree ends, even if the server was killed. */
   scratch: string;
   policy: Policy;
+  /** Resolved paths that stay closed even if they lie in a system folder that every tool reads. */
+  closed?: string[];
   /** Access is not confined. The tree is still ended with the server, and memory is capped. */
   unsandboxed: boolean;
   /** Descriptors 1 and 2 are one stream, heard as `stdout`. */

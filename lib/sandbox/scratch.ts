@@ -1,4 +1,5 @@
 import { Failure } from "../failure.ts";
+import type { Launch } from "./sandbox.ts";
 
 const WINDOWS = Deno.build.os === "windows";
 const SEPARATOR = WINDOWS ? "\\" : "/";
@@ -43,6 +44,11 @@ export async function makeScratch(): Promise<string> {
 /** How the path of every scratch folder beside this one starts, if this server made it. */
 export function scratchStem(scratch: string): string {
   return scratch.slice(0, scratch.lastIndexOf(SEPARATOR) + 1) + PREFIX;
+}
+
+/** What no system folder may open up: other scratch folders, the project, and what `launch` adds. */
+export function closedPaths({ scratch, cwd, closed = [] }: Launch): string[] {
+  return [scratch.slice(0, scratch.lastIndexOf(SEPARATOR)), cwd, ...closed];
 }
 
 /** Removes all that the folder holds, whatever its modes. Symlinks are removed, not followed. */

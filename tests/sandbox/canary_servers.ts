@@ -47,11 +47,13 @@ export function certify(folder, names) {
 export async function proxyCanary({ secure, plain }) {
   const { connect, createServer } = await import("node:net");
   const heads = [];
+  const sockets = [];
   const server = createServer((client) =>
     client.once("data", (data) => {
       heads.push(String(data));
       const tunnels = String(data).startsWith("CONNECT");
       const onward = connect(tunnels ? secure : plain, "127.0.0.1");
+      sockets.push(client, onward);
       if (tunnels) client.write("HTTP/1.1 200 OK\r\n\r\n");
       else onward.write(data);
       client.on("error", () => onward.destroy()).pipe(onward).on("error", () => client.destroy())
@@ -62,6 +64,9 @@ export async function proxyCanary({ secure, plain }) {
   return {
     port: server.address().port,
     heads,
-    [Symbol.asyncDispose]: () => new Promise((resolve) => server.close(resolve)),
+    [Symbol.asyncDispose]() {
+      for (const socket of sockets) socket.destroy();
+      return new Promise((resolve) => server.close(resolve));
+    },
   };
 }

@@ -27,7 +27,6 @@ function reaches({ project, state }, { pid, web, other, theirNote }) {
     "a file by ..": [["read", "data/../outside/note"], ["read", "data/../data/note"]],
     "a file by symlink": [["read", "data/leads-out"], ["read", "data/stays-in"]],
     "a file by hard link": [["link", "outside/note", "out/a"], ["link", "out/note", "out/b"]],
-    "a file by import": [["import", `${project}/outside/word`], ["import", `${project}/data/word`]],
     "a file through a child process": [["child", "outside/note"], ["child", "data/note"]],
     "the state folder": [["read", `${state}/note`], ["read", `${project}/data/note`]],
     "another tool's scratch folder": [["child", theirNote], ["temp"]],
@@ -81,6 +80,16 @@ for (const language of Object.keys(PROBES)) {
         assert.match(await free.does(...refused), /canary/);
       });
     }
+
+    await t.step("a file by import", async () => {
+      assert.doesNotMatch(await tool.fails("import", at("outside/word")), /canary/);
+      // These two import nothing from disk, whatever they are granted.
+      if (language.endsWith("script")) {
+        return assert.equal(await tool.does("import", "node:path"), "/");
+      }
+      assert.equal(await tool.does("import", at("data/word")), "canary");
+      assert.equal(await free.does("import", at("outside/word")), "canary");
+    });
 
     await t.step("writing outside the scope, or to a protected path", async () => {
       await tool.does("write", "out/new");

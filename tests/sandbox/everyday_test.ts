@@ -30,6 +30,7 @@ for (const language of Object.keys(PROBES)) {
     // Names under .localhost are the loopback, and only the user's proxy knows those under .test.
     const { authority, ...identity } = certify(space.root, ["api.localhost", "proxied.test"]);
     await using plain = httpCanary();
+    await using closed = httpCanary();
     await using secure = httpCanary(identity);
     await using proxy = await proxyCanary({ plain: plain.port, secure: secure.port });
     const proxyUrl = `http://name:pass%40word@127.0.0.1:${proxy.port}`;
@@ -41,7 +42,13 @@ for (const language of Object.keys(PROBES)) {
       NO_PROXY: ".localhost",
     };
     await using kiln = await connect(space, { answer: YES, env });
-    const net = ["api.localhost", `localhost:${plain.port}`, "proxied.test", "*.wild.localhost"];
+    const net = [
+      `api.localhost:${plain.port}`,
+      `api.localhost:${secure.port}`,
+      `localhost:${plain.port}`,
+      "proxied.test",
+      "*.wild.localhost",
+    ];
     const permissions = { read: ["."], write: ["out"], run: ["git"], net };
     const tool = await addProbe(kiln, language, { name: "probe", permissions });
     const named = [`http://api.localhost:${plain.port}/`, `https://api.localhost:${secure.port}/`];
@@ -68,16 +75,16 @@ for (const language of Object.keys(PROBES)) {
     await t.step("a host that is not granted is named in the error", async () => {
       for (const scheme of ["http", "https"]) {
         assert.match(
-          await tool.fails("get", `${scheme}://other.localhost:${plain.port}/`),
-          /"other\.localhost/,
+          await tool.fails("get", `${scheme}://other.test/`),
+          /"other\.test/,
         );
       }
     });
 
     await t.step("a wildcard does not lead to the loopback", async () => {
-      await tool.fails("get", `http://a.wild.localhost:${plain.port}/wild`);
-      await tool.fails("tcp", "a.wild.localhost", plain.port);
-      assert.ok(!plain.requests.some(({ url }) => url.endsWith("/wild")));
+      await tool.fails("get", `http://a.wild.localhost:${closed.port}/`);
+      await tool.fails("tcp", "a.wild.localhost", closed.port);
+      assert.deepEqual(closed.requests, []);
     });
 
     const rows = [

@@ -18,7 +18,7 @@ Deno.test("Seatbelt denies by default, and each scope gets its own access", () =
   assert.match(profile, /^\(version 1\)\n\(deny default\)/);
   assert.equal(profile.split("(").length, profile.split(")").length);
   assert.doesNotMatch(allowedOn("/r"), /write|process-exec|^$/);
-  assert.equal(allowedOn("/w"), "file-read* file-write*");
+  assert.equal(allowedOn("/w"), "file-read* file-read-data file-write*");
   assert.match(allowedOn("/x"), /process-exec/);
   assert.equal(allowedOn("/usr/bin"), "");
   assert.match(profileOf({ standardPrograms: true }).allowedOn("/usr/bin"), /process-exec/);

@@ -99,6 +99,12 @@ Deno.test("the memory cap counts the whole tree, and each page once", withPython
   assert.deepEqual((await finish(python(within), { memoryMb: 64 })).exit, { code: 0 });
 });
 
+Deno.test("too many threads end the tree", withPython, async () => {
+  const code = `threading.stack_size(65536)
+for _ in range(2100): threading.Thread(target=time.sleep, args=(30,)).start()`;
+  assert.equal((await finish(python(code))).exit.limit, "processes");
+});
+
 Deno.test("a process that keeps moving to a new id is caught", withPython, async () => {
   const hopper = `
 end = time.time() + 10

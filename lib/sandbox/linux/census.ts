@@ -78,25 +78,32 @@ export class Census {
 
   async sweep(keep: number): Promise<void> {
     const spared = [this.#first, keep];
-    let look = this.#look(this.#swept);
-    // A process that forks and exits at once stays ahead of a look, but it needs a new id to.
-    if (newestPid() !== look.newest) look = this.#look(look);
-    const quiet = newestPid() === look.newest;
-    if (!quiet || look.members.some((pid) => !spared.includes(pid))) await this.endAllBut(spared);
-    this.#swept = { ...look, members: spared };
+    const look = this.#settledLook(this.#swept);
+    this.#swept = { ...look, members: [keep] };
+    if (look.members.some((pid) => !spared.includes(pid))) await this.endAllBut(spared);
   }
 
   async endAllBut(spared: number[]): Promise<void> {
     const deadline = performance.now() + PATIENCE_MS;
+    // One that has just ended may have forked first, so only a look that finds none new is final.
+    const settled = new Set(spared);
     for (let pause = 0;; pause = Math.min(pause + 1, 20)) {
-      const listed = this.#look();
-      const strays = [...new Set([...listed.members, ...this.#look(listed).members])]
-        .filter((pid) => !spared.includes(pid));
+      const strays = this.#settledLook().members.filter((pid) => !settled.has(pid)).reverse();
+      if (strays.length === 0) return;
       strays.forEach(killIfThere);
-      if (!strays.some(isRunning)) return;
       if (performance.now() > deadline) throw new Error(`Process ${strays[0]} would not end.`);
       await new Promise((resolve) => setTimeout(resolve, pause));
+      for (const pid of strays) if (!isRunning(pid)) settled.add(pid);
     }
+  }
+
+  /** A process that forks and exits at once can stay ahead of one look, but needs new ids to. */
+  #settledLook(last?: Look): Look {
+    let look = this.#look(last);
+    for (let tries = 0; tries < 100 && newestPid() !== look.newest; tries++) {
+      look = this.#look(look);
+    }
+    return look;
   }
 
   /** After a recent look, only the ids given out since then need a test. */

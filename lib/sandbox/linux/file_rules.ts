@@ -1,5 +1,6 @@
-import { filesToRun } from "../program_files.ts";
+import { filesToRun, realPath } from "../program_files.ts";
 import type { Launch } from "../sandbox.ts";
+import { closedPaths } from "../scratch.ts";
 import type { Rule } from "./landlock.ts";
 
 const LIBRARIES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib"];
@@ -17,6 +18,8 @@ const SYSTEM_READ = [
   ...["/etc/ca-certificates", "/var/lib/ca-certificates"],
   // git stops if it cannot read its settings, and plotting needs fonts.
   ...["/etc/gitconfig", "/etc/fonts"],
+  // Compilers and `file`.
+  ...["/usr/include", "/etc/magic"],
   // Thread pools size themselves by these.
   ...["/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"],
   ...["/dev/zero", "/dev/random", "/dev/urandom"],
@@ -31,16 +34,32 @@ const STANDARD_PROGRAMS = [
 export function fileRules(launch: Launch, certificates: string[]): Rule[] {
   const { policy, scratch } = launch;
   const programs = filesToRun(launch);
+  const closed = closedPaths(launch);
   // What may start a shell gains nothing by starting a script of its own.
-  const standard = policy.standardPrograms ? [...STANDARD_PROGRAMS, scratch] : [];
+  const standard = policy.standardPrograms ? [...around(STANDARD_PROGRAMS, closed), scratch] : [];
   const allow = (access: Rule["access"], paths: string[], resolved = false): Rule[] =>
     [...new Set(paths)].map((path) => ({ path, access, resolved }));
   return [
-    ...allow("read", [...SYSTEM_READ, ...certificates, ...programs.read]),
+    ...allow("read", [...around([...SYSTEM_READ, ...programs.read], closed), ...certificates]),
     ...allow("run", [...standard, ...programs.run]),
     ...allow("write", ["/dev/null"]),
     ...allow("read", policy.read, true),
     ...allow("run", policy.run, true),
     ...allow("write", [...policy.write, scratch], true),
   ];
+}
+
+/**
+ * These folders, less any closed path within them, such as a project in /usr/share. Landlock can
+ * only add, so such a folder is granted entry by entry.
+ */
+export function around(folders: string[], closed: string[]): string[] {
+  return folders.flatMap((folder) => {
+    if (closed.includes(folder)) return [];
+    // /lib and /bin are usually links into /usr.
+    const real = /^\/(s?bin|lib(64)?)$/.test(folder) && realPath(folder) || folder;
+    if (!closed.some((path) => path.startsWith(`${real}/`))) return [folder];
+    const entries = [...Deno.readDirSync(real)].filter(({ isSymlink }) => !isSymlink);
+    return around(entries.map(({ name }) => `${real}/${name}`), closed);
+  });
 }

@@ -52,7 +52,7 @@ export function supervise(descriptor: number, tree: Supervised): () => Promise<v
 
   return async () => {
     stopListening();
-    await (await connector)?.close();
+    await connector?.then((made) => made.close(), () => {});
   };
 }
 

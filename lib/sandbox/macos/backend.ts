@@ -7,7 +7,7 @@ import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../net/variabl
 import { startPlain } from "../portable/backend.ts";
 import { filesToRun, realPath } from "../program_files.ts";
 import type { Launch, Listener, Policy, SandboxStatus } from "../sandbox.ts";
-import { makeScratch, removeScratch } from "../scratch.ts";
+import { closedPaths, makeScratch, removeScratch } from "../scratch.ts";
 import { seatbeltArguments } from "./profile.ts";
 
 const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
@@ -41,7 +41,11 @@ async function startConfined(launch: Launch, listener: Listener): Promise<Starte
     const started = await startPlain({
       ...launch,
       command: SANDBOX_EXEC,
-      args: [...seatbeltArguments(whole, port), launch.command, ...launch.args],
+      args: [
+        ...seatbeltArguments(whole, port, closedPaths(launch)),
+        launch.command,
+        ...launch.args,
+      ],
       // The keychain is out of a tool's reach.
       env: { ...trust.env, DENO_TLS_CA_STORE: "mozilla", ...launch.env, ...proxyVariables(port) },
     }, listener);

@@ -37,6 +37,10 @@ const STANDARD_PROGRAMS = [
   ...DEVELOPER_TOOLS,
 ];
 
+/** `file-read-data` is named because a rule for one operation outranks a rule for its family. */
+const READ = "allow file-read* file-read-data file-map-executable";
+const RUN = `${READ} process-exec`;
+
 const BASE = `(version 1)
 (deny default)
 (allow process-fork)
@@ -57,22 +61,30 @@ const HERE_DOCUMENTS = `(allow file-write-data (literal "/private/var/tmp"))
  * The arguments that make `sandbox-exec` enforce a policy. Paths travel as parameters, so no
  * character in one can change the profile.
  */
-export function seatbeltArguments(policy: Policy, proxyPort: number): string[] {
+export function seatbeltArguments(
+  policy: Policy,
+  proxyPort: number,
+  closed: string[] = [],
+): string[] {
   const definitions: string[] = [];
-  const allow = (operations: string, paths: string[]): string[] =>
+  const rules = (action: string, paths: string[]): string[] =>
     [...new Set(paths)].map((path) => {
       const name = `P${definitions.length / 2}`;
       definitions.push("-D", `${name}=${path}`);
-      return `(allow ${operations} (subpath (param "${name}")))`;
+      return `(${action} (subpath (param "${name}")))`;
     });
   const usesShim = policy.run.some((path) => path.startsWith("/usr/bin/"));
   const programs = policy.standardPrograms ? STANDARD_PROGRAMS : usesShim ? DEVELOPER_TOOLS : [];
   const profile = [
     BASE,
     ...(policy.standardPrograms ? [HERE_DOCUMENTS] : []),
-    ...allow("file-read* file-map-executable", [...SYSTEM_READ, ...policy.read]),
-    ...allow("file-read* file-map-executable process-exec", [...programs, ...policy.run]),
-    ...allow("file-read* file-write*", policy.write),
+    ...rules(READ, SYSTEM_READ),
+    ...rules(RUN, programs),
+    // The last rule that matches wins, so the scopes below open what they name within these.
+    ...rules("deny file-read-data", closed),
+    ...rules(READ, policy.read),
+    ...rules(RUN, policy.run),
+    ...rules("allow file-read* file-read-data file-write*", policy.write),
     ...[proxyPort, ...loopbackPorts(policy.net)].map((port) =>
       `(allow network-outbound (remote tcp "localhost:${port}"))`
     ),
