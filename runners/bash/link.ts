@@ -21,6 +21,8 @@ export interface Linkage {
 
 type Edit = [from: number, to: number, text: string];
 
+const HANDS_OVER = /\b(export|declare|typeset) +-\w*f|\bset +-\w*a|allexport/;
+
 /** Points each `source` at the captured copy, and sees that the entry point runs once. */
 export function link(files: File[], entryPoint: string, scratch: string): Linkage {
   const locations = new Map(files.map(({ path }, index) => [
@@ -32,8 +34,11 @@ export function link(files: File[], entryPoint: string, scratch: string): Linkag
 
   let unseen = files.flatMap(({ outline }) => outline.commands)
     .filter(({ node }) => /^(source|\.|eval)$/.test(node.name?.value ?? "")).length;
+  // A function that is handed to another shell cannot lean on the shim.
+  const exports = files.some(({ text }) => HANDS_OVER.test(text));
   const linked = files.map((file) => {
-    const edits = [...exitEdits(file), ...(isScript ? [] : entryEdits(file, entryPoint))];
+    const edits = isScript ? [] : entryEdits(file, entryPoint);
+    for (const edit of exports ? [] : exitEdits(file)) edits.push(edit);
     for (const { word, paths } of sourcedBy(file.outline, { ...file, entryPath: files[0].path })) {
       const path = paths.find((path) => path !== files[0].path && locations.has(path));
       if (!path) continue;

@@ -9,7 +9,7 @@ exec 195>&1 196>&2 197<&3 3<&-
 
 __kiln_project=$PWD __kiln_scratch=$TMPDIR __kiln_path=$PATH
 declare __kiln_id __kiln_loop __kiln_refused
-declare -a __kiln_files __kiln_paths
+__kiln_files=() __kiln_paths=()
 
 # Runs a standard program, whatever the tool has done to PATH or named its functions. `command`
 # will not do: in a background job, Bash 3.2 lets it replace the shell.

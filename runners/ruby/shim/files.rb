@@ -5,6 +5,7 @@ module Toolkiln
   # flush a file left open, and Ruby's error for a refused open does not say what it was for.
   module Files
     OPENED = ObjectSpace::WeakMap.new
+    RESOLVER_SETTINGS = "/etc/resolv.conf"
 
     class << self
       def flush
@@ -14,6 +15,14 @@ module Toolkiln
       # @return [String, nil] what the open that raised `error` needed
       def permission(error)
         error.instance_variable_get(:@toolkiln_permission)
+      end
+
+      # The sandbox hides the file and answers for names itself, but a recent net/http stops
+      # loading when it is refused. So an empty one stands in.
+      def resolver_settings
+        File.read(RESOLVER_SETTINGS) && RESOLVER_SETTINGS
+      rescue Errno::EACCES, Errno::EPERM
+        File::NULL
       end
 
       def writing?(arguments)
@@ -26,6 +35,7 @@ module Toolkiln
     end
 
     def initialize(path, *arguments)
+      path = Files.resolver_settings if path == RESOLVER_SETTINGS && !Files.writing?(arguments)
       super
       OPENED[self] = self if Files.writing?(arguments)
     rescue SystemCallError => e

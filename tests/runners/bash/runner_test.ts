@@ -98,6 +98,7 @@ test("a script may exit, exec, set traps and use low descriptors", async () => {
   const sources = [
     "echo 1; exit 0; echo 2",
     "exec echo 1",
+    "f() { echo 1; exit 0; echo 2; }; export -f f; bash -c f",
     "trap 'echo 1' EXIT",
     "exec 3>&1 4>&2 >/dev/null 2>&1; echo 1 >&3",
     "set -euo pipefail; IFS=,; progress 1; echo 1",
@@ -177,9 +178,13 @@ test("sourced files are found by the usual idioms, and come from the capture", a
 });
 
 test("keep_alive keeps state, but not the last call's arguments", async () => {
-  await using tool = await load("bash", `n=$((\${n:-0} + 1)); echo "$n\${ARG_a-}"`, {
-    keepAlive: true,
-  });
+  await using tool = await load(
+    "bash",
+    `set -euo pipefail; IFS=,; n=$((\${n:-0} + 1)); echo "$n\${ARG_a-}"`,
+    {
+      keepAlive: true,
+    },
+  );
   assert.deepEqual([await tool.result({ a: "x" }), await tool.result()], ["1x", 2]);
   await using failing = await load("bash", `[[ $ARG_ok ]] && echo 1`, { keepAlive: true });
   assert.equal(await failing.result({ ok: 1 }), 1);

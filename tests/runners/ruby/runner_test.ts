@@ -128,6 +128,10 @@ test("the standard library and gems load, and RubyGems only on need", async () =
   assert.equal(await run('require "rake"; Rake.class.name'), "Module");
   assert.equal(await run('gem "rake"; Gem::Version.new("1.10") > Gem::Version.new("1.9")'), true);
   assert.equal(await run('require "yaml"; require "openssl"; YAML.load("- 1")[0]'), 1);
+  assert.equal(
+    await run('require "resolv"; Resolv::DNS::Config.default_config_hash.class.name'),
+    "Hash",
+  );
   assert.equal((await tool.call({ code: 'require "no_such_gem"' })).fault.type, "LoadError");
   assert.equal(await resultOf('require "rake"\ndef main() Rake.name end'), "Rake");
 });
