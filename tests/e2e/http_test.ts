@@ -7,16 +7,15 @@ import { catalogOf, descendants, ECHO, READER, SPIN, stateOf, tool } from "./too
 
 const READ_ONLY = ["--read-only", "--trust-catalog"];
 const PING = '{"jsonrpc":"2.0","id":1,"method":"ping"}';
+const HEADERS = {
+  "content-type": "application/json",
+  accept: "application/json, text/event-stream",
+};
 const onWindows = Deno.build.os === "windows";
 
 /** `fetch` may not set a Host. */
 function post({ url, token }, body, headers = {}) {
-  headers = {
-    "content-type": "application/json",
-    accept: "application/json, text/event-stream",
-    ...(token && { authorization: `Bearer ${token}` }),
-    ...headers,
-  };
+  headers = { ...HEADERS, ...(token && { authorization: `Bearer ${token}` }), ...headers };
   return new Promise((resolve, reject) => {
     request(url, { method: "POST", headers, agent: false }, async (response) => {
       const text = (await response.setEncoding("utf8").toArray()).join("");
@@ -121,4 +120,22 @@ Deno.test("no tool gets the token, whatever it was granted", async () => {
   assert.equal((await kiln.result("free"))[0], 0);
   const { isError, structuredContent } = await kiln.call("named");
   assert.ok(isError || structuredContent.result[0] === 0);
+});
+
+const ignore = Deno.build.os !== "linux";
+Deno.test("on a replica, hanging up cancels the call", { ignore }, async () => {
+  using space = scratch(catalogOf([SPIN]));
+  await using http = await listen(space, { flags: READ_ONLY });
+  const params = { name: "spin", _meta: { progressToken: 1 } };
+  const response = await fetch(http.url, {
+    method: "POST",
+    headers: { ...HEADERS, authorization: `Bearer ${http.token}` },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
+  });
+  let busy;
+  for await (const text of response.body.pipeThrough(new TextDecoderStream())) {
+    busy = descendants(http.child.pid);
+    if (text.includes("notifications/progress")) break;
+  }
+  await until(() => busy.some((pid) => !stateOf(pid)));
 });

@@ -12,7 +12,7 @@ function fed(reader, bytes, size) {
   return reader;
 }
 
-Deno.test("an outline finds the id and depth however the text is cut", () => {
+Deno.test("an outline finds the id and depth however the text is cut", async () => {
   const id = fc.oneof(fc.integer(), fc.string({ unit: "binary" }), fc.string());
   const property = fc.property(
     id,
@@ -27,17 +27,17 @@ Deno.test("an outline finds the id and depth however the text is cut", () => {
       assert.equal(outline.depth, depthOf(message));
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
-Deno.test("arbitrary bytes are a rejection or nothing, never a throw", () => {
+Deno.test("arbitrary bytes are a rejection or nothing, never a throw", async () => {
   const piece = fc.constantFrom("{", "}", "[", "]", '"id"', ":", ",", '"', "\\", "1", " ");
   const text = fc.array(piece, { maxLength: 30 }).map((pieces) => encode(pieces.join("")));
   const property = fc.property(fc.oneof(fc.uint8Array(), text), (bytes) => {
     const message = fed(new Incoming(), bytes, 3).message();
     assert.ok(message === undefined || message instanceof Rejection);
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 Deno.test("a message keeps its digits and characters, after a byte-order mark too", () => {

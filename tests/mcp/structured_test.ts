@@ -15,9 +15,9 @@ Deno.test("there is no structured form of a number that a client would change", 
   }
 });
 
-Deno.test("every fraction that a double holds has a structured form", () => {
+Deno.test("every fraction that a double holds has a structured form", async () => {
   const fractions = fc.double({ noNaN: true, min: -1e15, max: 1e15 }).filter(Boolean);
-  fc.assert(fc.property(fractions, (n) => form(String(n)).result === n), { seed: 1 });
+  await fc.assert(fc.property(fractions, (n) => form(String(n)).result === n), { seed: 1 });
 });
 
 Deno.test("there is no structured form deeper than clients parse", () => {
