@@ -50,7 +50,7 @@ def reading(path: str) -> int:
 
 GRANTED = {
     "read": lambda: reading("data/note"),
-    "write": lambda: open("out/new", "w").write("text"),
+    "write": lambda: os.open("out/new", os.O_WRONLY | os.O_CREAT),
     "rename": lambda: os.rename("out/new", "out/newer"),
     "truncate": lambda: os.truncate("out/note", 1),
     "chmod": lambda: os.chmod("out/note", 0o640),
@@ -73,7 +73,7 @@ GRANTED = {
 REFUSED = {
     "read": lambda: reading("outside/note"),
     "list": lambda: os.listdir("outside"),
-    "write": lambda: open("data/note", "w"),
+    "write": lambda: os.open("data/note", os.O_WRONLY),
     "remove": lambda: os.remove("data/note"),
     "move in": lambda: os.rename("outside/note", "out/moved"),
     "hard link to a readable file": lambda: os.link("data/note", "out/linked"),
@@ -105,7 +105,7 @@ REFUSED = {
     "memory file": lambda: os.memfd_create("a"),
     "io_uring": lambda: checked(libc.syscall(425, 1, ctypes.create_string_buffer(120))),
     "namespace": lambda: checked(libc.unshare(0x10000000)),
-    "run a file that is only readable": lambda: subprocess.run(["data/program"]),
+    "run a file that is only readable": lambda: subprocess.run(["data/program"], check=False),
 }
 
 wrong = []

@@ -38,7 +38,7 @@ Deno.test("a scope has one spelling, and a bad one gets advice", () => {
   }
 });
 
-Deno.test("a scope covers no host or port outside it", () => {
+Deno.test("a scope covers no host or port outside it", async () => {
   const labels = fc.array(fc.constantFrom("a", "b", "ab", "a-b"), { minLength: 1, maxLength: 3 });
   const port = fc.constantFrom("", ":1", ":11");
   const property = fc.property(
@@ -54,7 +54,7 @@ Deno.test("a scope covers no host or port outside it", () => {
       assert.equal(netCovers(scope, host.join(".") + q), endsSo && fits && (!p || p === q));
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
   assert.deepEqual(["*", "*.a.b", "*.b", "x.a.b"].map((scope) => netCovers("*.a.b", scope)), [
     false,
     true,
