@@ -14,11 +14,16 @@ const greeting: Greeting = JSON.parse(await channel.waitForLine());
 let thread = new ToolThread(greeting);
 const restoreProcess = rememberProcess();
 
+async function untilReady(): Promise<void> {
+  // A package has ended the Worker as it loaded, and would end the next one too.
+  if ((await thread.next()).kind !== "ready") Deno.exit(1);
+}
+
 async function replaceThread(): Promise<void> {
   thread.end();
   restoreProcess();
   thread = new ToolThread(greeting);
-  await thread.next();
+  await untilReady();
 }
 
 function checkMemory(): void {
@@ -63,7 +68,7 @@ async function tidy(): Promise<void> {
   if (report.kind !== "ready" || changed) await replaceThread();
 }
 
-await thread.next();
+await untilReady();
 for (;;) {
   channel.send("ready", "-", Deno.pid);
   let line;

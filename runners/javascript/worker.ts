@@ -9,6 +9,7 @@ import { encode } from "./worker/encode.ts";
 import { entryPointOf } from "./worker/entry_point.ts";
 import { faultOf } from "./worker/fault.ts";
 import { Modules } from "./worker/modules.ts";
+import { refusePrograms } from "./worker/refuse_programs.ts";
 import { Sources } from "./worker/sources.ts";
 
 /** Deno keeps every module callback, so a Worker that has made this many is replaced. */
@@ -114,7 +115,12 @@ function greet(greeting: Greeting): void {
   builtins.guard((name, exports) =>
     name === "process" ? Object.assign(exports, { exit, reallyExit: exit }) : exports
   );
+  const { permissions } = greeting;
+  if (typeof permissions === "object" && !permissions.run) builtins.guard(refusePrograms);
   if (greeting.closeRoutes) closeRoutes(builtins);
+  // An error before this point is the runner's own, and ends the process with its message.
+  addEventListener("error", crash);
+  addEventListener("unhandledrejection", crash);
   if (!keepAlive) {
     cleanliness = new Cleanliness(Object.values(greeting.files).map(({ code }) => code));
     builtins.cleanliness = cleanliness;
@@ -131,6 +137,4 @@ function hear(data: Greeting | string): void {
   else hearAnswer(id, { kind, payload });
 }
 
-addEventListener("error", crash);
-addEventListener("unhandledrejection", crash);
 addEventListener("message", (event) => hear((event as MessageEvent).data));

@@ -21,6 +21,12 @@ export function builtinName(specifier: string): string | undefined {
   return UNPREFIXED.has(specifier) ? specifier : undefined;
 }
 
+/** Deno completes these prototypes on first use, which would pass for a change by the tool. */
+function finishLoading(crypto: typeof import("node:crypto")): void {
+  crypto.createHash("sha256");
+  crypto.createHmac("sha256", "");
+}
+
 /** The `node:` modules, loaded on first use. */
 export class Builtins {
   readonly #given = new Map<string, object>();
@@ -52,6 +58,7 @@ export class Builtins {
     if (exports) return exports;
     exports = this.trust(() => {
       const loaded = this.own<object | undefined>(name);
+      if (name === "crypto") finishLoading(loaded as typeof import("node:crypto"));
       return loaded && this.#guards.reduce((exports, guard) => guard(name, exports), loaded);
     });
     if (!exports) return undefined;

@@ -60,7 +60,6 @@ export class Cleanliness {
   readonly watch = new Watch((object) => this.#hookHiddenState(object));
   readonly #resources = Object.keys(core.resources()).join();
   readonly #heapLimit = heapBytes() + HEAP_GROWTH;
-  readonly #deno = Deno;
 
   /** `sources` is the tool's own code. */
   constructor(sources: string[]) {
@@ -88,7 +87,7 @@ export class Cleanliness {
       // Forgets the last match, which RegExp.$1 and its like would show.
       /^/.test("");
       return !this.watch.changed() && core.getAllLeakTraces().size === 0 &&
-        core.getActiveImmediateCount() === 0 && this.#deno.exitCode === 0 &&
+        core.getActiveImmediateCount() === 0 &&
         Object.keys(core.resources()).join() === this.#resources &&
         heapBytes() < this.#heapLimit;
     } catch {

@@ -56,7 +56,7 @@ export function closeRoutes(builtins: Builtins): void {
   guardPaths(fs.promises as Holder, "promises");
   guardPaths(Deno as unknown as Holder, "promises");
   for (const name of ["binding", "dlopen", "loadEnvFile"]) withhold(process, name);
-  delete process.report;
+  withhold(process.report as Holder, "writeReport");
   builtins.guard((name, exports) => {
     if (name === "fs/promises") return fs.promises as object;
     if (OPEN_MODULES.has(name.split("/")[0])) return exports;

@@ -83,7 +83,6 @@ export class Modules {
 
   #entryWrapper(): Wrapper | undefined {
     const { entry } = this.#sources;
-    // A wrapped module has no exports for another file to import back.
     this.#entry ??= {
       wrapper: this.#wrapper(entry)
         ? undefined

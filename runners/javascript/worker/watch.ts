@@ -1,7 +1,7 @@
 import { differs, isInspectable, neighbours, type Snapshot, snapshot } from "./snapshot.ts";
 
 const { apply, defineProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
-const { hasOwn } = Object;
+const { hasOwn, is } = Object;
 
 /** Called with each object just before it is first recorded. */
 export type Prepare = (object: object) => void;
@@ -13,6 +13,7 @@ export type Prepare = (object: object) => void;
 export class Watch {
   readonly #known = new Set<object>();
   readonly #snapshots: Snapshot[] = [];
+  readonly #samples: { read: () => unknown; value: unknown }[] = [];
   readonly #prepare: Prepare;
   #spoilt = false;
   #trusting = false;
@@ -29,6 +30,9 @@ export class Watch {
   changed(): boolean {
     for (let i = 0; i < this.#snapshots.length && !this.#spoilt; i++) {
       this.#spoilt = differs(this.#snapshots[i]);
+    }
+    for (let i = 0; i < this.#samples.length && !this.#spoilt; i++) {
+      this.#spoilt = !is(this.#samples[i].read(), this.#samples[i].value);
     }
     return this.#spoilt;
   }
@@ -78,8 +82,21 @@ export class Watch {
   #hookAccessors(object: object): void {
     for (const key of ownKeys(object)) {
       const { get, set, configurable } = getOwnPropertyDescriptor(object, key)!;
+      if (!configurable && get) this.#sample(() => apply(get, object, []));
       if (!configurable || !(get || set)) continue;
       defineProperty(object, key, { get: get && this.#getter(get), set: set && this.#setter(set) });
+    }
+  }
+
+  /** An accessor that cannot be hooked is compared by the value that it gives, if that is steady. */
+  #sample(read: () => unknown): void {
+    try {
+      const value = read();
+      if (!is(value, read())) return;
+      this.#samples.push({ read, value });
+      this.add([value]);
+    } catch {
+      // It gives the tool nothing either.
     }
   }
 

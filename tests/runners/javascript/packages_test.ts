@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { load } from "../../support/runner.ts";
+import { scratch } from "../../support/scratch.ts";
+
+const INSTALLED = {
+  "dual/package.json": {
+    type: "module",
+    exports: {
+      ".": { types: "./none.d.ts", require: "./common.cjs", import: "./module.js" },
+      "./parts/*": "./lib/*.js",
+      "./parts/secret": null,
+    },
+    imports: { "#system": { browser: "./none.js", node: "os" } },
+  },
+  "dual/common.cjs": `exports.kind = "common";`,
+  "dual/module.js": `import os from "#system";
+    import inner from "inner";
+    export const kind = ["module", typeof os.tmpdir, inner.version].join();
+    export let count = 0;
+    export const add = () => ++count;
+    export const fail = () => { throw new Error("inside"); };`,
+  "dual/lib/a.js": `export default import.meta.url.endsWith("/lib/a.js");`,
+  "dual/lib/secret.js": ``,
+  "dual/node_modules/inner/package.json": { version: "2.0.0" },
+  "dual/node_modules/inner/index.js": `module.exports = require("./package");`,
+  "inner/package.json": { version: "1.0.0" },
+  "inner/index.js": `module.exports = require("./package.json");`,
+  "@old/style/package.json": { main: "./lib" },
+  "@old/style/lib/index.js": `exports.first = 1; exports.loop = require("./loop").saw;
+    exports.seen = []; exports.fromModule = require("dual/parts/a").default;`,
+  "@old/style/lib/loop.js": `exports.saw = require(".").first;`,
+  "polyfill/package.json": {},
+  "polyfill/index.js": `globalThis.loads = (globalThis.loads ?? 0) + 1;`,
+};
+
+async function withPackages(source, check) {
+  const entries = Object.entries(INSTALLED).map(([path, text]) => [
+    `a b/node_modules/${path}`,
+    typeof text === "string" ? text : JSON.stringify(text),
+  ]);
+  using space = scratch(Object.fromEntries(entries));
+  const dependencies = ["dual@1.0.0", "@old/style@^1", "polyfill"];
+  await using tool = await load("typescript", source, {
+    packages: `${space.project}/a b`,
+    dependencies,
+  });
+  await check(tool);
+}
+
+Deno.test("packages resolve as in Node", () =>
+  withPackages(
+    `import { kind } from "npm:dual@1";
+    import a from "dual/parts/a";
+    import { fromModule, loop } from "@old/style";
+    export const main = () => [kind, require("dual").kind, a, loop, fromModule];`,
+    async (tool) =>
+      assert.deepEqual(await tool.result(), ["module,function,2.0.0", "common", true, 1, true]),
+  ));
+
+Deno.test("state inside a package starts anew", async () => {
+  const source = `import { add } from "dual"; import old from "@old/style";
+    export const main = () => [add(), old.seen.push(1), globalThis.loads ?? 1];`;
+  for (const more of ["", `import "polyfill";`]) {
+    await withPackages(more + source, async (tool) => {
+      for (let i = 0; i < 6; i++) assert.deepEqual(await tool.result(), [1, 1, 1]);
+    });
+  }
+});
+
+Deno.test("only what is declared and exported can be imported", () =>
+  withPackages(
+    `export const main = async ({ name }) => (await import(name)).fail();`,
+    async (tool) => {
+      const fault = async (name) => (await tool.call({ name })).fault;
+      assert.match((await fault("inner")).message, /Add "inner" to the tool's "dependencies"/);
+      assert.match((await fault("dual/parts/secret")).message, /no installed package exports it/);
+      assert.match((await fault("dual")).traceback, /node_modules\/dual\/module.js:6[^]*tool.ts:1/);
+    },
+  ));
