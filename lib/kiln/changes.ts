@@ -8,7 +8,7 @@ import type { Core } from "./core.ts";
 import { type Draft, draftOfAdd, draftOfEdit } from "./drafts.ts";
 import type { Change, Context } from "./kiln.ts";
 import { revisionAt } from "./revisions.ts";
-import { save } from "./save.ts";
+import { save, type Saved } from "./save.ts";
 import type { Held } from "./snapshot.ts";
 
 export async function add(core: Core, input: JsonObject, context: Context): Promise<Change> {
@@ -72,7 +72,7 @@ async function removeAsIs(core: Core, { name, digest }: Held): Promise<boolean> 
     }),
   }]);
   if (done) core.log.change("removed", name);
-  return done;
+  return done !== undefined;
 }
 
 export function requireWritable(core: Core): void {
@@ -86,20 +86,20 @@ async function change(
   draftOf: (held?: Held) => Draft,
 ): Promise<Change> {
   requireWritable(core);
-  let examples: Change["examples"];
-  while (!examples) {
+  let saved: Saved | undefined;
+  while (!saved) {
     const over = core.inventory.now().held(name);
-    examples = await save(core, { draft: draftOf(over), action: status, over, context });
+    saved = await save(core, { draft: draftOf(over), action: status, over, context });
   }
-  let held = core.inventory.held(name);
+  let { held, examples } = saved;
   if (held.state === "pending") {
-    examples = await askFor(core, name, context).catch(async (error) => {
+    const reports = await askFor(core, name, context).catch(async (error) => {
       // The checks that waited for the user's yes failed, which refuses the add after all.
       const refused = status === "added" && error instanceof Failure &&
         error.cause instanceof Failure;
-      throw refused && await removeAsIs(core, held) ? error.cause : error;
-    }) ?? [];
-    held = core.inventory.held(name);
+      throw refused && await removeAsIs(core, held).catch(() => false) ? error.cause : error;
+    });
+    if (reports) [held, examples] = [core.inventory.held(name), reports];
   }
   const { state, revision, entry, trusted } = held;
   const reply: Change = { name, status, state, revision };

@@ -1,10 +1,10 @@
-import { type Catalog, entryDigest } from "../catalog/catalog.ts";
+import { entryDigest } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 import type { History } from "../catalog/history.ts";
 import { UnknownTool } from "../failure.ts";
 import { type Account, markOf, nextRevision } from "../grants/ledger.ts";
 import { didYouMean } from "../nearest.ts";
-import type { Table } from "../state/table.ts";
+import type { Records } from "./records.ts";
 import { type Ground, type Held, Snapshot } from "./snapshot.ts";
 
 /** One tool's part in a change. */
@@ -18,8 +18,7 @@ export interface Update {
 }
 
 interface Stores {
-  catalog: Catalog;
-  ledger: Table<Account>;
+  records: Records;
   history: History;
 }
 
@@ -38,9 +37,7 @@ export class Inventory {
   }
 
   now(): Snapshot {
-    // Writers go in the other order, so the ledger already knows every entry that is read here.
-    const stored = this.#stores.catalog.read();
-    const accounts = this.#stores.ledger.read();
+    const { stored, accounts } = this.#stores.records.read();
     if (stored === this.#snapshot?.stored && accounts === this.#snapshot.accounts) {
       return this.#snapshot;
     }
@@ -78,25 +75,25 @@ export class Inventory {
     this.#adopt(new Snapshot(this.#ground, stored, accounts));
   }
 
-  /** Makes all the updates, or none if a tool is no longer as expected. Tells which. */
-  async commit(updates: Update[]): Promise<boolean> {
-    const done = await this.#stores.catalog.locked(async () => {
+  /** Makes all the updates and gives the outcome, or none if a tool is no longer as expected. */
+  commit(updates: Update[]): Promise<Snapshot | undefined> {
+    return this.#stores.records.catalog.locked(async () => {
       const before = this.now();
       if (updates.some(({ name, expected }) => before.stored.get(name)?.digest !== expected)) {
-        return false;
+        return undefined;
       }
       await this.#write(updates, before);
-      return true;
+      return this.now();
     });
-    this.now();
-    return done;
   }
 
-  /** The catalog comes last, so that a crash leaves the old entry or the new one, and knows both. */
+  /** The history comes first, so that every revision in the ledger can be restored. */
   async #write(updates: Update[], before: Snapshot): Promise<void> {
-    const { catalog, ledger, history } = this.#stores;
+    const { records, history } = this.#stores;
+    const moving: Update[] = [];
     const accounts = new Map(before.accounts);
-    for (const { name, entry, account: change } of updates) {
+    for (const update of updates) {
+      const { name, entry, account: change } = update;
       let account = before.account(name);
       const { digest, entry: old } = before.stored.get(name) ?? {};
       if (old && !markOf(account, digest!)) {
@@ -104,18 +101,16 @@ export class Inventory {
         const mark = { revision: nextRevision(account), at: Date.now(), digest };
         account = { ...account, marks: [...account.marks, { ...mark, action: "external" }] };
       }
-      if (entry) await history.keep(entryDigest(entry), entry);
+      const next = entry ? entryDigest(entry) : undefined;
+      if (entry) await history.keep(next!, entry);
+      if (entry !== undefined && next !== digest) moving.push(update);
       accounts.set(name, change(account));
     }
-    await ledger.write(accounts);
-    try {
-      const entries = updates.flatMap(({ entry }) => entry ? [entry] : []);
-      if (entries.length > 0) await catalog.put(entries);
-      for (const { name, entry } of updates) if (entry === null) await catalog.delete(name);
-    } catch (error) {
-      await ledger.write(before.accounts).catch(() => {});
-      throw error;
-    }
+    await records.write(before, { accounts, moving: moving.map(({ name }) => name) }, async () => {
+      const entries = moving.flatMap(({ entry }) => entry ? [entry] : []);
+      if (entries.length > 0) await records.catalog.put(entries);
+      for (const { name, entry } of moving) if (!entry) await records.catalog.delete(name);
+    });
   }
 
   #adopt(snapshot: Snapshot): Snapshot {

@@ -5,19 +5,18 @@ import { Gate } from "../calls/gate.ts";
 import { fileCatalog, memoryCatalog } from "../catalog/catalog.ts";
 import { History } from "../catalog/history.ts";
 import type { Project } from "../catalog/project.ts";
-import type { Account } from "../grants/ledger.ts";
 import { Log } from "../grants/log.ts";
 import { Secrets } from "../grants/secrets.ts";
 import { standingClaims } from "../grants/standing.ts";
 import { LIMITS } from "../limits.ts";
 import { endThreads } from "../schemas/threads.ts";
 import { diskShelf, memoryShelf } from "../state/shelf.ts";
-import { Table } from "../state/table.ts";
 import { callTool, runnableFor } from "./call.ts";
 import type { Core } from "./core.ts";
 import { Inventory } from "./inventory.ts";
 import type { Kiln, KilnOptions } from "./kiln.ts";
 import { toolOf, toolsOf } from "./listing.ts";
+import { Records } from "./records.ts";
 import { refresh } from "./refresh.ts";
 import { historyOf, view } from "./revisions.ts";
 import { Runnables } from "./runnables.ts";
@@ -31,7 +30,7 @@ const approvals = () => import("./approvals.ts");
 export function openKiln(project: Project, options: KilnOptions): Kiln {
   const shelf = options.noPersist ? memoryShelf() : diskShelf(project.projectState);
   const catalog = options.noPersist ? memoryCatalog() : fileCatalog(project);
-  const ledger = new Table<Account>(shelf, "ledger.json");
+  const records = new Records(catalog, shelf);
   const history = new History(shelf);
   const closing = new AbortController();
   const ground = {
@@ -44,7 +43,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     project,
     options,
     history,
-    inventory: new Inventory(ground, { catalog, ledger, history }),
+    inventory: new Inventory(ground, { records, history }),
     secrets: new Secrets(project),
     log: new Log(project.projectState),
     gate: new Gate(LIMITS.runningCalls),
@@ -56,7 +55,8 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     call: (name, args, context) => callTool(core, name, { ...context, args }),
   };
   const { inventory, secrets, log, runnables } = core;
-  const watcher = new Watcher(core, options.noPersist ? [] : [project.catalog, ledger.place]);
+  const files = options.noPersist ? [] : [project.catalog, records.ledger.place];
+  const watcher = new Watcher(core, files);
   inventory.onChange = (snapshot) => {
     runnables.reconcile(snapshot);
     watcher.saw(snapshot);

@@ -25,11 +25,17 @@ export interface Saving {
   context: Context;
 }
 
+export interface Saved {
+  /** As this change left it, whatever another process has done since. */
+  held: Held;
+  examples: ExampleReport[];
+}
+
 /**
  * Checks a draft as far as it is allowed to be, and stores it as the tool's next revision. Returns
  * nothing, and changes nothing, if the tool changed meanwhile.
  */
-export async function save(core: Core, saving: Saving): Promise<ExampleReport[] | undefined> {
+export async function save(core: Core, saving: Saving): Promise<Saved | undefined> {
   const { draft, action, over, context } = saving;
   const snapshot = core.inventory.recheck(draft.entry.name);
   const { entry, unread, leave } = await readable(core, snapshot, draft);
@@ -37,12 +43,13 @@ export async function save(core: Core, saving: Saving): Promise<ExampleReport[] 
   const granted = [...snapshot.granted(entry, draft.known), ...leave];
   const checked = (draft.known || core.options.trustCatalog) && entry.source !== undefined &&
     uncovered(claims, granted).length === 0;
+  let held = over;
 
   async function store(entry: Entry): Promise<boolean> {
     const digest = entryDigest(entry);
     if (digest === over?.digest && over.known === draft.known && leave.length === 0) return true;
     const trust = draft.known ? "written" : undefined;
-    const done = await core.inventory.commit([{
+    const after = await core.inventory.commit([{
       name: entry.name,
       expected: over?.digest,
       entry,
@@ -53,14 +60,15 @@ export async function save(core: Core, saving: Saving): Promise<ExampleReport[] 
         return withLeave({ ...before, approval, marks: [...before.marks, mark] }, leave);
       },
     }]);
-    if (done) {
-      core.log.change(action, entry.name, `revision ${core.inventory.held(entry.name).revision}`);
-    }
-    return done;
+    held = after?.held(entry.name);
+    if (held) core.log.change(action, entry.name, `revision ${held.revision}`);
+    return held !== undefined;
   }
 
-  if (checked) return await tryOut(core, entry, { claims, context, store });
-  return await store(entry) ? [] : undefined;
+  const examples = checked
+    ? await tryOut(core, entry, { claims, context, store })
+    : await store(entry) && [];
+  return examples ? { held: held!, examples } : undefined;
 }
 
 interface Trial {

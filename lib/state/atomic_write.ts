@@ -5,6 +5,8 @@ import { realPathOf } from "./real_path.ts";
 export interface WriteOptions {
   /** For a file that does not exist yet. */
   mode?: number;
+  /** Where the text is written first, on the same file system. By default, beside the file. */
+  draft?: string;
   /** Runs just before the file is replaced, and throws to leave it as it is. */
   lastCheck?(): void;
   /** Runs once it is replaced, before anything else in this process can read it. */
@@ -18,10 +20,10 @@ export interface WriteOptions {
 export async function writeAtomic(
   path: string,
   text: string,
-  { mode = 0o600, lastCheck, replaced }: WriteOptions = {},
+  { mode = 0o600, draft, lastCheck, replaced }: WriteOptions = {},
 ): Promise<void> {
   const target = realPathOf(path);
-  const draft = join(dirname(target), `.${basename(target)}.tmp`);
+  draft ??= join(dirname(target), `.${basename(target)}.tmp`);
   try {
     Deno.mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
     using file = await claim(draft);

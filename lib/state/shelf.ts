@@ -12,6 +12,7 @@ export interface Shelf {
   stamp(name: string): string;
   read(name: string): string | undefined;
   write(name: string, text: string): Promise<void>;
+  remove(name: string): void;
 }
 
 export function diskShelf(folder: string): Shelf {
@@ -28,8 +29,10 @@ export function diskShelf(folder: string): Shelf {
     },
     async write(name, text) {
       makePrivateFolder(dirname(join(folder, name)));
-      await writeAtomic(join(folder, name), text);
+      // One draft for the whole shelf, so that any write clears what a killed one left.
+      await writeAtomic(join(folder, name), text, { draft: join(folder, ".draft") });
     },
+    remove: (name) => Deno.removeSync(join(folder, name)),
   };
 }
 
@@ -44,6 +47,10 @@ export function memoryShelf(): Shelf {
       texts.set(name, text);
       writes++;
       return Promise.resolve();
+    },
+    remove(name) {
+      texts.delete(name);
+      writes++;
     },
   };
 }

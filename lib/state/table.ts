@@ -38,6 +38,10 @@ export class Table<Row> {
     [this.#stamp, this.#text, this.#rows] = [undefined, text, rows];
   }
 
+  remove(): void {
+    this.#shelf.remove(this.#name);
+  }
+
   #parse(text: string): Map<string, Row> {
     let version: unknown;
     let rows: Map<string, Row>;
