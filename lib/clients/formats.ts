@@ -26,7 +26,10 @@ export async function formatOf(file: string): Promise<Format> {
     set(text, [key, name], value) {
       const settings = toml.parse(text);
       settings[key] = { ...settings[key], [name]: value };
-      return withCommentsOf(text, toml.patch(text, settings, { inlineTableStart: 2 }));
+      const patched = withCommentsOf(text, toml.patch(text, settings, { inlineTableStart: 2 }));
+      // The editor heads a new table with its empty parent, which a later line could not define.
+      const parent = new RegExp(`^\\[${key}\\]\\s*(?=\\[${key}\\.)`, "m");
+      return text.includes(`[${key}]`) ? patched : patched.replace(parent, "");
     },
   };
 }

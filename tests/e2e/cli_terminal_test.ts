@@ -70,13 +70,13 @@ test("text from a catalog or a tool stays text", async () => {
   }
 });
 
-test("a secret is typed unseen", async () => {
+test("a secret is typed unseen, and a paste of several lines is kept whole", async () => {
   using space = scratch();
   const cli = cliIn(space);
-  const type = ["Value of KEY:", "canary-valuex\x7f\r"];
+  const type = ["Value of KEY:", "canary-valuex\x7f\rtwo\rthree"];
   const { code, screen } = await atTerminal(space, ["secret", "set", "KEY"], { type });
   assert.deepEqual([code, screen.includes("canary")], [0, false]);
-  const source = 'export const main = () => process.env.KEY === "canary" + "-value";';
+  const source = 'export const main = () => process.env.KEY === "canary" + "-value\\ntwo\\nthree";';
   await cli.add("check", source, { permissions: { env: ["KEY"] } });
   assert.equal(await cli.result(["check", "--allow-env=KEY"]), true);
 });

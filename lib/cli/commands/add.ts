@@ -1,3 +1,4 @@
+import { Failure } from "../../failure.ts";
 import type { JsonObject } from "../../json/exact.ts";
 import type { Invocation } from "../command_table.ts";
 import { print } from "../print.ts";
@@ -9,10 +10,21 @@ export function run({ operands: [file], flags }: Invocation): Promise<void> {
   return withKiln(flags, async (kiln, project) => {
     const { defaults, stated } = await entryFrom(file, flags, project);
     const entry: JsonObject = { ...defaults, ...stated };
-    const exists = flags.replace && kiln.tools().some(({ name }) => name === entry.name);
+    const exists = kiln.tools().some(({ name }) => name === entry.name);
+    if (exists && !flags.replace) {
+      throw new Failure(
+        `A tool named "${entry.name}" already exists. Pass --replace, or another --name.`,
+      );
+    }
     const change = await attended((context) =>
       exists ? kiln.edit(stated, context) : kiln.add(entry, context)
-    );
+    ).catch((error) => {
+      // The core's advice names the entry's field, which a source file does not have.
+      if (defaults && error instanceof Failure && error.message.includes('"input_schema"')) {
+        error.message += "\nHere, pass it with --schema.";
+      }
+      throw error;
+    });
     print(flags, change, () => changeText(change));
   });
 }

@@ -2,32 +2,37 @@ import process from "node:process";
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 
+/** Lines that follow one another this closely were pasted together. */
+const PASTE_MS = 100;
+
 /** Only a typed `y` is a yes. */
 export async function confirm(question: string): Promise<boolean> {
-  return /^y(es)?$/i.test((await readLine(`${question} [y/N] `, { hidden: false })).trim());
+  return /^y(es)?$/i.test((await read(`${question} [y/N] `, { hidden: false })).trim());
 }
 
 export function readHidden(question: string): Promise<string> {
-  return readLine(question, { hidden: true });
+  return read(question, { hidden: true });
 }
 
-/** One typed line; an empty one at end of input. */
-function readLine(question: string, { hidden }: { hidden: boolean }): Promise<string> {
+/** One typed line, or all of a paste, so that none of it is left over for the shell to run. */
+function read(question: string, { hidden }: { hidden: boolean }): Promise<string> {
   // As a `terminal`, readline turns the echo off and does its own, which goes nowhere.
   const output = new Writable({ write: (_chunk, _encoding, done) => done() });
-  const lines = createInterface({ input: process.stdin, output, terminal: hidden });
+  const reader = createInterface({ input: process.stdin, output, terminal: hidden });
+  const lines: string[] = [];
+  let quiet: ReturnType<typeof setTimeout> | undefined;
   process.stderr.write(question);
   return new Promise((resolve) => {
-    let typed: string | undefined;
-    lines.once("line", (line) => {
-      typed = line;
-      lines.close();
+    reader.on("line", (line) => {
+      lines.push(line);
+      clearTimeout(quiet);
+      quiet = setTimeout(() => reader.close(), PASTE_MS);
     }).once("SIGINT", () => {
-      lines.close();
+      reader.close();
       Deno.exit(130);
     }).once("close", () => {
-      if (hidden || typed === undefined) console.error("");
-      resolve(typed ?? "");
+      if (hidden || lines.length === 0) console.error("");
+      resolve([...lines, ...reader.line ? [reader.line] : []].join("\n"));
     });
   });
 }
