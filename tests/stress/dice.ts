@@ -1,0 +1,12 @@
+import { hash } from "node:crypto";
+
+/** Random choices that follow from a seed. Each actor has its own, so that timing changes none. */
+export function dice(...seed) {
+  let throws = 0;
+  const below = (bound) => hash("sha256", `${seed}:${throws++}`, "buffer").readUInt32BE() % bound;
+  return {
+    below,
+    pick: (choices) => choices[below(choices.length)],
+    pause: (mostMs) => new Promise((resolve) => setTimeout(resolve, below(mostMs))),
+  };
+}
