@@ -15,6 +15,8 @@ export interface Snapshot {
   keys: PropertyKey[];
   properties: PropertyDescriptor[];
   entries?: unknown[];
+  /** It is a function with only `length` and `name`, as most shared objects are. */
+  bare: boolean;
 }
 
 /** Whether a value can hold properties, and they can be read without running code. */
@@ -39,6 +41,8 @@ export function snapshot(object: object): Snapshot {
     keys,
     properties: keys.map((key) => getOwnPropertyDescriptor(object, key)!),
     entries: core.isMap(object) || core.isSet(object) ? entriesOf(object) : undefined,
+    bare: typeof object === "function" && keys.length === 2 && keys[0] === "length" &&
+      keys[1] === "name",
   };
 }
 
@@ -49,10 +53,15 @@ export function neighbours({ keys, properties, prototype, entries = [] }: Snapsh
 }
 
 export function differs(
-  { object, prototype, extensible, keys, properties, entries }: Snapshot,
+  { object, prototype, extensible, keys, properties, entries, bare }: Snapshot,
 ): boolean {
   if (getPrototypeOf(object) !== prototype || isExtensible(object) !== extensible) return true;
   if (ownKeys(object).length !== keys.length) return true;
+  if (bare) {
+    // Their descriptors take several times longer to read than their values.
+    const { length, name } = object as () => void;
+    return length !== properties[0].value || name !== properties[1].value;
+  }
   for (let i = 0; i < keys.length; i++) {
     const now = getOwnPropertyDescriptor(object, keys[i]);
     const then = properties[i];
