@@ -8,10 +8,13 @@ import { type Greeting, TIDY } from "./messages.ts";
 /** A Worker that is this slow to tidy up is still running tool code, and cannot be stopped. */
 const TIDY_MS = 2_000;
 const MEMORY_POLL_MS = 20;
+/** An ended Worker does not give back all its memory, so the process is replaced in its turn. */
+const MAX_THREADS = 100;
 
 const channel = new Channel();
 const greeting: Greeting = JSON.parse(await channel.waitForLine());
 let thread = new ToolThread(greeting);
+let threads = 1;
 const restoreProcess = rememberProcess();
 
 async function untilReady(): Promise<void> {
@@ -65,7 +68,9 @@ async function tidy(): Promise<void> {
   // The Worker may have cached what it saw, such as the time zone.
   const changed = !greeting.keepAlive && restoreProcess();
   if (report.kind === "clean" && !changed) report = await thread.next();
-  if (report.kind !== "ready" || changed) await replaceThread();
+  if (report.kind === "ready" && !changed) return;
+  if (++threads > MAX_THREADS) Deno.exit(0);
+  await replaceThread();
 }
 
 await untilReady();

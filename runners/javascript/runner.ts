@@ -51,6 +51,7 @@ async function start(program: Program, setting: Setting, dialect: Dialect): Prom
   return {
     ...restart("javascript-host"),
     env: {
+      DENO_DISABLE_NODE_SHIM: "1",
       DENO_NO_UPDATE_CHECK: "1",
       DENO_NO_PACKAGE_JSON: "1",
       // A folder that cannot be made keeps Deno's caches in memory, and out of the scratch folder.
