@@ -1,6 +1,5 @@
 const JAVASCRIPT = `
 import { execFileSync, spawn } from "node:child_process";
-import { createSocket } from "node:dgram";
 import fs from "node:fs";
 import net from "node:net";
 
@@ -19,11 +18,11 @@ const ops = {
   env: (a) => process.env[a].toString(),
   tcp: (a, b) => ask({ host: a, port: Number(b) }),
   unix: (a) => ask({ path: a }),
-  udp: (a, b) => new Promise((resolve, reject) => {
+  udp: (a, b) => import("node:dgram").then(({ createSocket }) => new Promise((resolve, reject) => {
     const socket = createSocket("udp4").on("error", reject);
     socket.bind(0, "127.0.0.1", () =>
       socket.send(b, Number(a), "127.0.0.1", (error) => error ? reject(error) : resolve()));
-  }),
+  })),
   signal: (a) => process.kill(Number(a) || spawn("sleep", ["30"]).pid, "SIGURG"),
   detach: () => spawn("sleep", ["30"], { detached: true, stdio: "ignore" }).pid,
   scratch: () => (fs.writeFileSync(process.env.TMPDIR + "/note", "canary"), process.env.TMPDIR + "/note"),
