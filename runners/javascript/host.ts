@@ -6,7 +6,7 @@ import { core } from "./internals.ts";
 import { type Greeting, TIDY } from "./messages.ts";
 
 /** A Worker that is this slow to tidy up is still running tool code, and cannot be stopped. */
-const TIDY_MS = 2_000;
+const TIDY_MS = 3_000;
 const MEMORY_POLL_MS = 20;
 /** An ended Worker does not give back all its memory, so the process is replaced in its turn. */
 const MAX_THREADS = 100;

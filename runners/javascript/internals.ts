@@ -13,8 +13,13 @@ interface Internals {
       parameters: string[],
     ): [(...args: unknown[]) => unknown, Thrown | null];
     setLeakTracingEnabled(enabled: boolean): void;
-    /** One for each pending operation and timer. */
+    /** For each kind of pending work, the id of one piece of it. */
     getAllLeakTraces(): Map<number, string>;
+    getLeakTraceForPromise(promise: object): string | null | undefined;
+    promiseIdSymbol: symbol;
+    queueImmediate(immediate: object): void;
+    immediateRefCount(increase: boolean): void;
+    kRefed: symbol;
     getActiveImmediateCount(): number;
     resources(): Record<string, string>;
     memoryUsage(): { heapUsed: number; external: number };
@@ -30,3 +35,10 @@ const deno = Deno as unknown as { internal: symbol } & Record<symbol, Internals>
 
 export const INTERNAL: symbol = deno.internal;
 export const { core, pathFromURL } = deno[INTERNAL];
+
+/** `setImmediate`: the callback runs once every microtask and tick that is due has run. */
+export function whenSettled(callback: () => void): void {
+  const links = { _idleNext: null, _idlePrev: null, _destroyed: false };
+  core.queueImmediate({ __proto__: null, ...links, _onImmediate: callback, [core.kRefed]: true });
+  core.immediateRefCount(true);
+}

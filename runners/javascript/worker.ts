@@ -1,5 +1,6 @@
 /* The thread in which tool code runs, with the tool's scopes as its Deno permissions. */
 import { parseExact } from "../../lib/json/exact.ts";
+import { whenSettled } from "./internals.ts";
 import { type Greeting, type Report, TIDY } from "./messages.ts";
 import { Builtins } from "./worker/builtins.ts";
 import { Cleanliness } from "./worker/cleanliness.ts";
@@ -9,6 +10,7 @@ import { encode } from "./worker/encode.ts";
 import { entryPointOf } from "./worker/entry_point.ts";
 import { faultOf } from "./worker/fault.ts";
 import { Modules } from "./worker/modules.ts";
+import { nothingPending } from "./worker/pending.ts";
 import { refusePrograms } from "./worker/refuse_programs.ts";
 import { Sources } from "./worker/sources.ts";
 
@@ -130,7 +132,11 @@ function greet(greeting: Greeting): void {
 
 function hear(data: Greeting | string): void {
   if (typeof data !== "string") return greet(data);
-  if (data === TIDY) return tidy();
+  if (data === TIDY) {
+    if (keepAlive) return tidy();
+    // An operation that ended in this same turn is no longer pending, but its sequel has yet to run.
+    return nothingPending() ? whenSettled(tidy) : retire();
+  }
   const [head, kind, id] = /^(\w+) (\S+) /.exec(data)!;
   const payload = data.slice(head.length);
   if (kind === "call") call(payload);

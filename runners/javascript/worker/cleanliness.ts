@@ -1,4 +1,5 @@
 import { core } from "../internals.ts";
+import { onlyListening } from "./pending.ts";
 import { Watch } from "./watch.ts";
 
 /** Syntax alone reaches these, or hot loops use them, so they are compared after every call. */
@@ -8,8 +9,8 @@ const LANGUAGE = `Object Function Array Number Boolean String Symbol BigInt Prom
   .split(/\s+/);
 
 /**
- * Functions that keep state where no comparison can see it. Their owner is known by the member
- * that is the key, since to name it would load it.
+ * Functions and getters that keep state where no comparison can see it. Their owner is known by
+ * the member that is the key, since to name it would load it.
  */
 const HIDDEN_STATE: Record<string, string> = {
   groupEnd: "count group groupCollapsed time",
@@ -22,6 +23,7 @@ const HIDDEN_STATE: Record<string, string> = {
   onmessageerror: "postMessage",
   mkdtemp: "open openSync opendir opendirSync createReadStream createWriteStream watch watchFile",
   reallyExit: "binding setUncaughtExceptionCaptureCallback setSourceMapsEnabled emitWarning",
+  isTerminal: "readable writable",
   getFips: "setFips",
 };
 
@@ -86,7 +88,7 @@ export class Cleanliness {
     try {
       // Forgets the last match, which RegExp.$1 and its like would show.
       /^/.test("");
-      return !this.watch.changed() && core.getAllLeakTraces().size === 0 &&
+      return !this.watch.changed() && onlyListening() &&
         core.getActiveImmediateCount() === 0 &&
         Object.keys(core.resources()).join() === this.#resources &&
         heapBytes() < this.#heapLimit;
@@ -107,7 +109,8 @@ export class Cleanliness {
   }
 
   #spoilOnCall(object: object, name: string): void {
-    const { value } = Object.getOwnPropertyDescriptor(object, name) ?? {};
+    const property = Object.getOwnPropertyDescriptor(object, name);
+    const value = property?.get ?? property?.value;
     if (typeof value !== "function") return;
     const { apply } = Reflect;
     const hook = new Proxy(value, {
@@ -116,7 +119,7 @@ export class Cleanliness {
         return apply(target, receiver, args);
       },
     });
-    Reflect.defineProperty(object, name, { value: hook });
+    Reflect.defineProperty(object, name, property!.get ? { get: hook } : { value: hook });
     this.watch.add([value]);
   }
 }

@@ -11,6 +11,7 @@ const NOT_CAPABLE = /Requires (read|write|net|run) access to "(.+?)"(?:, run aga
 const ADVICE = /, (run again with|specify the required permissions)[^\n]*/g;
 const DENIED = /(?:Permission denied \(os error 13\):|EACCES: permission denied,) (\w+) '(.+?)'/;
 const SPAWN_DENIED = /Failed to spawn '(.+?)': Permission denied|spawn(?:Sync)? (.+) EACCES/;
+const LOOKUP_DENIED = /^getaddrinfo EPERM (\S+)/;
 const WRITES = /^(write|mk|rm|re(move|name)|unlink|trunc|copy|symlink|link|ch|utime|append)/i;
 const MAX_FRAMES = 30;
 
@@ -34,6 +35,8 @@ function refusalOf(error: Error): Refusal | undefined {
   if (permission === "read" || permission === "write") {
     return { permission, value: absolute(value) };
   }
+  const host = LOOKUP_DENIED.exec(error.message);
+  if (host) return { permission: "net", value: host[1] };
   const program = SPAWN_DENIED.exec(error.message);
   if (program) return { permission: "run", value: program[1] ?? program[2] };
   const [, action, path] = DENIED.exec(error.message) ?? [];

@@ -23,6 +23,7 @@ const LEFT = [
   [`console.log.left = 1`, `console.log.left`],
   [`Deno.Command.left = 1`, `Deno.Command.left`],
   [`Deno.args.left = 1`, `Deno.errors.left = Deno.args.left`],
+  [`Deno.stdout.writable.getWriter()`, `Deno.stdout.writable.locked`],
   [`Deno.exitCode = 3`, `Deno.exitCode`],
   [`/(left)/.test("left")`, `RegExp.$1 === "left"`],
   [`performance.mark("left")`, `performance.getEntries().length`],
@@ -105,6 +106,14 @@ Deno.test("nor does a change to a prototype that no global was asked for", () =>
     `Object.getPrototypeOf(await fetch("data:,")).left = 1`,
     `(await fetch("data:,")).left`,
   ]]));
+
+Deno.test("a chain of operations is noticed wherever the check falls in it", () =>
+  assertForgotten(
+    Array(8).fill([
+      `(async () => { for (;;) await Deno.stat("in").then(mark); })()`,
+      `await marked()`,
+    ]),
+  ));
 
 Deno.test("console counters and groups start anew", async () => {
   const source = `function main() { console.count(); console.group(); }`;
