@@ -92,7 +92,7 @@ Deno.test("the 5,001st tool is refused", async () => {
   assert.equal(catalog.read().get("t1").entry.source, "y");
 });
 
-Deno.test("any sequence of edits keeps the comments and matches a map", () => {
+Deno.test("any sequence of edits keeps the comments and matches a map", async () => {
   const name = fc.constantFrom("a", "b", "..", "__proto__", "Z");
   const source = fc.string({ unit: fc.constantFrom("\r", "\n", '"', "\\", "//", "é", "]") });
   const result = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.bigInt());
@@ -101,7 +101,7 @@ Deno.test("any sequence of edits keeps the comments and matches a map", () => {
   );
   const start = `/*N1*/{"tools": [ //N2\n/*N3*/ {"name": /*N4*/ "b", "description": "d", //N5
     "language": "bash", "keep_alive": true /*N6*/, "source": ["x" //N7\n]} //N8\n]}//N9`;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.oneof(entry, name)), (steps) => {
       let document = CatalogDocument.parse(start, "f");
       const model = new Map([["b", entryDigest(tool("b", { keep_alive: true }))]]);

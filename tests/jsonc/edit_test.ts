@@ -19,7 +19,7 @@ Deno.test("a new member follows the file's layout", () => {
   assert.throws(() => setInJsonc('{"a": []}', ["a", "b"], 1), /"a" is not a JSON object/);
 });
 
-Deno.test("any value replaces any other, and every comment stays", () => {
+Deno.test("any value replaces any other, and every comment stays", async () => {
   const { value } = fc.letrec((tie) => ({
     value: fc.oneof(
       { maxDepth: 3 },
@@ -29,7 +29,7 @@ Deno.test("any value replaces any other, and every comment stays", () => {
     ),
   }));
   const gaps = fc.array(fc.constantFrom("", "\n", "/*#*/", " //#\n", "/*\n#*/"), { minLength: 1 });
-  fc.assert(
+  await fc.assert(
     fc.property(value, value, gaps, (old, next, gaps) => {
       let n = 0;
       const text = JSON.stringify({ old }).replace(

@@ -45,9 +45,9 @@ for (const [registry, { good, bad }] of Object.entries(SPECS)) {
     }
   });
 
-  Deno.test(`${registry}: no accepted spec can be read as a path, URL or option`, () => {
+  Deno.test(`${registry}: no accepted spec can be read as a path, URL or option`, async () => {
     const unit = fc.constantFrom(..."ab1@/:.-=<[] \n\\#;");
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string({ unit, maxLength: 8 }), (spec) => {
         try {
           checkDependencies(registry, [spec]);

@@ -52,8 +52,8 @@ function assertPortable(form) {
   for (const [, child] of subschemas(form)) assertPortable(child);
 }
 
-Deno.test("a portable form breaks no client's rule, and is never stricter", () => {
-  fc.assert(
+Deno.test("a portable form breaks no client's rule, and is never stricter", async () => {
+  await fc.assert(
     fc.property(
       schema.filter((s) => typeof s === "object"),
       fc.array(value, { minLength: 20, maxLength: 20 }),
@@ -98,11 +98,11 @@ Deno.test("a safe schema is listed as it is, and an uncallable one not at all", 
   );
 });
 
-Deno.test("a plain schema accepts just what ajv does", () => {
+Deno.test("a plain schema accepts just what ajv does", async () => {
   const plain = schema.filter((made) =>
     typeof made === "object" && Object.keys(made).length > 0 && isPlain(made)
   );
-  fc.assert(
+  await fc.assert(
     fc.property(plain, fc.array(value, { minLength: 20, maxLength: 20 }), (made, values) => {
       const check = compile(JSON.parse(JSON.stringify(made)));
       for (const value of values) assert.equal(surelyMeets(made, value), check(value).length === 0);

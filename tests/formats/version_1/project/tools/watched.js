@@ -1,0 +1,2 @@
+import { n } from "./n.js";
+export const main = () => n;
