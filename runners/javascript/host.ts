@@ -10,6 +10,8 @@ const TIDY_MS = 3_000;
 const MEMORY_POLL_MS = 20;
 /** An ended Worker does not give back all its memory, so the process is replaced in its turn. */
 const MAX_THREADS = 100;
+/** Each call adds about a kilobyte to the process, even in a Worker that stays clean. */
+const MAX_CALLS = 4_000;
 
 const channel = new Channel();
 const greeting: Greeting = JSON.parse(await channel.waitForLine());
@@ -74,7 +76,7 @@ async function tidy(): Promise<void> {
 }
 
 await untilReady();
-for (;;) {
+for (let calls = 1;; calls++) {
   channel.send("ready", "-", Deno.pid);
   let line;
   // An answer may come for a tool that returned without waiting for it.
@@ -83,5 +85,6 @@ for (;;) {
     core.createSystemInterval(checkMemory, MEMORY_POLL_MS, true);
   await serve(line);
   if (watch) core.cancelTimer(watch);
+  if (calls >= MAX_CALLS && !greeting.keepAlive) Deno.exit(0);
   await tidy();
 }
