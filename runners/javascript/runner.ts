@@ -63,9 +63,8 @@ async function start(program: Program, setting: Setting, dialect: Dialect): Prom
   };
 }
 
-function runner(dialect: Dialect, extensions: string[]): Runner {
+function runner(dialect: Dialect): Runner {
   return {
-    extensions,
     registry: "npm",
     confinesItself: true,
     standardPrograms: false,
@@ -88,5 +87,5 @@ function runner(dialect: Dialect, extensions: string[]): Runner {
   };
 }
 
-export const typescript: Runner = runner("typescript", [".ts", ".mts", ".cts"]);
-export const javascript: Runner = runner("javascript", [".js", ".mjs", ".cjs"]);
+export const typescript: Runner = runner("typescript");
+export const javascript: Runner = runner("javascript");
