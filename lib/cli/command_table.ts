@@ -24,6 +24,7 @@ export const KILN_FLAGS: FlagName[] = flagsUnder(
 );
 
 const DATA: FlagName[] = [...KILN_FLAGS, "json"];
+const LISTING = ["list-limit", "exact-schemas"] as const;
 
 export const COMMANDS: Record<string, Command> = {
   serve: {
@@ -39,7 +40,7 @@ export const COMMANDS: Record<string, Command> = {
   install: {
     operands: ["CLIENT"],
     summary: "Register toolkiln with an MCP client",
-    flags: [...KILN_FLAGS, "list-limit", "scope", "dry-run", "json"],
+    flags: [...KILN_FLAGS, ...LISTING, "scope", "dry-run", "json"],
     examples: ["claude-code", "cursor --scope project --dry-run", "codex --allow-read=."],
     load: () => import("./commands/install.ts"),
   },
@@ -67,7 +68,7 @@ export const COMMANDS: Record<string, Command> = {
   call: {
     operands: ["NAME", "[JSON|-]"],
     summary: "Call a tool; - reads the arguments from stdin",
-    flags: [...DATA, "list-limit"],
+    flags: [...DATA, ...LISTING],
     examples: [`square '{"n": 7}'`, "report - --trust-catalog --allow-read=data < arguments.json"],
     load: () => import("./commands/call.ts"),
   },
@@ -88,7 +89,7 @@ export const COMMANDS: Record<string, Command> = {
   test: {
     operands: ["[NAME]"],
     summary: "Run the examples of one tool, or of all",
-    flags: [...DATA, "list-limit"],
+    flags: [...DATA, ...LISTING],
     examples: ["square", "--trust-catalog --allow-read=data"],
     load: () => import("./commands/test.ts"),
   },

@@ -42,6 +42,7 @@ export const FLAG_GROUPS = {
   },
   "Serving": {
     "list-limit": value("N", "Most custom tools in tools/list (64)"),
+    "exact-schemas": toggle("List schemas as written, for clients that take all of JSON Schema"),
     "http": value("HOST:PORT", "Serve Streamable HTTP at /mcp; token from TOOLKILN_TOKEN"),
   },
   "The tool": {

@@ -30,7 +30,7 @@ export function settingsFrom(flags: Flags, actor: KilnOptions["actor"]): Setting
   };
   const listLimit = wholeNumber("--list-limit", flags["list-limit"] ?? "64", 0);
   const project = findProject({ projectDir: flags["project-dir"], personal: flags.personal });
-  return { project, options, listLimit };
+  return { project, options, listLimit, exactSchemas: flags["exact-schemas"] ?? false };
 }
 
 function timeoutMs(text: string): number {

@@ -1,6 +1,7 @@
-import type { ResourceLink } from "@modelcontextprotocol/server";
+import type { EmbeddedResource, ResourceLink } from "@modelcontextprotocol/server";
 
-export const RESULT_PREFIX = "toolkiln://results/";
+const OWN_SCHEME = "toolkiln:";
+export const RESULT_PREFIX = `${OWN_SCHEME}//results/`;
 
 /** Clients hang up on a message of 10 MiB, and a part is escaped once more on its way out. */
 const PART_BYTES = 10_000_000;
@@ -12,12 +13,14 @@ const ESCAPED = new Uint8Array(256).map((_, byte) =>
 interface Part {
   file: Deno.FsFile;
   size: number;
-  mimeType: string;
+  mimeType?: string;
+  /** Which field of the resource's contents the file holds. */
+  form: "text" | "blob";
   timer: ReturnType<typeof setTimeout>;
 }
 
 /**
- * Results too large to send inline. Each lies in a file that has no name, so that no tool can find
+ * Results too large to send inline, and resources that results embed. Each lies in a file that has no name, so that no tool can find
  * it and nothing is left behind, however the server ends.
  */
 export class KeptResults {
@@ -34,27 +37,43 @@ export class KeptResults {
     return pieces.map((piece, index) => {
       const uri = RESULT_PREFIX + (whole ? id : `${id}/${index + 1}`);
       const mimeType = whole ? "application/json" : "text/plain";
-      this.#store(uri, piece, mimeType);
+      this.#store(uri, piece, { mimeType, form: "text" });
       const name = whole ? "The whole result" : `Part ${index + 1} of ${pieces.length}`;
       return { type: "resource_link", uri, name, mimeType, size: piece.length };
     });
   }
 
-  read(uri: string): { text: string; mimeType: string } | undefined {
+  /** The protocol lets a client read an embedded resource again by its URI. */
+  keepEmbedded({ resource }: EmbeddedResource): void {
+    const { uri, mimeType } = resource;
+    if (uri.toLowerCase().startsWith(OWN_SCHEME)) return;
+    if (this.#parts.has(uri)) this.#drop(uri);
+    const [form, text] = "text" in resource
+      ? ["text", resource.text] as const
+      : ["blob", resource.blob] as const;
+    try {
+      this.#store(uri, new TextEncoder().encode(text), { mimeType, form });
+    } catch {
+      // The client has it in the result all the same.
+    }
+  }
+
+  read(uri: string): EmbeddedResource["resource"] | undefined {
     const part = this.#parts.get(uri);
     if (!part) return undefined;
     const bytes = new Uint8Array(part.size);
     part.file.seekSync(0, Deno.SeekMode.Start);
     for (let at = 0; at < part.size;) at += part.file.readSync(bytes.subarray(at)) ?? part.size;
     const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
-    return { text, mimeType: part.mimeType };
+    const { mimeType, form } = part;
+    return form === "text" ? { uri, mimeType, text } : { uri, mimeType, blob: text };
   }
 
   close(): void {
     for (const uri of this.#parts.keys()) this.#drop(uri);
   }
 
-  #store(uri: string, bytes: Uint8Array, mimeType: string): void {
+  #store(uri: string, bytes: Uint8Array, kind: Pick<Part, "mimeType" | "form">): void {
     for (const oldest of this.#parts.keys()) {
       const { parts, bytes: most } = this.keeping;
       if (this.#parts.size < parts && this.#bytes + bytes.length <= most) break;
@@ -68,7 +87,7 @@ export class KeptResults {
       throw error;
     }
     const timer = setTimeout(() => this.#drop(uri), this.keeping.ms);
-    this.#parts.set(uri, { file, size: bytes.length, mimeType, timer });
+    this.#parts.set(uri, { file, size: bytes.length, timer, ...kind });
     this.#bytes += bytes.length;
   }
 

@@ -4,6 +4,7 @@ import { type JsonObject, stringifyExact } from "../json/exact.ts";
 import type { Kiln, Tool } from "../kiln/kiln.ts";
 import { portableOutputSchema, portableSchema } from "../schemas/portable.ts";
 import { resultSchema } from "./results.ts";
+import type { Settings } from "./settings.ts";
 import { parseWellFormed } from "./structured.ts";
 import { atMost } from "./waiting.ts";
 
@@ -26,7 +27,7 @@ interface Choice {
 /** The custom tools of `tools/list`. */
 export class Listing {
   readonly #kiln: Kiln;
-  readonly #limit: number;
+  readonly #settings: Settings;
   readonly #onChange: () => void;
   /** For entries written by hand with no schema. */
   readonly #inferred = new WeakMap<Entry, JsonObject>();
@@ -35,9 +36,9 @@ export class Listing {
   #latest?: Choice;
   #closed = false;
 
-  constructor(kiln: Kiln, { limit, onChange }: { limit: number; onChange(): void }) {
+  constructor(kiln: Kiln, settings: Settings, onChange: () => void) {
     this.#kiln = kiln;
-    this.#limit = limit;
+    this.#settings = settings;
     this.#onChange = onChange;
   }
 
@@ -70,7 +71,9 @@ export class Listing {
     if (state === "invalid" || name.length > LONGEST_NAME) return undefined;
     if (!trusted || !entry) return { name, description: UNTRUSTED, inputSchema: ANY_ARGUMENTS };
     const schema = entry.input_schema ?? this.#inferred.get(entry) ?? ANY_ARGUMENTS;
-    const inputSchema = portableSchema(schema);
+    const inputSchema = this.#settings.exactSchemas
+      ? { ...schema, type: "object" }
+      : portableSchema(schema);
     const output = entry.output_schema && portableOutputSchema(entry.output_schema);
     const json = stringifyExact({
       name,
@@ -91,7 +94,7 @@ export class Listing {
     const unknown = [];
     let size = 0;
     for (const tool of tools.toSorted(mostWantedFirst)) {
-      if (listed.length >= this.#limit || size > LARGEST.list) break;
+      if (listed.length >= this.#settings.listLimit || size > LARGEST.list) break;
       const definition = this.definitionOf(tool);
       if (!definition) continue;
       listed.push(definition);

@@ -2,6 +2,7 @@ import {
   type ListResourcesResult,
   type ReadResourceResult,
   ResourceNotFoundError,
+  type TextResourceContents,
 } from "@modelcontextprotocol/server";
 import { stringifyExact } from "../json/exact.ts";
 import { KeptResults, RESULT_PREFIX } from "./kept_results.ts";
@@ -9,7 +10,7 @@ import { KeptResults, RESULT_PREFIX } from "./kept_results.ts";
 const EXAMPLE_PREFIX = "toolkiln://examples/";
 const mimeType = "application/json";
 
-/** The example tools, and the results that were too large to send inline. */
+/** The example tools, and what is kept of results. */
 export class Resources {
   readonly kept: KeptResults = new KeptResults();
 
@@ -24,8 +25,8 @@ export class Resources {
 
   async read(uri: string): Promise<ReadResourceResult> {
     const isResult = uri.startsWith(RESULT_PREFIX);
-    const found = isResult ? this.kept.read(uri) : await readExample(uri);
-    if (found) return { contents: [{ uri, ...found }] };
+    const found = this.kept.read(uri) ?? await readExample(uri);
+    if (found) return { contents: [found] };
     throw new ResourceNotFoundError(
       uri,
       isResult
@@ -36,8 +37,8 @@ export class Resources {
   }
 }
 
-async function readExample(uri: string): Promise<{ text: string; mimeType: string } | undefined> {
+async function readExample(uri: string): Promise<TextResourceContents | undefined> {
   const { EXAMPLES } = await import("../../examples/mod.ts");
   const example = EXAMPLES.find(({ name }) => EXAMPLE_PREFIX + name === uri);
-  return example && { text: stringifyExact(example.entry, 2), mimeType };
+  return example && { uri, text: stringifyExact(example.entry, 2), mimeType };
 }

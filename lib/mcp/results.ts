@@ -31,6 +31,7 @@ export function toolResult(
   try {
     const blocks = contentOf(json);
     if (blocks) {
+      for (const block of blocks) if (block.type === "resource") kept.keepEmbedded(block);
       return {
         content: logs ? [...blocks, textBlock(JSON.stringify(logs))] : blocks,
         ...(promised() && { structuredContent: { ...logs } }),

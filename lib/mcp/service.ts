@@ -88,9 +88,9 @@ export class Service {
   /** A state folder that cannot be opened is tried again, and reported, at each use. */
   #open(): { kiln: Kiln; listing: Listing } {
     if (!this.#opened) {
-      const { project, options, listLimit: limit } = this.#settings;
+      const { project, options } = this.#settings;
       const kiln = openKiln(project, options);
-      this.#opened = { kiln, listing: new Listing(kiln, { limit, onChange: this.#onChange }) };
+      this.#opened = { kiln, listing: new Listing(kiln, this.#settings, this.#onChange) };
       kiln.onChange(this.#onChange);
     }
     return this.#opened;

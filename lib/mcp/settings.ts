@@ -7,4 +7,6 @@ export interface Settings {
   options: KilnOptions;
   /** Most custom tools in `tools/list`. */
   listLimit: number;
+  /** Input schemas are listed as written, not in the form that every client takes. */
+  exactSchemas: boolean;
 }

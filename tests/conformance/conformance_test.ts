@@ -14,7 +14,9 @@ const EXPECTED = fileURLToPath(new URL("expected_failures.yml", import.meta.url)
 for (const version of ["2025-11-25", "2026-07-28"]) {
   Deno.test(`the official conformance suite passes for ${version}`, { ignore }, async () => {
     using space = scratch({ ...catalogOf(FIXTURES), "data/note.txt": "" });
-    await using http = await listen(space, { flags: ["--trust-catalog", "--allow-unsandboxed"] });
+    await using http = await listen(space, {
+      flags: ["--trust-catalog", "--allow-unsandboxed", "--exact-schemas"],
+    });
     // The suite cannot send a token, so a proxy adds it and changes nothing else.
     await using proxy = await nginx(space, (port) =>
       `server {
@@ -32,6 +34,8 @@ for (const version of ["2025-11-25", "2026-07-28"]) {
     ];
     // Some checks allow a call half a second, which a cold tool on a busy machine can miss.
     await using kiln = await connect(space, { client: "2.x", http });
+    // The resources that the suite reads are those that this tool embeds.
+    await kiln.call("publish", { id: 123 });
     let run;
     for (let attempt = 0; attempt < 3 && run?.code !== 0; attempt++) {
       for (const name of ["test_logging_tool", "test_trigger_tool_change"]) await kiln.result(name);

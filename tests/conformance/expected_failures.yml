@@ -32,14 +32,5 @@ server:
   # It sends an answer to a question that was never asked, and toolkiln asks anew.
   - input-required-result-ignore-extra-params
 
-  # These read fixed test:// URIs, and a catalog entry cannot be a resource. tests/e2e reads the
-  # resources that toolkiln does serve.
-  - resources-read-text
-  - resources-read-binary
-  - resources-templates-read
-
-  # It wants $ref and a root allOf listed as written, which makes some clients drop every tool.
-  - json-schema-2020-12
-
   # Warnings only: resuming a broken stream is optional, and is not offered.
   - server-sse-polling

@@ -27,6 +27,28 @@ export const FIXTURES = [
       await new Promise((go) => setTimeout(go, 50));
     }`,
   ),
+  tool(
+    "publish",
+    `const resources = [
+      { uri: "test://static-text", mimeType: "text/plain", text: "Some text." },
+      { uri: "test://static-binary", mimeType: "image/png", blob: "${image.data}" },
+      { uri: "test://template/" + args.id + "/data", text: JSON.stringify(args) },
+    ];
+    return { $content: resources.map((resource) => ({ type: "resource", resource })) };`,
+  ),
+  tool("json_schema_2020_12_tool", "return args;", {
+    input_schema: {
+      $schema: "https://json-schema.org/draft/2020-12/schema",
+      type: "object",
+      $defs: { address: { $anchor: "addressDef", type: "object" } },
+      properties: { address: { $ref: "#/$defs/address" }, phone: { type: "string" } },
+      allOf: [{ anyOf: [{ required: ["address"] }, { required: ["phone"] }] }],
+      if: { required: ["phone"] },
+      then: { minProperties: 1 },
+      else: { required: ["address"] },
+      additionalProperties: false,
+    },
+  }),
   tool("test_logging_tool", 'console.log("A line.");'),
   tool("test_custom_headers", "return args;", {
     input_schema: {
