@@ -80,7 +80,6 @@ export interface Start {
 
 /** One language. Every method that finds fault with the user's input throws a `Failure`. */
 export interface Runner {
-  extensions: string[];
   registry?: "npm" | "pypi";
   /** The runtime has permissions of its own, and can do without the kernel's sandbox. */
   confinesItself: boolean;

@@ -36,6 +36,7 @@ export async function confine(job: Job): Promise<Confined> {
       env: { ...baseEnvironment(job, scratch), ...access.env, ...start.env },
       cwd: job.cwd ?? scratch,
       scratch,
+      closed: job.closed,
       policy: {
         ...policy,
         read: [...policy.read, ...interpreter.read, ...start.read, ...(packages ? [packages] : [])],

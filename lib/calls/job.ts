@@ -22,6 +22,8 @@ export interface Job {
   /** Without one, the scratch folder. */
   cwd?: string;
   access: Access;
+  /** Paths that stay closed even if they lie in a system folder that every tool reads. */
+  closed?: string[];
   memoryMb: number;
 }
 

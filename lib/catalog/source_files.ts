@@ -1,11 +1,11 @@
 import { join, posix } from "node:path";
-import { type Language, runnerFor } from "../../runners/mod.ts";
+import { type Language, languageOf, runnerFor } from "../../runners/mod.ts";
 import type { Interpreter } from "../../runners/runner.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import type { Project } from "./project.ts";
 import { isProjectPath } from "./shape.ts";
-import { checkSourcePath, languageOf, readSource } from "./source_path.ts";
+import { checkSourcePath, readSource } from "./source_path.ts";
 
 export { checkSourcePath };
 
@@ -31,10 +31,6 @@ export interface Captured {
 }
 
 const MOST_FILES = 500;
-
-export function languageOfFile(path: string): Promise<Language | undefined> {
-  return Promise.resolve(languageOf(path));
-}
 
 /** Reads a source file and, in turn, every local file that it imports. */
 export async function captureSource(project: Project, capture: Capture): Promise<Captured> {

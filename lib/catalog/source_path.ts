@@ -1,5 +1,5 @@
-import { extname, isAbsolute, join, posix, relative, sep } from "node:path";
-import { type Language, LANGUAGES } from "../../runners/mod.ts";
+import { isAbsolute, join, posix, relative, sep } from "node:path";
+import { extensionsOf, type Language, languageOf } from "../../runners/mod.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { isWithin, realPathOf } from "../state/real_path.ts";
@@ -7,21 +7,9 @@ import type { Project } from "./project.ts";
 import { isProjectPath } from "./shape.ts";
 import { readTextFile } from "./text_file.ts";
 
-export const EXTENSIONS: Record<Language, string[]> = {
-  python: [".py"],
-  typescript: [".ts", ".mts", ".cts"],
-  javascript: [".js", ".mjs", ".cjs"],
-  bash: [".sh", ".bash"],
-  ruby: [".rb"],
-};
-
 const SYSTEM =
   /^\/(private\/)?(etc|proc|sys|dev|boot|s?bin|usr\/s?bin|System)\/|^[a-z]:\\Windows\\/i;
 const PRIVATE = /(^|[\\/])\.(git|ssh|aws|gnupg)[\\/]/i;
-
-export function languageOf(path: string): Language | undefined {
-  return LANGUAGES.find((language) => EXTENSIONS[language].includes(extname(path).toLowerCase()));
-}
 
 /** The path relative to the project, after the checks that tell nothing about the file. */
 export function checkSourcePath(
@@ -33,7 +21,7 @@ export function checkSourcePath(
   if (languageOf(found) !== language) {
     throw new Failure(
       `The source_path ${JSON.stringify(path)} is not a ${language} file, whose name ends in ` +
-        `${EXTENSIONS[language].join(" or ")}. Name one that is, or set "language".`,
+        `${extensionsOf(language).join(" or ")}. Name one that is, or set "language".`,
     );
   }
   refuseSystemFolder(join(project.root!, found));

@@ -5,7 +5,7 @@ import { Failure } from "../failure.ts";
 import type { Kiln, Tool } from "../kiln/kiln.ts";
 import { count } from "../plain_text.ts";
 import { sandboxStatus } from "../sandbox/mod.ts";
-import { commandFor } from "./next_command.ts";
+import { commandFor } from "../kiln/pasted_command.ts";
 
 export interface Finding {
   subject: string;
@@ -39,7 +39,7 @@ export async function checkup(kiln: Kiln, project: Project): Promise<Finding[]> 
       subject: "import",
       status: "note",
       detail: `${store} holds tools of another server.`,
-      remedy: `To bring them over, run: ${commandFor(project, "import", store)}`,
+      remedy: `To bring them over, run: ${commandFor(project, ["import"], store)}`,
     })),
   ];
 }
@@ -84,9 +84,11 @@ function toolFinding({ name, state, problem }: Tool, project: Project): Finding 
   if (state === "ready") return undefined;
   const detail = problem ? `${name}: ${problem}` : name;
   if (state === "pending") {
-    const remedy = `To review it, run: ${commandFor(project, "approve", name)}`;
+    const remedy = `To review it, run: ${commandFor(project, ["approve"], name)}`;
     return { subject: state, status: "note", detail, remedy };
   }
-  const remedy = `Repair it in ${project.catalog}, or run: ${commandFor(project, "remove", name)}`;
+  const remedy = `Repair it in ${project.catalog}, or run: ${
+    commandFor(project, ["remove"], name)
+  }`;
   return { subject: state, status: "problem", detail, remedy };
 }

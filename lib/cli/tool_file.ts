@@ -1,7 +1,7 @@
 import { basename, dirname, extname, join, relative, sep } from "node:path";
 import { SCOPE_KINDS } from "../catalog/entry.ts";
 import type { Project } from "../catalog/project.ts";
-import { languageOfFile } from "../catalog/source_files.ts";
+import { languageOf } from "../../runners/mod.ts";
 import { UsageFailure } from "../failure.ts";
 import { isJsonObject, type JsonObject } from "../json/exact.ts";
 import { parseJsonc } from "../jsonc/parse.ts";
@@ -54,7 +54,7 @@ export async function entryFrom(file: string, flags: Flags, project: Project): P
 
 async function sourceEntry(file: string, flags: Flags, { root }: Project): Promise<Draft> {
   const source = await readInput(file, LIMITS.sourceBytes);
-  const usual = await languageOfFile(file);
+  const usual = languageOf(file);
   const language = flags.language ?? usual;
   if (!language) {
     throw new UsageFailure(`The name of ${file} does not tell its language. Pass --language.`);

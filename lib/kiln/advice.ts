@@ -5,9 +5,9 @@ import { scopeFor } from "../grants/paths.ts";
 import { claimsInWords } from "../grants/plain_words.ts";
 import { flagsFor } from "../grants/standing.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";
-import { ownCommand } from "../self.ts";
 import { shellWords } from "../shell_words.ts";
 import type { Core } from "./core.ts";
+import { commandFor } from "./pasted_command.ts";
 import type { Held } from "./snapshot.ts";
 
 /** Why a tool is not ready, in a sentence. An untrusted entry's words do not reach the agent. */
@@ -46,17 +46,11 @@ export function remedyFor(core: Core, held: Held): string {
 }
 
 function approveCommand({ project, options }: Core, name: string): string {
-  const moved = Deno.env.get("TOOLKILN_HOME") && Deno.build.os !== "windows";
-  const { python } = options.interpreters;
-  return shellWords([
-    ...(moved ? ["env", `TOOLKILN_HOME=${project.state}`] : []),
-    ...ownCommand(),
+  const chosen = Object.entries(options.interpreters).filter(([, path]) => path);
+  return commandFor(project, [
     "approve",
-    ...(name.startsWith("-") ? [] : [name]),
-    ...(project.root ? ["--project-dir", project.root] : ["--personal"]),
-    ...(python ? ["--python", python] : []),
-    ...(name.startsWith("-") ? ["--", name] : []),
-  ]);
+    ...chosen.map(([language, path]) => `--${language}=${path}`),
+  ], name);
 }
 
 /** What to add to an error that a refusal caused: the permission, and the call that asks for it. */

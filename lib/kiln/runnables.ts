@@ -94,7 +94,8 @@ export class Runnables {
       const memoryMb = entry.memory_mb ?? LIMITS.defaultMemoryMb;
       const program = programOf(entry);
       const access = accessOf(grant);
-      return { runner, program, interpreter, packages, cwd: project.root, access, memoryMb };
+      const [cwd, closed] = [project.root, [project.state]];
+      return { runner, program, interpreter, packages, cwd, access, closed, memoryMb };
     }
 
     const keepAlive = entry.keep_alive ?? false;

@@ -18,7 +18,6 @@ top=\${BASH%/*/*}
 [[ ! -d $top/Cellar ]] || printf '%s\\0' "$top/lib" "$top/opt" "$top/Cellar"`;
 
 export const bash: Runner = {
-  extensions: [".sh", ".bash"],
   confinesItself: false,
   standardPrograms: true,
 

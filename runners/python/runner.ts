@@ -24,7 +24,6 @@ const SCRIPT_WIRE: Wire = {
 };
 
 export const python: Runner = {
-  extensions: [".py"],
   registry: "pypi",
   confinesItself: false,
   standardPrograms: true,

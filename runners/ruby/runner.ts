@@ -18,7 +18,6 @@ import { plainText, sourcesOf } from "./sources.ts";
 const SHIM = [channel, result, fault, files, context, loader, gems, worker].join("");
 
 export const ruby: Runner = {
-  extensions: [".rb"],
   confinesItself: false,
   standardPrograms: true,
 

@@ -3,7 +3,7 @@ import type { Project } from "../../catalog/project.ts";
 import type { ImportReport } from "../../kiln/kiln.ts";
 import { count, oneLine, plain } from "../../plain_text.ts";
 import type { Invocation } from "../command_table.ts";
-import { commandFor } from "../next_command.ts";
+import { commandFor } from "../../kiln/pasted_command.ts";
 import { print } from "../print.ts";
 import { withKiln } from "../session.ts";
 
@@ -30,6 +30,6 @@ function reportText({ imported, skipped }: ImportReport, project: Project): stri
     `network, variables or programs its "permissions" in ${project.catalog},`,
     'such as {"read": ["data"], "net": ["api.github.com"]}. Then review and approve them:',
     "",
-    `  ${commandFor(project, "approve")} --all`,
+    `  ${commandFor(project, ["approve", "--all"])}`,
   ].join("\n"));
 }

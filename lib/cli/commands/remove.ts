@@ -1,13 +1,13 @@
 import { plain } from "../../plain_text.ts";
 import type { Invocation } from "../command_table.ts";
-import { commandFor } from "../next_command.ts";
+import { commandFor } from "../../kiln/pasted_command.ts";
 import { print } from "../print.ts";
 import { withKiln } from "../session.ts";
 
 export function run({ operands: [name], flags }: Invocation): Promise<void> {
   return withKiln(flags, async (kiln, project) => {
     await kiln.remove(name);
-    const text = `Removed ${name}. To undo this, run: ${commandFor(project, "restore", name)}`;
+    const text = `Removed ${name}. To undo this, run: ${commandFor(project, ["restore"], name)}`;
     print(flags, { name, status: "removed" }, () => plain(text));
   });
 }

@@ -1,0 +1,17 @@
+import type { Project } from "../catalog/project.ts";
+import { ownCommand } from "../self.ts";
+import { shellWords } from "../shell_words.ts";
+
+/** A command on this catalog that works as pasted, in any folder. `words` are it and its flags. */
+export function commandFor({ root, state }: Project, words: string[], operand?: string): string {
+  // A client may give the server a state folder that the user's terminal knows nothing of.
+  const moved = Deno.env.get("TOOLKILN_HOME") && Deno.build.os !== "windows";
+  const operands = operand === undefined ? [] : [operand];
+  const flags = [...words.slice(1), ...(root ? ["--project-dir", root] : ["--personal"])];
+  return shellWords([
+    ...(moved ? ["env", `TOOLKILN_HOME=${state}`] : []),
+    ...ownCommand(),
+    words[0],
+    ...(operand?.startsWith("-") ? [...flags, "--", operand] : [...operands, ...flags]),
+  ]);
+}
