@@ -2,7 +2,7 @@ import type { Setting } from "../../runners/runner.ts";
 import type { Wire } from "../../runners/wire.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
-import { emptyScratch, makeScratch, sandboxStatus } from "../sandbox/mod.ts";
+import { makeScratch, removeScratch, sandboxStatus } from "../sandbox/mod.ts";
 import type { Launch, Policy } from "../sandbox/sandbox.ts";
 import { baseEnvironment } from "./environment.ts";
 import type { Job } from "./job.ts";
@@ -48,8 +48,7 @@ export async function confine(job: Job): Promise<Confined> {
     };
     return { launch, greeting: start.greeting, wire: start.wire };
   } catch (error) {
-    await emptyScratch(scratch);
-    await Deno.remove(scratch);
+    await removeScratch(scratch);
     throw error;
   }
 }

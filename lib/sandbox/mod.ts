@@ -3,7 +3,7 @@ import { certificates, usersProxyVariables } from "./net/variables.ts";
 import type { Launch, Listener, ProcessTree, SandboxStatus } from "./sandbox.ts";
 import { startTree } from "./tree.ts";
 
-export { emptyScratch, makeScratch, scratchRoot } from "./scratch.ts";
+export { emptyScratch, makeScratch, removeScratch, scratchRoot } from "./scratch.ts";
 
 let chosen: Promise<Backend> | undefined;
 let status: Promise<SandboxStatus> | undefined;

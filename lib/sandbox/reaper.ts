@@ -1,9 +1,18 @@
-import { REMOVE_SCRIPT, scratchStem, SYSTEM_PATH } from "./scratch.ts";
+export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
+
+/**
+ * Removes its arguments. The system's own programs cope with locked folders, names that are not
+ * UTF-8 and any depth, and with -R they follow no symlink that they find.
+ */
+export const REMOVE_SCRIPT = `rm -rf -- "$@" || {
+  for path; do [ -L "$path" ] || chmod -R u+rwX "$path"; done
+  rm -rf -- "$@"
+}`;
 
 /*
- * A server that is killed cannot clean up. So while any tree exists, one shell outside the sandbox
- * waits on a pipe from the server. Each line lists the trees, and the end of input means that the
- * server has died. $1 starts the path of each of this server's scratch folders.
+ * A server that is killed cannot clean up. So while it has any scratch folder, one shell outside the
+ * sandbox waits on a pipe from the server. Each line lists the trees, and the end of input means
+ * that the server has died. $1 starts the path of each of this server's scratch folders.
  */
 const SCRIPT = `
 trap '' HUP INT TERM
@@ -25,21 +34,32 @@ ${REMOVE_SCRIPT}`;
 interface Reaper {
   process: Deno.ChildProcess;
   input: WritableStreamDefaultWriter<Uint8Array>;
+  folders: number;
   traces: string[];
 }
 
 let current: Reaper | undefined;
 
-/** Has a tree and its scratch folder removed if the server dies. Returns the way to call that off. */
-export function guard(trace: string, scratch: string): () => Promise<void> {
-  // Windows has no such shell.
-  if (Deno.build.os === "windows") return () => Promise.resolve();
-  const reaper = current ??= start(scratch);
+/** Has a tree ended if the server dies. Its scratch folder must outlast the returned release. */
+export function guardTree(trace: string): () => void {
+  const reaper = current;
+  if (!reaper) return () => {};
   reaper.traces.push(trace);
   tell(reaper);
-  return async () => {
+  return () => {
     reaper.traces.splice(reaper.traces.indexOf(trace), 1);
-    if (reaper.traces.length > 0) return tell(reaper);
+    tell(reaper);
+  };
+}
+
+/** Has all whose path starts with `stem` removed if the server dies. Returns the release. */
+export function guardScratch(stem: string): () => Promise<void> {
+  // Windows has no such shell.
+  if (Deno.build.os === "windows") return () => Promise.resolve();
+  const reaper = current ??= start(stem);
+  reaper.folders++;
+  return async () => {
+    if (--reaper.folders > 0) return;
     current = undefined;
     reaper.process.ref();
     try {
@@ -50,9 +70,9 @@ export function guard(trace: string, scratch: string): () => Promise<void> {
   };
 }
 
-function start(scratch: string): Reaper {
+function start(stem: string): Reaper {
   const process = new Deno.Command("/bin/sh", {
-    args: ["-c", SCRIPT, "toolkiln-reaper", scratchStem(scratch)],
+    args: ["-c", SCRIPT, "toolkiln-reaper", stem],
     cwd: "/",
     clearEnv: true,
     env: { PATH: SYSTEM_PATH },
@@ -62,7 +82,7 @@ function start(scratch: string): Reaper {
     detached: true,
   }).spawn();
   process.unref();
-  return { process, input: process.stdin.getWriter(), traces: [] };
+  return { process, input: process.stdin.getWriter(), folders: 0, traces: [] };
 }
 
 function tell({ input, traces }: Reaper): void {

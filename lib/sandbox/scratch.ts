@@ -1,4 +1,5 @@
-import { Failure } from "../failure.ts";
+import { Failure, messageOf } from "../failure.ts";
+import { guardScratch, REMOVE_SCRIPT, SYSTEM_PATH } from "./reaper.ts";
 import type { Launch } from "./sandbox.ts";
 
 const WINDOWS = Deno.build.os === "windows";
@@ -8,16 +9,8 @@ const PREFIX = `${crypto.randomUUID().slice(0, 8)}-`;
 /** What a file or folder counts for at least, so that endless empty ones reach the bound too. */
 const ENTRY_BYTES = 4096;
 
-export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
-
-/**
- * Removes its arguments. The system's own programs cope with locked folders, names that are not
- * UTF-8 and any depth, and with -R they follow no symlink that they find.
- */
-export const REMOVE_SCRIPT = `rm -rf -- "$@" || {
-  for path; do [ -L "$path" ] || chmod -R u+rwX "$path"; done
-  rm -rf -- "$@"
-}`;
+/** For each scratch folder, the way to call off its removal by the reaper. */
+const guarded = new Map<string, () => Promise<void>>();
 
 /** The folder that holds every tool's scratch folder. No scope may hold it or lie within it. */
 export function scratchRoot(): string {
@@ -25,7 +18,7 @@ export function scratchRoot(): string {
   return `${Deno.realPathSync(named ?? "/tmp")}${SEPARATOR}toolkiln-scratch-${Deno.uid() ?? 0}`;
 }
 
-/** A new, private folder, with symlinks resolved. */
+/** A new, private folder, with symlinks resolved. Give it to `launch` or to `removeScratch`. */
 export async function makeScratch(): Promise<string> {
   const root = scratchRoot();
   Deno.mkdirSync(root, { recursive: true, mode: 0o700 });
@@ -38,12 +31,18 @@ export async function makeScratch(): Promise<string> {
         "there. Remove it, or set TMPDIR to another folder.",
     );
   }
-  return await Deno.makeTempDir({ dir: root, prefix: PREFIX });
-}
-
-/** How the path of every scratch folder beside this one starts, if this server made it. */
-export function scratchStem(scratch: string): string {
-  return scratch.slice(0, scratch.lastIndexOf(SEPARATOR) + 1) + PREFIX;
+  // First, as the server may be killed at any moment.
+  const release = guardScratch(root + SEPARATOR + PREFIX);
+  try {
+    const path = Deno.makeTempDirSync({ dir: root, prefix: PREFIX });
+    guarded.set(path, release);
+    return path;
+  } catch (error) {
+    await release();
+    throw new Failure(
+      `Cannot make a scratch folder: ${messageOf(error)}. Make room, or set TMPDIR elsewhere.`,
+    );
+  }
 }
 
 /** What no system folder may open up: other scratch folders, the project, and what `launch` adds. */
@@ -70,6 +69,9 @@ export async function removeScratch(path: string): Promise<void> {
     await emptyScratch(path);
     await Deno.remove(path);
   }).catch(() => {});
+  const release = guarded.get(path);
+  guarded.delete(path);
+  await release?.();
 }
 
 export async function holdsMoreThan(folder: string, bytes: number): Promise<boolean> {

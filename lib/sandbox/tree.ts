@@ -1,6 +1,6 @@
 import { LIMITS } from "../limits.ts";
 import type { Backend } from "./backend.ts";
-import { guard } from "./reaper.ts";
+import { guardTree } from "./reaper.ts";
 import type { Exit, Launch, Listener, ProcessTree } from "./sandbox.ts";
 import { removeScratch } from "./scratch.ts";
 import { Watchdog } from "./watchdog.ts";
@@ -15,7 +15,7 @@ export async function startTree(
     await removeScratch(launch.scratch);
     throw error;
   });
-  const release = guard(started.trace, launch.scratch);
+  const release = guardTree(started.trace);
   let limit: Exit["limit"];
   const watchdog = new Watchdog(started, {
     ...launch.policy,
@@ -28,8 +28,8 @@ export async function startTree(
   });
   const ended = started.finished.then(async (exit) => {
     await watchdog.stop();
+    release();
     await removeScratch(launch.scratch);
-    await release();
     return limit ? { ...exit, limit } : exit;
   });
   return {

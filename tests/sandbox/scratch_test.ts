@@ -8,6 +8,7 @@ import {
 } from "../../lib/sandbox/scratch.ts";
 import { Watchdog } from "../../lib/sandbox/watchdog.ts";
 import { scratch } from "../support/scratch.ts";
+import { until } from "../support/until.ts";
 import { exists } from "./start.ts";
 
 const posix = { ignore: Deno.build.os === "windows" };
@@ -43,3 +44,17 @@ Deno.test("a scratch folder that grows past its bound is noticed", async () => {
   assert.equal(await promise, "scratch");
   await watchdog.stop();
 });
+
+Deno.test(
+  "a scratch folder goes with a server that dies before its tool starts",
+  posix,
+  async () => {
+    const module = JSON.stringify(import.meta.resolve("../../lib/sandbox/scratch.ts"));
+    const script = `console.log(await (await import(${module})).makeScratch());
+    Deno.kill(Deno.pid, "SIGKILL");`;
+    const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["eval", script] }).output();
+    const folder = new TextDecoder().decode(stdout).trim();
+    assert.match(folder, /toolkiln-scratch/);
+    await until(() => !exists(folder));
+  },
+);

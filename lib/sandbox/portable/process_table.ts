@@ -1,4 +1,4 @@
-import { SYSTEM_PATH } from "../scratch.ts";
+import { SYSTEM_PATH } from "../reaper.ts";
 
 export interface Row {
   pid: number;
