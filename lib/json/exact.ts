@@ -3,7 +3,7 @@ export type Json = null | boolean | number | bigint | string | Json[] | JsonObje
 export type JsonObject = { [key: string]: Json };
 
 const LONG_DIGITS = /\d{16}/;
-const INTEGER = /^-?\d+$/;
+const WHOLE = /^(-?\d+)(\.0+)?$/;
 const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
 
 export function isJsonObject(value: unknown): value is JsonObject {
@@ -13,7 +13,10 @@ export function isJsonObject(value: unknown): value is JsonObject {
 /** The value of one JSON number as written. */
 export function exactNumber(literal: string): number | bigint {
   const value = Number(literal);
-  return !Number.isSafeInteger(value) && INTEGER.test(literal) ? BigInt(literal) : value;
+  if (Number.isSafeInteger(value)) return value;
+  const [, digits, point] = WHOLE.exec(literal) ?? [];
+  // Exports write integers with ".0". Such a number stays a float unless that would change it.
+  return digits && !(point && String(value) === digits) ? BigInt(digits) : value;
 }
 
 export function parseExact(text: string): Json {

@@ -19,7 +19,10 @@ export async function importStores(core: Core, path?: string): Promise<ImportRep
   const { root } = core.project;
   const stores = path ? [resolve(path)] : root ? findOlderStores(root) : [];
   if (stores.length === 0) {
-    throw new Failure("Found no dangerzone.tools.json or functions/ folder. Give its path.");
+    throw new Failure(
+      "Found no dangerzone.tools.json, and no functions/ folder with a tool in valid JSON. " +
+        "Give the store's path, and each of its files is imported or its fault reported.",
+    );
   }
   const report: ImportReport = { imported: [], skipped: [] };
   const entries = new Map<string, Entry>();

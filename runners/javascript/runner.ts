@@ -13,7 +13,7 @@ type Dialect = "typescript" | "javascript";
 const OVERHEAD_MB = 96;
 
 function isTyped(path: string): boolean {
-  return /\.[cm]?ts$/.test(path);
+  return /\.[cm]?ts$/i.test(path);
 }
 
 function entryOf(program: Program, dialect: Dialect): string {
