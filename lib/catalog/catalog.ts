@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { Failure, messageOf, UsageFailure } from "../failure.ts";
+import { pause } from "../pause.ts";
 import { writeAtomic } from "../state/atomic_write.ts";
 import { makePrivateFolder } from "../state/folder.ts";
 import { withFolderLock, withLock } from "../state/lock.ts";
@@ -70,7 +71,7 @@ export function fileCatalog(project: Project): Catalog {
   async function waitOutSave(): Promise<void> {
     refresh();
     for (let waited = 0; (text === "" || failure) && waited < SAVE_MS; waited += 10) {
-      await new Promise((resolve) => setTimeout(resolve, 10));
+      await pause(10);
       refresh();
     }
   }

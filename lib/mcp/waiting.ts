@@ -1,3 +1,5 @@
+import { pause } from "../pause.ts";
+
 /** Resolves when the process is asked to end. A second request ends it at once. */
 export function stopRequested(): Promise<void> {
   const signals: Deno.Signal[] = Deno.build.os === "windows"
@@ -38,7 +40,7 @@ export class InFlight {
     do {
       await Promise.allSettled(this.#works);
       // The SDK takes some turns to pass a request on, and more to send its answer.
-      await new Promise((resolve) => setTimeout(resolve));
+      await pause(0);
     } while (this.#works.size);
   }
 }

@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { Failure, messageOf } from "../failure.ts";
+import { pause } from "../pause.ts";
 import { realPathOf } from "./real_path.ts";
 
 export interface WriteOptions {
@@ -65,7 +66,7 @@ async function claim(draft: string): Promise<Deno.FsFile> {
         continue;
       }
       file = Deno.openSync(draft, { createNew: !found, read: true, write: !found, mode: 0o600 });
-      if (!file.tryLockSync(true)) await new Promise((resolve) => setTimeout(resolve, 2));
+      if (!file.tryLockSync(true)) await pause(2);
       else if (infoOf(draft)?.ino === file.statSync().ino) {
         if (!found) return file;
         Deno.removeSync(draft);

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { Failure, messageOf, UsageFailure } from "../failure.ts";
+import { pause } from "../pause.ts";
 
 export interface LockOptions {
   /** How long to wait for another process. By default, as long as it takes. */
@@ -72,14 +73,14 @@ async function holding<T>(
 ): Promise<T> {
   // A blocking lock could not be given up, and would keep this process from ending.
   const deadline = performance.now() + patienceMs;
-  for (let pause = 1; !file.tryLockSync(true); pause = Math.min(pause * 1.1, 50)) {
+  for (let ms = 1; !file.tryLockSync(true); ms = Math.min(ms * 1.1, 50)) {
     if (performance.now() > deadline) {
       throw new Failure(
         `Another process has held the lock on ${path} for ${patienceMs / 1000} s. ` +
           "Nothing was changed. Try again, or end the toolkiln that is stuck.",
       );
     }
-    await new Promise((resolve) => setTimeout(resolve, pause));
+    await pause(ms);
   }
   try {
     return await work();

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { pause } from "../../lib/pause.ts";
 
 /** Random choices that follow from a seed. Each actor has its own, so that timing changes none. */
 export function dice(...seed) {
@@ -7,6 +8,6 @@ export function dice(...seed) {
   return {
     below,
     pick: (choices) => choices[below(choices.length)],
-    pause: (mostMs) => new Promise((resolve) => setTimeout(resolve, below(mostMs))),
+    pause: (mostMs) => pause(below(mostMs)),
   };
 }

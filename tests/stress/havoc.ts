@@ -1,3 +1,4 @@
+import { pause } from "../../lib/pause.ts";
 import { descendants } from "../e2e/tools.ts";
 import { commandOf } from "./leftovers.ts";
 
@@ -34,7 +35,7 @@ async function writer(fronts) {
     const locks = Deno.readTextFileSync("/proc/locks");
     const found = alive(fronts).find(({ child }) => locks.includes(` WRITE ${child.pid} `));
     if (found) return found;
-    await new Promise((resolve) => setTimeout(resolve, 1));
+    await pause(1);
   }
 }
 

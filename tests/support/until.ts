@@ -1,3 +1,5 @@
+import { pause } from "../../lib/pause.ts";
+
 /** Waits for a condition to hold, and returns its value. */
 export async function until(condition, what = String(condition), ms = 20_000) {
   const deadline = Date.now() + ms;
@@ -5,6 +7,6 @@ export async function until(condition, what = String(condition), ms = 20_000) {
     const value = await condition();
     if (value) return value;
     if (Date.now() > deadline) throw new Error(`Timed out waiting for ${what}`);
-    await new Promise((resolve) => setTimeout(resolve, 20));
+    await pause(20);
   }
 }

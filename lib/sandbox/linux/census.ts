@@ -1,3 +1,4 @@
+import { pause } from "../../pause.ts";
 import { killIfThere, type Usage } from "../backend.ts";
 import { readProc } from "./descriptors.ts";
 import { longs, syscall } from "./libc.ts";
@@ -87,12 +88,12 @@ export class Census {
     const deadline = performance.now() + PATIENCE_MS;
     // One that has just ended may have forked first, so only a look that finds none new is final.
     const settled = new Set(spared);
-    for (let pause = 0;; pause = Math.min(pause + 1, 20)) {
+    for (let ms = 0;; ms = Math.min(ms + 1, 20)) {
       const strays = this.#settledLook().members.filter((pid) => !settled.has(pid)).reverse();
       if (strays.length === 0) return;
       strays.forEach(killIfThere);
       if (performance.now() > deadline) throw new Error(`Process ${strays[0]} would not end.`);
-      await new Promise((resolve) => setTimeout(resolve, pause));
+      await pause(ms);
       for (const pid of strays) if (!isRunning(pid)) settled.add(pid);
     }
   }

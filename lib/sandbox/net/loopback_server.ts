@@ -1,3 +1,5 @@
+import { pause } from "../../pause.ts";
+
 /** Serves one connection, which is closed when it returns or throws. */
 export type Conversation = (client: Client) => Promise<void>;
 
@@ -47,7 +49,7 @@ export class LoopbackServer {
       } catch (error) {
         if (error instanceof Deno.errors.BadResource) return;
         // Out of descriptors, most likely, which passes.
-        await new Promise((resolve) => setTimeout(resolve, 20));
+        await pause(20);
       }
     }
   }
