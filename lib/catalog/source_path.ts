@@ -2,6 +2,7 @@ import { isAbsolute, join, posix, relative, sep } from "node:path";
 import { extensionsOf, type Language, languageOf } from "../../runners/mod.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
+import { withoutMark } from "../saved_text.ts";
 import { isWithin, realPathOf } from "../state/real_path.ts";
 import type { Project } from "./project.ts";
 import { isProjectPath } from "./shape.ts";
@@ -40,7 +41,7 @@ export function readSource(path: string): string | undefined {
   refuseLinks();
   const text = readTextFile(path, LIMITS.sourceBytes);
   refuseLinks();
-  return text?.replace(/^\uFEFF/, "");
+  return text && withoutMark(text);
 }
 
 function inProject({ root }: Pick<Project, "root">, path: string): string {

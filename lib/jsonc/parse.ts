@@ -1,6 +1,7 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { UsageFailure } from "../failure.ts";
 import { exactNumber, type Json, type JsonObject, parseExact } from "../json/exact.ts";
+import { withoutMark } from "../saved_text.ts";
 
 const FAULTS: Record<string, string> = {
   InvalidSymbol: "this is not JSON; names and text need double quotes",
@@ -31,7 +32,7 @@ export function parseJsonc(text: string, file: string): Json | undefined {
     // The native parser is many times faster, but reads strict JSON only.
   }
   try {
-    return parseLoosely(text.replace(/^\uFEFF/, ""), file);
+    return parseLoosely(withoutMark(text), file);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     throw new UsageFailure(`${file} is nested too deeply to read. Flatten it.`);

@@ -1,5 +1,6 @@
+import { unixText } from "../../lib/saved_text.ts";
 import type { Program } from "../runner.ts";
-import { type Outline, outlineOf, plainText } from "./outline.ts";
+import { type Outline, outlineOf } from "./outline.ts";
 
 /** One file of a tool. */
 export interface File {
@@ -13,7 +14,7 @@ export interface File {
 export function filesOf({ path = "tool.sh", source, files }: Program): File[] {
   const captured = Object.entries(files).filter(([other]) => other !== path);
   return [[path, source], ...captured].map(([path, source]) => {
-    const text = plainText(source);
+    const text = unixText(source);
     return { path, text, outline: outlineOf(text) };
   });
 }

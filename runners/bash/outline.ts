@@ -21,11 +21,6 @@ export interface Outline {
 const FORKS = ["Subshell", "CommandExpansion", "ProcessSubstitution", "Coproc"];
 const POSITIONAL = /^([1-9]\d*|[@*#]|BASH_ARGV)$/;
 
-/** The text that Bash is given for a file, however an editor saved it. */
-export function plainText(source: string): string {
-  return source.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
-}
-
 export function outlineOf(text: string): Outline {
   const outline: Outline = { functions: [], commands: [], assignments: [], positionals: [] };
   const visit = (node: SyntaxNode, scope: Scope): void => {

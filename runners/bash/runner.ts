@@ -1,10 +1,11 @@
+import { unixText } from "../../lib/saved_text.ts";
 import { locate } from "../locate.ts";
 import type { Runner } from "../runner.ts";
 import { filesOf } from "./files.ts";
 import { framerFor } from "./frame.ts";
 import { greeting } from "./greeting.ts";
 import { link } from "./link.ts";
-import { outlineOf, plainText } from "./outline.ts";
+import { outlineOf } from "./outline.ts";
 import shim from "./shim.sh" with { type: "text" };
 import { sourcedBy } from "./sourced.ts";
 import { bashWire } from "./wire.ts";
@@ -33,7 +34,7 @@ export const bash: Runner = {
   inspect: async (program, options) => (await import("./inspect.ts")).inspect(program, options),
 
   localImports(file) {
-    const sourced = sourcedBy(outlineOf(plainText(file.source)), file);
+    const sourced = sourcedBy(outlineOf(unixText(file.source)), file);
     return Promise.resolve([...new Set(sourced.flatMap(({ paths }) => paths))]);
   },
 

@@ -1,10 +1,11 @@
 import { Failure } from "../../lib/failure.ts";
 import { parseExact } from "../../lib/json/exact.ts";
+import { withoutMark } from "../../lib/saved_text.ts";
 import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
 import { runScript } from "../script.ts";
 import { type Position, syntaxFailure } from "../syntax_failure.ts";
 import { otherLanguage } from "./other_language.ts";
-import { shim, withoutMark, withoutMarks } from "./shim.ts";
+import { shim, withoutMarks } from "./shim.ts";
 
 interface Answer extends Partial<Inspection> {
   paths?: string[];

@@ -1,4 +1,5 @@
 import { stringifyExact } from "../../lib/json/exact.ts";
+import { withoutMark } from "../../lib/saved_text.ts";
 import { checksum, readCached, writeCached } from "../located.ts";
 import type { Interpreter, Program } from "../runner.ts";
 import { runScript } from "../script.ts";
@@ -37,11 +38,6 @@ export async function compileShim(interpreter: Interpreter, cache: string): Prom
   if (!success) return;
   bytecode.set(interpreter, stdout);
   writeCached(file, stdout + version);
-}
-
-/** Python passes over a byte-order mark in a file, but not in text. */
-export function withoutMark(source: string): string {
-  return source.replace(/^\ufeff/, "");
 }
 
 export function withoutMarks(program: Program): Program {

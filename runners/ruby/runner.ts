@@ -1,4 +1,5 @@
 import { delimiter } from "node:path";
+import { unixText } from "../../lib/saved_text.ts";
 import { locate } from "../locate.ts";
 import type { Interpreter, Runner } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
@@ -13,7 +14,7 @@ import gems from "./shim/lazy_gems.rb" with { type: "text" };
 import loader from "./shim/program.rb" with { type: "text" };
 import result from "./shim/result.rb" with { type: "text" };
 import worker from "./shim/worker.rb" with { type: "text" };
-import { plainText, sourcesOf } from "./sources.ts";
+import { sourcesOf } from "./sources.ts";
 
 const SHIM = [channel, result, fault, files, context, loader, gems, worker].join("");
 
@@ -33,7 +34,7 @@ export const ruby: Runner = {
 
   inspect: async (program, options) => (await import("./inspect.ts")).inspect(program, options),
 
-  localImports: ({ path, source }) => Promise.resolve(localRequires(path, plainText(source))),
+  localImports: ({ path, source }) => Promise.resolve(localRequires(path, unixText(source))),
 
   start(program, { interpreter }) {
     const sources = sourcesOf(program);

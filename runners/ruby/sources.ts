@@ -1,11 +1,8 @@
+import { unixText } from "../../lib/saved_text.ts";
 import type { Program } from "../runner.ts";
 
 /** A tool's own file, then its captured ones, as path and text. */
 export function sourcesOf({ path = "tool.rb", source, files }: Program): [string, string][] {
   const captured = Object.entries(files).filter(([other]) => other !== path);
-  return [[path, source], ...captured].map(([path, text]) => [path, plainText(text)]);
-}
-
-export function plainText(source: string): string {
-  return source.replace(/^\ufeff/, "").replaceAll("\r\n", "\n").toWellFormed();
+  return [[path, source], ...captured].map(([path, text]) => [path, unixText(text).toWellFormed()]);
 }

@@ -3,6 +3,7 @@ import { messageOf, UsageFailure } from "../../failure.ts";
 import { type Json, parseExact } from "../../json/exact.ts";
 import { LIMITS } from "../../limits.ts";
 import { plain } from "../../plain_text.ts";
+import { withoutMark } from "../../saved_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { readInput } from "../input.ts";
 import { attended, withKiln } from "../session.ts";
@@ -26,7 +27,7 @@ export async function run({ operands: [name, text = "{}"], flags }: Invocation):
 
 function argumentsIn(text: string): Json {
   try {
-    return parseExact(text.replace(/^\uFEFF/, ""));
+    return parseExact(withoutMark(text));
   } catch (error) {
     throw new UsageFailure(
       `The arguments are not JSON: ${messageOf(error)}. Pass one object, such as '{"n": 7}'.`,
