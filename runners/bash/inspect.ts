@@ -20,6 +20,10 @@ export async function inspect(program: Program, options: Inspect): Promise<Inspe
   return { schema: options.schema ?? inferSchema(files, program.entryPoint) };
 }
 
+/** Bash reads a pipe a byte at a time, and the nameless file behind a here-string in blocks. */
+const THROUGH_FILE = 'exec "$0" "$@" <<<"$(</dev/stdin)"';
+const LONG_TEXT = 100_000;
+
 /** The Bash that will run the file has the last word, as versions differ in what they parse. */
 async function checkSyntax({ text }: File, bash: Interpreter, path?: string): Promise<void> {
   const nul = text.indexOf("\0");
@@ -28,7 +32,9 @@ async function checkSyntax({ text }: File, bash: Interpreter, path?: string): Pr
     throw syntaxFailure(message, text, { path, ...positionOf(text, nul) });
   }
   const extglob = text.includes("extglob") ? ["-O", "extglob"] : [];
-  const args = ["--noprofile", "--norc", ...extglob, "-n"];
+  const bare = ["--noprofile", "--norc"];
+  const relay = text.length > LONG_TEXT ? ["-c", THROUGH_FILE, bash.path, ...bare] : [];
+  const args = [...bare, ...relay, ...extglob, "-n"];
   const { success, stderr } = await runScript(bash.path, { args, input: text });
   const said = stderr.match(/: line (\d+): (?:warning: )?(.*)/);
   // Bash only warns of an unclosed here-document, and gives status 0 for a bad [[ ]].

@@ -268,3 +268,8 @@ test("a schema is inferred only for a script that uses no argument", async () =>
   }
   await assert.rejects(load("bash", "echo $ARG_city", { schema: null }), /input_schema.*"city"/);
 });
+
+test("a long script is checked like a short one, and not run", async () => {
+  const padding = `# ${"x".repeat(97)}\n`.repeat(2_000);
+  await assert.rejects(load("bash", `exit 0\n${padding}echo 1 | | cat\n`), /line 2002\b/);
+});
