@@ -1,17 +1,15 @@
 import type { Backend } from "./backend.ts";
 import { certificates, usersProxyVariables } from "./net/variables.ts";
-import type { Launch, Listener, ProcessTree, SandboxStatus } from "./sandbox.ts";
+import { proofBy } from "./proof.ts";
+import type { Launch, Listener, ProcessTree } from "./sandbox.ts";
 import { startTree } from "./tree.ts";
 
 export { emptyScratch, makeScratch, removeScratch, scratchRoot } from "./scratch.ts";
 
 let chosen: Promise<Backend> | undefined;
-let status: Promise<SandboxStatus> | undefined;
 
 /** Whether tools are confined here. The first call has the backend prove it. */
-export function sandboxStatus(): Promise<SandboxStatus> {
-  return status ??= backend().then((found) => found.prove());
-}
+export const sandboxStatus = proofBy(async () => (await backend()).prove());
 
 /** Where nothing is enforced, the process starts unconfined: ask `sandboxStatus` first. */
 export async function launch(launch: Launch, listener: Listener): Promise<ProcessTree> {

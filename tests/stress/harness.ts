@@ -19,7 +19,7 @@ const STEPS_A_KILL = 4;
 
 /**
  * Has four servers and the command line work on one project until `kills` processes have been
- * killed, and throws at the first thing that is wrong. The seed fixes each actor's random numbers;
+ * killed, and throws if anything is wrong. The seed fixes each actor's random numbers;
  * how the actors interleave is up to the system. Gives the number of times that each thing happened.
  */
 export async function stress({ seed, kills, fillDisks, onKill = () => {} }) {
@@ -40,6 +40,7 @@ export async function stress({ seed, kills, fillDisks, onKill = () => {} }) {
   const count = (event) => counts[event] = (counts[event] ?? 0) + 1;
   let [steps, killed] = [0, 0];
   const faults = [];
+  const unexpected = new Set();
 
   async function repeat(actor, work) {
     const own = dice(seed, actor);
@@ -54,7 +55,7 @@ export async function stress({ seed, kills, fillDisks, onKill = () => {} }) {
     ...fronts.map((front, index) =>
       repeat(index, async (dice) => {
         await front.ready();
-        await step(front, { tools, dice, count });
+        await step(front, { tools, dice, count, unexpected });
         steps++;
       })
     ),
@@ -77,6 +78,7 @@ export async function stress({ seed, kills, fillDisks, onKill = () => {} }) {
   const left = () => [...processesIn(space), ...scratchIn(temp)];
   await until(() => left().length === 0).catch(() => assert.deepEqual(left(), []));
   assert.deepEqual([space.project, space.state].flatMap(draftsIn), []);
+  assert.deepEqual([...unexpected], []);
   return counts;
 }
 

@@ -5,18 +5,18 @@ import { entryOf, newVersion } from "./versions.ts";
 /** The errors that the harness gives cause for. Any other is a fault. */
 const EXCUSES = {
   "disk full": /No space left/i,
-  "worker killed": /SIGKILL|could not (read|check) the source/,
+  "worker killed": /SIGKILL|status 137|could not (read|check) the source/,
   "pending": /pending/,
   "unknown tool": /No tool is named/,
   "revoked": /revoked/,
 };
 
 /** One thing that a front does, chosen by `dice`: some calls at once, or a change. */
-export async function step(front, { tools, dice, count }) {
+export async function step(front, { tools, dice, count, unexpected }) {
   const tally = (kind, { error, cut }) => {
     const excuse = error && Object.keys(EXCUSES).find((key) => EXCUSES[key].test(error));
-    assert.ok(error === undefined || excuse, `An unexpected error in a ${kind}: ${error}`);
-    count(`${kind}s ${cut ? "cut off" : excuse ? `refused (${excuse})` : "done"}`);
+    if (error !== undefined && !excuse) unexpected.add(error);
+    else count(`${kind}s ${cut ? "cut off" : excuse ? `refused (${excuse})` : "done"}`);
   };
   if (dice.below(5) < 2) {
     const chosen = Array.from({ length: front.callsAtOnce }, () => dice.pick(tools));

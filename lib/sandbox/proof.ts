@@ -1,0 +1,19 @@
+import type { SandboxStatus } from "./sandbox.ts";
+
+/**
+ * Gives the outcome of `prove`, and keeps it only if it is good. A proof also fails when its process
+ * is killed or the system is short of something, and that must not weaken a server for its lifetime.
+ */
+export function proofBy(prove: () => Promise<SandboxStatus>): () => Promise<SandboxStatus> {
+  let status: Promise<SandboxStatus> | undefined;
+  async function attempt(): Promise<SandboxStatus> {
+    let found: SandboxStatus | undefined;
+    try {
+      found = await prove();
+      return found = found.enforced ? found : await prove();
+    } finally {
+      if (!found?.enforced) status = undefined;
+    }
+  }
+  return () => status ??= attempt();
+}
