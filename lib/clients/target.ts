@@ -2,6 +2,7 @@ import { delimiter, isAbsolute, join, resolve } from "node:path";
 import type { Project } from "../catalog/project.ts";
 import { UsageFailure } from "../failure.ts";
 import { ownCommand } from "../self.ts";
+import { infoAt } from "../state/look_up.ts";
 import { isWithin, realPathOf } from "../state/real_path.ts";
 import type { Client } from "./known.ts";
 
@@ -60,19 +61,11 @@ export function settingsFolder(os: string, home: string, env: Env): string {
  * that belong to one project or one shell, or that npx or Deno added.
  */
 function lastingPath({ root }: Project): string {
-  const repository = root && exists(join(root, ".git")) ? root : undefined;
+  const repository = root && infoAt(join(root, ".git")) ? root : undefined;
   const passing = [repository, readEnv("VIRTUAL_ENV")].flatMap((top) => top ? realPathOf(top) : []);
   const folders = (readEnv("PATH") ?? "").split(delimiter).filter((folder) =>
-    isAbsolute(folder) && exists(folder) && !/node_modules|node_compat_bin/.test(folder) &&
+    isAbsolute(folder) && infoAt(folder) && !/node_modules|node_compat_bin/.test(folder) &&
     !passing.some((top) => isWithin(top, realPathOf(folder)))
   );
   return [...new Set(folders)].join(delimiter);
-}
-
-function exists(path: string): boolean {
-  try {
-    return Boolean(Deno.statSync(path));
-  } catch {
-    return false;
-  }
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { digestOf } from "../json/digest.ts";
+import { isFolder } from "../state/look_up.ts";
 import type { Installed, InstallRequest, Pins } from "./request.ts";
 
 /*
@@ -32,14 +33,6 @@ export function rootOf(request: InstallRequest): string {
 /** The folder of an install with these pins; with `.json`, the record of a request for them. */
 export function pathOf(request: InstallRequest, pinned: Pins | undefined): string {
   return join(rootOf(request), keyOf(request, pinned));
-}
-
-export function isFolder(path: string): boolean {
-  try {
-    return Deno.statSync(path).isDirectory;
-  } catch {
-    return false;
-  }
 }
 
 /** What this request led to before, if that is still installed. */

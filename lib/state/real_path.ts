@@ -1,16 +1,13 @@
 import { dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 import { Failure } from "../failure.ts";
+import { existingPath } from "./look_up.ts";
 
 const MOST_LINKS = 40;
 const SEPARATOR = Deno.build.os === "windows" ? /[\\/]/ : "/";
 
 /** Where `path` leads once every symlink is followed, whether or not anything is there yet. */
 export function realPathOf(path: string): string {
-  try {
-    return Deno.realPathSync(path);
-  } catch {
-    return followLinks(path);
-  }
+  return existingPath(path) ?? followLinks(path);
 }
 
 /** Whether `path` is `parent` or lies beneath it. Symlinks are not followed. */
@@ -33,18 +30,18 @@ function followLinks(path: string): string {
   for (let links = 0; steps.length > 0;) {
     const step = steps.pop()!;
     const next = step === ".." ? dirname(reached) : join(reached, step);
-    const target = attempt(Deno.readLinkSync, next);
-    // realPath also gives the stored letter case, where the file system ignores case.
-    if (target === undefined) reached = attempt(Deno.realPathSync, next) ?? next;
+    const target = linkAt(next);
+    // A real path also gives the stored letter case, where the file system ignores case.
+    if (target === undefined) reached = existingPath(next) ?? next;
     else if (++links <= MOST_LINKS) enter(target);
     else throw new Failure(`${path} is a loop of symbolic links. Name a real file or folder.`);
   }
   return reached;
 }
 
-function attempt(lookUp: (path: string) => string, path: string): string | undefined {
+function linkAt(path: string): string | undefined {
   try {
-    return lookUp(path);
+    return Deno.readLinkSync(path);
   } catch {
     return undefined;
   }

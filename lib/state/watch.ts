@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { isFolder } from "./look_up.ts";
 import { isWithin, realPathOf } from "./real_path.ts";
 import { stampOf } from "./stamp.ts";
 
@@ -74,10 +75,5 @@ export function watchFiles(paths: string[], onChange: () => void): () => void {
 
 function nearestFolder(path: string): string {
   const folder = dirname(path);
-  try {
-    if (Deno.statSync(folder).isDirectory) return folder;
-  } catch {
-    // Not there yet.
-  }
-  return folder === path ? folder : nearestFolder(folder);
+  return folder === path || isFolder(folder) ? folder : nearestFolder(folder);
 }

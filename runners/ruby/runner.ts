@@ -1,5 +1,6 @@
 import { delimiter } from "node:path";
 import { unixText } from "../../lib/saved_text.ts";
+import { isFolder } from "../../lib/state/look_up.ts";
 import { locate } from "../locate.ts";
 import type { Interpreter, Runner } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
@@ -60,11 +61,5 @@ export const ruby: Runner = {
 };
 
 function gemFolders({ read }: Interpreter): string[] {
-  return read.filter((folder) => {
-    try {
-      return Deno.statSync(`${folder}/specifications`).isDirectory;
-    } catch {
-      return false;
-    }
-  });
+  return read.filter((folder) => isFolder(`${folder}/specifications`));
 }

@@ -1,3 +1,4 @@
+import { infoAt } from "../../state/look_up.ts";
 import type { Policy } from "../sandbox.ts";
 
 /** Nothing listens here. On Linux the server connects whoever asks for it to the tree's proxy. */
@@ -64,9 +65,5 @@ function certificatesIn(folder: string): string[] {
 }
 
 function fileAt(path: string | undefined): string[] {
-  try {
-    return path && Deno.statSync(path).isFile ? [path] : [];
-  } catch {
-    return [];
-  }
+  return path && infoAt(path)?.isFile ? [path] : [];
 }
