@@ -9,12 +9,32 @@ export interface Flag {
   short?: string;
 }
 
-const toggle = (help: string) => ({ kind: "switch", help }) as const;
-const value = (placeholder: string, help: string) =>
-  ({ kind: "value", placeholder, help }) as const;
-const list = (placeholder: string, help: string) => ({ kind: "list", placeholder, help }) as const;
-const scope = (placeholder: string, help: string) =>
-  ({ kind: "scope", placeholder, help }) as const;
+type FlagOf<Kind> = Flag & { kind: Kind };
+
+function toggle(help: string): FlagOf<"switch"> {
+  return { kind: "switch", help };
+}
+
+function value(placeholder: string, help: string): FlagOf<"value"> {
+  return { kind: "value", placeholder, help };
+}
+
+function list(placeholder: string, help: string): FlagOf<"list"> {
+  return { kind: "list", placeholder, help };
+}
+
+function scope(placeholder: string, help: string): FlagOf<"scope"> {
+  return { kind: "scope", placeholder, help };
+}
+
+/** Each is named for its language. */
+const INTERPRETERS = {
+  python: value("PATH", "The Python interpreter to use"),
+  ruby: value("PATH", "The Ruby interpreter to use"),
+  bash: value("PATH", "The Bash to use"),
+};
+
+export const INTERPRETER_FLAGS = Object.keys(INTERPRETERS) as (keyof typeof INTERPRETERS)[];
 
 /** Every flag, under the heading that the help gives it. */
 export const FLAG_GROUPS = {
@@ -27,9 +47,7 @@ export const FLAG_GROUPS = {
   },
   "Running tools": {
     "timeout": value("SECONDS", "Time limit of a tool that sets none (30)"),
-    "python": value("PATH", "The Python interpreter to use"),
-    "ruby": value("PATH", "The Ruby interpreter to use"),
-    "bash": value("PATH", "The Bash to use"),
+    ...INTERPRETERS,
   },
   "Standing approval (a tool still gets only what it declares)": {
     "allow-read": scope("PATHS", "Approve reading these paths, or any"),

@@ -2,7 +2,7 @@ import { findProject } from "../catalog/project.ts";
 import { UsageFailure } from "../failure.ts";
 import type { KilnOptions } from "../kiln/kiln.ts";
 import type { Settings } from "../mcp/settings.ts";
-import type { Flags } from "./flags.ts";
+import { type Flags, INTERPRETER_FLAGS } from "./flags.ts";
 import { wholeNumber } from "./misuse.ts";
 
 /** A timer set any later fires at once. */
@@ -25,7 +25,7 @@ export function settingsFrom(flags: Flags, actor: KilnOptions["actor"]): Setting
       install: flags["allow-install"],
       unsandboxed: flags["allow-unsandboxed"],
     },
-    interpreters: { python: flags.python, ruby: flags.ruby, bash: flags.bash },
+    interpreters: Object.fromEntries(INTERPRETER_FLAGS.map((name) => [name, flags[name]])),
     withheld: ["TOOLKILN_TOKEN"],
   };
   const listLimit = wholeNumber("--list-limit", flags["list-limit"] ?? "64", 0);
@@ -43,7 +43,7 @@ function timeoutMs(text: string): number {
 
 /** A client that does not know a variable passes `${workspaceFolder}` on as it stands. */
 function refusePlaceholders(flags: Flags): void {
-  for (const name of ["allow-read", "allow-write", "python", "ruby", "bash"] as const) {
+  for (const name of ["allow-read", "allow-write", ...INTERPRETER_FLAGS] as const) {
     const found = [flags[name]].flat().find((text) => /\$\{.*\}/.test(String(text)));
     if (found) {
       throw new UsageFailure(

@@ -6,7 +6,7 @@ import { sharedTarget, userTarget } from "../../clients/target.ts";
 import { UsageFailure } from "../../failure.ts";
 import { indent, plain } from "../../plain_text.ts";
 import { COMMANDS, type Invocation } from "../command_table.ts";
-import type { Flags } from "../flags.ts";
+import { type Flags, INTERPRETER_FLAGS } from "../flags.ts";
 import { notOneOf } from "../misuse.ts";
 import { wordsOf } from "../parse.ts";
 import { print } from "../print.ts";
@@ -46,9 +46,7 @@ function anchored(flags: Flags, { root }: Project): Flags {
   return {
     ...flags,
     "project-dir": flags["project-dir"] && root,
-    python: program(flags.python),
-    ruby: program(flags.ruby),
-    bash: program(flags.bash),
+    ...Object.fromEntries(INTERPRETER_FLAGS.map((name) => [name, program(flags[name])])),
   };
 }
 
