@@ -25,7 +25,7 @@ export const ISOLATION_FLAGS = [
 ];
 
 /** The offline file's header names the file in this variable. */
-export const OWN_PATH_VARIABLE = "TOOLKILN_OFFLINE_FILE";
+const OWN_PATH_VARIABLE = "TOOLKILN_OFFLINE_FILE";
 
 // A bundle has one folder for the server and one for each entry, so the root is one level up there
 // as it is in a checkout. Every worker loads this module, so it does without `node:path`.
@@ -41,7 +41,7 @@ export interface Restart {
 }
 
 /** Where the bundle keeps what was built from `source`. */
-export function bundledPath(folder: string, source: string): string {
+function bundledPath(folder: string, source: string): string {
   return `${folder}/${source.replace(/^.*\/|\.\w+$/g, "")}.js`;
 }
 

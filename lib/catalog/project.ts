@@ -3,7 +3,7 @@ import { messageOf, UsageFailure } from "../failure.ts";
 import { isWithin, realPathOf } from "../state/real_path.ts";
 import { ABSENT, stampOf } from "../state/stamp.ts";
 
-export const CATALOG_FILE = "toolkiln.jsonc";
+const CATALOG_FILE = "toolkiln.jsonc";
 
 /** Every path is absolute, with symlinks resolved. The catalog itself may still be one. */
 export interface Project {

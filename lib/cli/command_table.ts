@@ -17,7 +17,7 @@ export interface Command {
 }
 
 /** They decide each tool's state, so every command that opens a catalog takes them. */
-export const KILN_FLAGS: FlagName[] = flagsUnder(
+const KILN_FLAGS: FlagName[] = flagsUnder(
   "Catalog",
   "Running tools",
   "Standing approval (a tool still gets only what it declares)",

@@ -23,8 +23,8 @@ import { Runnables } from "./runnables.ts";
 import { Watcher } from "./watcher.ts";
 
 // A server that only runs stored tools never loads these.
-const changes = () => import("./changes.ts");
-const approvals = () => import("./approvals.ts");
+const changes = (): Promise<typeof import("./changes.ts")> => import("./changes.ts");
+const approvals = (): Promise<typeof import("./approvals.ts")> => import("./approvals.ts");
 
 /** Reads nothing and starts nothing until it is used. */
 export function openKiln(project: Project, options: KilnOptions): Kiln {

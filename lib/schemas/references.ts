@@ -6,7 +6,7 @@ import { IN_PLACE, isSchema, REFERRING, type Schema, subschemas } from "./walk.t
 export type References = ReadonlyMap<JsonObject, Schema[]>;
 
 const BASE = "schema://tool/root";
-export const MOST_SUBSCHEMAS = 5_000;
+const MOST_SUBSCHEMAS = 5_000;
 const LONGEST_CHAIN = 200;
 
 /**

@@ -7,7 +7,7 @@ import { close, open, readProc } from "./descriptors.ts";
 import { fileRules } from "./file_rules.ts";
 import { allowOwnProc, landlockAbi, makeRuleset } from "./landlock.ts";
 import { longs, syscall } from "./libc.ts";
-import { ERROR, O_PATH, SYS } from "./numbers.ts";
+import { ERROR, O_PATH, O_WRONLY, SYS } from "./numbers.ts";
 import { READABLE, watch } from "./poller.ts";
 import { reap, spawn, type Spawned } from "./spawn.ts";
 import type { Step } from "./steps.ts";
@@ -17,7 +17,6 @@ import { supervise } from "./supervisor.ts";
 const RLIMIT_CORE = 4;
 const RLIMIT_NPROC = 6;
 const SPARE_TASKS = 4096;
-const O_WRONLY = 1;
 /** Names are looked up over TCP, which the server answers, and as they were typed. */
 const RESOLVER = { RES_OPTIONS: "use-vc", LOCALDOMAIN: "." };
 

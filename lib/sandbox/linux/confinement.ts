@@ -5,7 +5,7 @@ import { close } from "./descriptors.ts";
 import { filterFor, NEW_LISTENER } from "./filter.ts";
 import { makeRuleset } from "./landlock.ts";
 import { describeError, longs, must, syscall, word } from "./libc.ts";
-import { AF_INET, ERROR, O_CLOEXEC, SOCK_STREAM, SYS } from "./numbers.ts";
+import { AF_INET, ERROR, O_CLOEXEC, O_WRONLY, SOCK_STREAM, SYS } from "./numbers.ts";
 import { type Preparation, reap } from "./spawn.ts";
 import { CLEAR_ERROR, noteError, runSteps, type Step } from "./steps.ts";
 
@@ -15,7 +15,6 @@ const CAP_DAC_OVERRIDE = 1 << 1;
 const SET_MODE_FILTER = 1;
 /** A call that the server has taken up is not interrupted. It came with Landlock 2, in Linux 5.19. */
 const WAIT_KILLABLE = 32;
-const O_WRONLY = 1;
 
 const filters = new Map<number, { header: BigInt64Array<ArrayBuffer>; held: unknown[] }>();
 

@@ -147,6 +147,7 @@ export const ERROR = {
 } as const;
 
 export const AT_FDCWD = -100;
+export const O_WRONLY = 1;
 export const O_NONBLOCK = 0x800;
 export const O_CLOEXEC = 0x80000;
 export const O_PATH = 0x200000;
