@@ -1,10 +1,10 @@
 import { type Json, type JsonObject, parseExact, stringifyExact } from "../../lib/json/exact.ts";
 import { messageOf } from "../../lib/failure.ts";
+import { resultOf } from "../printed_result.ts";
 import type { Reply, Wire } from "../wire.ts";
 import { faultOf } from "./fault.ts";
 import type { Framer } from "./frame.ts";
 import type { Linked } from "./link.ts";
-import { resultOf } from "./result.ts";
 
 /** The shim sends fields with this between them, and a line end within one as the next. */
 const FIELD = "\x1f";

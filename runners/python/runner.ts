@@ -1,5 +1,5 @@
-import { resultOf } from "../bash/result.ts";
 import { locate, type Wanted } from "../locate.ts";
+import { resultOf } from "../printed_result.ts";
 import type { Program, Runner, Setting, Start } from "../runner.ts";
 import { JSON_WIRE, type Wire } from "../wire.ts";
 import { inspect, localImports } from "./inspect.ts";

@@ -1,5 +1,5 @@
-import { type Json, parseExact } from "../../lib/json/exact.ts";
-import type { Reply } from "../wire.ts";
+import { type Json, parseExact } from "../lib/json/exact.ts";
+import type { Reply } from "./wire.ts";
 
 /** Only text with an escaped surrogate, or a vast number, can parse to what JSON cannot hold. */
 const SUSPECT = /\\ud[89a-f]|e\+?\d{3}|\d{309}/i;
