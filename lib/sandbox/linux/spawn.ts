@@ -6,6 +6,7 @@ import { describeError, longs, must, syscall, word } from "./libc.ts";
 import { SYS } from "./numbers.ts";
 import { noteError, runSteps, type Step } from "./steps.ts";
 
+const NOT_REACHED = -1;
 const SIGKILL = 9;
 const SIGPIPE = 13;
 const PR_SET_PDEATHSIG = 1;
@@ -96,12 +97,14 @@ function execAfter(launch: Launch, steps: Step[]): { child: number; failure?: st
   // An error number written over the null that ends argv is a bad address, so execve fails too.
   const gate = noteError(argv.subarray(-1));
   const all: Step[] = [...steps, gate, ["execve", launch.command, argv, envp]];
-  const errors = new Int32Array(all.length);
+  // Each step writes over its own mark, but for an execve that works.
+  const errors = new Int32Array(all.length).fill(NOT_REACHED, 0, -1);
   const child = runSteps(all.flatMap((step, at) => [step, noteError(errors.subarray(at))]));
   held.length = 0;
   if (child < 0) return { child, failure: "the system allows no more processes" };
   const failed = errors.findIndex(Boolean);
   if (failed < 0) return { child };
+  if (errors[failed] === NOT_REACHED) return { child, failure: "it was killed as it started" };
   const [name, subject] = all[failed];
   const step = typeof subject === "object" ? name : `${name} ${subject}`;
   return { child, failure: `${step}: ${describeError(errors[failed])}` };
