@@ -1,6 +1,7 @@
 import type { Fault, Wire } from "../../runners/wire.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
+import { Lines } from "../lines.ts";
 import { emptyScratch, launch } from "../sandbox/mod.ts";
 import type { Exit, ProcessTree } from "../sandbox/sandbox.ts";
 import type { Arguments } from "./arguments.ts";
@@ -8,7 +9,6 @@ import { confine, type Confined } from "./confine.ts";
 import { Exchange, type Hooks } from "./exchange.ts";
 import { BROKEN_CHANNEL, exited, RESULT_TOO_LARGE, TOO_MUCH_OUTPUT } from "./faults.ts";
 import type { Job } from "./job.ts";
-import { Lines } from "./lines.ts";
 import { Mask } from "./mask.ts";
 import { describeFault, type Outcome } from "./outcome.ts";
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Exchange } from "../../lib/calls/exchange.ts";
-import { Lines } from "../../lib/calls/lines.ts";
 import { Mask } from "../../lib/calls/mask.ts";
 import { Output } from "../../lib/calls/output.ts";
 import { clip } from "../../lib/clip.ts";
+import { Lines } from "../../lib/lines.ts";
 import { JSON_WIRE } from "../../runners/wire.ts";
 
 const encode = (text) => new TextEncoder().encode(text);
