@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { catalogOf } from "../e2e/tools.ts";
+import { catalogOf } from "../support/entries.ts";
 import { nginx } from "../support/nginx.ts";
 import { lacks } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";

@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { skipsUnless } from "../support/runtimes.ts";
 
 const CONFIG = fileURLToPath(new URL("suites.json", import.meta.url));
 const { imports } = JSON.parse(Deno.readTextFileSync(CONFIG));
@@ -11,8 +12,7 @@ const PROGRAMS = {
 export function lacksSuites() {
   const args = ["install", "--quiet", "--frozen", "--cached-only", "--config", CONFIG];
   const { success } = new Deno.Command(Deno.execPath(), { args }).outputSync();
-  if (!success && Deno.env.get("CI")) throw new Error(`CI needs: deno install --config ${CONFIG}`);
-  return !success;
+  return skipsUnless(success, `deno install --config ${CONFIG}`);
 }
 
 export async function runSuite(name, args, options) {

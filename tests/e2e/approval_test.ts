@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
+import { catalogOf, READER, tool } from "../support/entries.ts";
 import { lacksClient } from "../support/python_link.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect, lineClient, NO, SDK_CLIENTS, YES } from "../support/server.ts";
-import { catalogOf, READER, tool } from "./tools.ts";
 
 const FILES = { "data/note.txt": "granted" };
 

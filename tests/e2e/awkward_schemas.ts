@@ -1,4 +1,4 @@
-import { tool } from "./tools.ts";
+import { tool } from "../support/entries.ts";
 
 const object = (properties, more) => ({ type: "object", properties, ...more });
 const TEXT = { type: "string" };

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
+import { catalogOf, ECHO, tool } from "../support/entries.ts";
 import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect } from "../support/server.ts";
 import { until } from "../support/until.ts";
-import { catalogOf, ECHO, tool } from "./tools.ts";
 
 const LOOKING = ["list_tools", "view_source", "call_tool"];
 const BUILTINS = ["add_tool", "edit_tool", "remove_tool", "restore_tool", ...LOOKING];

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { request } from "node:http";
+import { catalogOf, ECHO, READER, SPIN, tool } from "../support/entries.ts";
+import { descendants, stateOf } from "../support/processes.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect, listen, run, SDK_CLIENTS, YES } from "../support/server.ts";
 import { until } from "../support/until.ts";
-import { catalogOf, descendants, ECHO, READER, SPIN, stateOf, tool } from "./tools.ts";
 
 const READ_ONLY = ["--read-only", "--trust-catalog"];
 const PING = '{"jsonrpc":"2.0","id":1,"method":"ping"}';

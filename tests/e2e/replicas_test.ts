@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
+import { catalogOf, tool } from "../support/entries.ts";
 import { nginx } from "../support/nginx.ts";
 import { lacks } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect, listen, SDK_CLIENTS } from "../support/server.ts";
 import { until } from "../support/until.ts";
-import { catalogOf, tool } from "./tools.ts";
 
 const ignore = Deno.build.os !== "linux" || lacks("nginx");
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
+import { catalogOf, ECHO, tool } from "../support/entries.ts";
 import { lacksClient } from "../support/python_link.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect, SDK_CLIENTS } from "../support/server.ts";
-import { catalogOf, ECHO, tool } from "./tools.ts";
 
 const flags = ["--trust-catalog"];
 const REPEAT = tool("repeat", "return args.text.repeat(args.times);");

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
+import { catalogOf } from "../support/entries.ts";
 import { lacksClient } from "../support/python_link.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect, SDK_CLIENTS } from "../support/server.ts";
 import { AWKWARD } from "./awkward_schemas.ts";
-import { catalogOf } from "./tools.ts";
 
 for (const client of [...SDK_CLIENTS, "python"]) {
   const ignore = lacksClient(client);

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { catalogOf, ECHO, SPIN, tool } from "../support/entries.ts";
+import { descendants, stateOf } from "../support/processes.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect, run } from "../support/server.ts";
 import { until } from "../support/until.ts";
-import { catalogOf, descendants, ECHO, SPIN, stateOf, tool } from "./tools.ts";
 
 const flags = ["--trust-catalog"];
 const ignore = Deno.build.os !== "linux";

@@ -1,15 +1,10 @@
 import assert from "node:assert/strict";
+import { isRunning } from "../support/processes.ts";
 import { until } from "../support/until.ts";
 import { everyLanguage } from "./contract.ts";
 
 /** More than a pool has workers, so that one of them is used again. */
 const CALLS = 8;
-
-function isRunning(pid) {
-  const { stdout } = new Deno.Command("ps", { args: ["-o", "stat=", "-p", String(pid)] })
-    .outputSync();
-  return /^\s*[^Z\s]/.test(new TextDecoder().decode(stdout));
-}
 
 everyLanguage("a call sees no variable or scratch file of the last", "remembers", async (load) => {
   await using tool = await load();

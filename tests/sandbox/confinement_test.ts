@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
+import { isRunning } from "../support/processes.ts";
 import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect, YES } from "../support/server.ts";
 import { until } from "../support/until.ts";
 import { httpCanary, udpCanary } from "./canary_servers.ts";
 import { addProbe, PROBES } from "./probes.ts";
-import { exists, isRunning, LINUX } from "./start.ts";
+import { exists, LINUX } from "./start.ts";
 
 const FILES = Object.fromEntries(
   ["data", "out", "outside", "swapped"].flatMap((folder) => [

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { lacks, lacksLanguage } from "../support/runtimes.ts";
+import { lacks, lacksLanguage, skipsUnless } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect, YES } from "../support/server.ts";
 import { certify, httpCanary, proxyCanary } from "./canary_servers.ts";
@@ -12,8 +12,7 @@ function succeeds(command, args, cwd) {
 
 function lacksRequests() {
   const missing = lacksLanguage("python") || !succeeds("python3", ["-c", "import requests"]);
-  if (missing && Deno.env.get("CI")) throw new Error("CI needs `pip install requests`.");
-  return missing;
+  return skipsUnless(!missing, "`pip install requests`");
 }
 
 function commit({ project }) {

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { linuxBackend } from "../../lib/sandbox/linux/backend.ts";
 import "../../lib/sandbox/linux/connector.ts";
+import { isRunning } from "../support/processes.ts";
 import { scratch } from "../support/scratch.ts";
 import { httpCanary } from "./canary_servers.ts";
 import PROBE from "./kernel_probe.py" with { type: "text" };
-import { bash, finish, isRunning } from "./start.ts";
+import { bash, finish } from "./start.ts";
 
 /** The system's own, which any user can read. */
 export const PYTHON = "/usr/bin/python3";

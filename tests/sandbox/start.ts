@@ -57,12 +57,6 @@ export async function finish(words, options) {
 
 export const bash = (script, ...args) => ["/bin/bash", "-c", script, "bash", ...args];
 
-export function isRunning(pid) {
-  const { stdout } = new Deno.Command("ps", { args: ["-o", "stat=", "-p", String(pid)] })
-    .outputSync();
-  return /^\s*[^Z\s]/.test(new TextDecoder().decode(stdout));
-}
-
 export function exists(path) {
   try {
     return Boolean(Deno.lstatSync(path));

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { portableBackend } from "../../lib/sandbox/portable/backend.ts";
+import { isRunning } from "../support/processes.ts";
 import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect } from "../support/server.ts";
 import { until } from "../support/until.ts";
-import { bash, exists, finish, isRunning, LINUX, start } from "./start.ts";
+import { bash, exists, finish, LINUX, start } from "./start.ts";
 
 const ignore = Deno.build.os === "windows";
 const WAYS = {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { catalogOf, descendants, ECHO, tool } from "../e2e/tools.ts";
+import { catalogOf, ECHO, tool } from "../support/entries.ts";
+import { descendants } from "../support/processes.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect } from "../support/server.ts";
 import { until } from "../support/until.ts";

@@ -1,5 +1,5 @@
 import { pause } from "../../lib/pause.ts";
-import { descendants } from "../e2e/tools.ts";
+import { descendants } from "../support/processes.ts";
 import { commandOf } from "./leftovers.ts";
 
 /** Kills one server, command or worker, and says which kind. Nothing if there was none to kill. */

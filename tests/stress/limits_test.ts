@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { catalogOf, ECHO, tool } from "../e2e/tools.ts";
+import { catalogOf, ECHO, tool } from "../support/entries.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect } from "../support/server.ts";
 import { eachLanguage } from "./languages.ts";

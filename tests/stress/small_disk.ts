@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { skipsUnless } from "../support/runtimes.ts";
 
 const BYTES = 24 * 1024 * 1024;
 const PAGE = 4096;
@@ -37,6 +38,5 @@ export function lacksSmallDisk() {
   const disk = smallDisk(folder);
   disk?.[Symbol.dispose]();
   Deno.removeSync(folder);
-  if (!disk && Deno.env.get("CI")) throw new Error("CI needs the right to mount a tmpfs.");
-  return !disk;
+  return skipsUnless(disk, "the right to mount a tmpfs");
 }

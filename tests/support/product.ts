@@ -1,8 +1,7 @@
-import { fileURLToPath } from "node:url";
+import { inCheckout } from "../../scripts/checkout.ts";
 
 const BINARY = Deno.env.get("TOOLKILN_BINARY");
 const INHERITED = ["PATH", "XDG_CACHE_HOME", "TMPDIR", "TEMP", "SYSTEMROOT", "LOCALAPPDATA"];
-const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
 let cache;
 /** Deno looks for its cache under HOME, which tests replace. */

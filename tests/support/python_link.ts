@@ -1,7 +1,7 @@
 import { linesWith } from "./line_client.ts";
 import { product } from "./product.ts";
 import BRIDGE from "./python_client.py" with { type: "text" };
-import { lacks } from "./runtimes.ts";
+import { lacks, skipsUnless } from "./runtimes.ts";
 
 let installed;
 /** Whether a test that needs this client must be skipped. In CI a missing one is a failure. */
@@ -9,8 +9,7 @@ export function lacksClient(client) {
   if (!client.startsWith("python")) return false;
   const args = ["-c", "import importlib.util as u; exit(not u.find_spec('mcp'))"];
   installed ??= !lacks("python3") && new Deno.Command("python3", { args }).outputSync().success;
-  if (!installed && Deno.env.get("CI")) throw new Error("CI needs `pip install mcp`.");
-  return !installed;
+  return skipsUnless(installed, "`pip install mcp`");
 }
 
 /** Connects through the official Python client. Its answer to prompts is fixed at the start. */

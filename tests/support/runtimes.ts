@@ -1,17 +1,13 @@
-/** Whether a test that needs this program must be skipped. In CI a missing one is a failure. */
+import { findProgram } from "../../lib/sandbox/programs.ts";
+
+/** Whether a test must be skipped for want of something. In CI that is a failure. */
+export function skipsUnless(present, needed) {
+  if (!present && Deno.env.get("CI")) throw new Error(`CI needs ${needed}.`);
+  return !present;
+}
+
 export function lacks(program) {
-  const folders = (Deno.env.get("PATH") ?? "").split(Deno.build.os === "windows" ? ";" : ":");
-  const found = folders.some((folder) =>
-    ["", ".exe"].some((ending) => {
-      try {
-        return Deno.statSync(`${folder}/${program}${ending}`).isFile;
-      } catch {
-        return false;
-      }
-    })
-  );
-  if (!found && Deno.env.get("CI")) throw new Error(`CI needs ${program}, which is not on PATH.`);
-  return !found;
+  return skipsUnless(findProgram(program, Deno.env.get("PATH") ?? ""), `${program} on PATH`);
 }
 
 const PROGRAMS = { python: "python3", ruby: "ruby", bash: "bash" };
