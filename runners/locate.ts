@@ -1,5 +1,6 @@
 import { Failure } from "../lib/failure.ts";
-import { findProgram } from "../lib/sandbox/programs.ts";
+import { ABSOLUTE, findProgram, programFolders } from "../lib/sandbox/programs.ts";
+import { existingPath } from "../lib/state/look_up.ts";
 import { checksum, recall, remember } from "./located.ts";
 import type { Interpreter, Search } from "./runner.ts";
 import { runScript } from "./script.ts";
@@ -25,7 +26,6 @@ export interface Wanted {
 
 const WINDOWS = Deno.build.os === "windows";
 const DELIMITER = WINDOWS ? ";" : ":";
-const ABSOLUTE = WINDOWS ? /^([a-z]:[\\/]|\\\\)/i : /^\//;
 
 // PYENV_DIR and RBENV_DIR are left out, as they would let a project's file pick the version.
 const PASSED = /^(HOME|USERPROFILE|(LOCAL)?APPDATA|XDG_(CONFIG|DATA)_HOME|DEVELOPER_DIR)$/;
@@ -33,8 +33,8 @@ const MANAGERS = /^((PYENV|RBENV)_(ROOT|VERSION)|(ASDF|MISE)_(\w+_VERSION|(DATA_
 
 /** Finds a real interpreter by asking each candidate, which sees through any version manager. */
 export async function locate(wanted: Wanted, search: Search): Promise<Interpreter> {
-  const project = search.project && realPath(search.project);
-  const folders = pathFolders(project);
+  const project = search.project && existingPath(search.project);
+  const folders = programFolders(project);
   const candidates = search.chosen
     ? [chosenProgram(search.chosen, wanted)]
     : wanted.names.flatMap((name) => folders.flatMap((folder) => findProgram(name, folder) ?? []));
@@ -48,8 +48,8 @@ export async function locate(wanted: Wanted, search: Search): Promise<Interprete
   for (const candidate of new Set(candidates)) {
     try {
       const found = await probe(candidate, wanted, { ...env, PATH: folders.join(DELIMITER) });
-      const read = found.read.flatMap((path) => realPath(path) ?? [])
-        .filter((path) => ![project, env.HOME && realPath(env.HOME)].some(isInside(path)));
+      const read = found.read.flatMap((path) => existingPath(path) ?? [])
+        .filter((path) => ![project, env.HOME && existingPath(env.HOME)].some(isInside(path)));
       const interpreter = { ...found, read: [...new Set(read)] };
       const paths = [...candidates, found.path, ...found.read, ...versionFiles(candidate, env)];
       if (file) remember(file, { question, interpreter, paths });
@@ -85,23 +85,10 @@ async function probe(
 function chosenProgram(chosen: string, { language, remedy }: Wanted): string {
   const [, folder, name] = chosen.match(WINDOWS ? /^(.*[\\/])?(.*)$/s : /^(.*\/)?(.*)$/s)!;
   // The file itself stays unresolved: a virtual environment is known by where its link lies.
-  const where = folder ? realPath(folder) : Deno.env.get("PATH");
+  const where = folder ? existingPath(folder) : Deno.env.get("PATH");
   const found = findProgram(name, where ?? "");
   if (found) return found;
   throw new Failure(`The chosen ${language}, ${chosen}, is not a program. ${remedy}`);
-}
-
-/** PATH without the project's folders, but for an environment that the user activated. */
-function pathFolders(project?: string): string[] {
-  const activated = ["VIRTUAL_ENV", "CONDA_PREFIX"].flatMap((name) => {
-    const prefix = Deno.env.get(name);
-    return (prefix && realPath(prefix)) || [];
-  });
-  return (Deno.env.get("PATH") ?? "").split(DELIMITER).filter((folder) => {
-    const real = ABSOLUTE.test(folder) && realPath(folder);
-    if (!real) return false;
-    return !project || !isInside(project)(real) || activated.some((top) => isInside(top)(real));
-  });
 }
 
 function probeEnvironment({ variables = [] }: Wanted): Record<string, string> {
@@ -129,7 +116,7 @@ function versionFiles(candidate: string, env: Record<string, string>): string[] 
 async function isAppleStub(candidate: string): Promise<boolean> {
   if (Deno.build.os !== "darwin" || candidate !== "/usr/bin/python3") return false;
   const { success, stdout } = await runScript("/usr/bin/xcode-select", { args: ["-p"] });
-  return !success || !realPath(stdout.trim());
+  return !success || !existingPath(stdout.trim());
 }
 
 function isOlder(version: string, minimum: string): boolean {
@@ -141,12 +128,4 @@ function isOlder(version: string, minimum: string): boolean {
 function isInside(folder: string): (path?: string) => boolean {
   const prefix = folder.replace(/[\\/]?$/, WINDOWS ? "\\" : "/");
   return (path) => path === folder || Boolean(path?.startsWith(prefix));
-}
-
-function realPath(path: string): string | undefined {
-  try {
-    return Deno.realPathSync(path);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,5 @@
 import type { Fault, Progress, Reply, Wire } from "../../runners/wire.ts";
+import { SCOPE_KINDS } from "../catalog/entry.ts";
 import { clip, CUT } from "../clip.ts";
 import { isJsonObject, type Json, parseExact, stringifyExact } from "../json/exact.ts";
 import { LIMITS } from "../limits.ts";
@@ -85,7 +86,10 @@ export class Exchange {
     const cause = refusal && refusal.permission !== "net" ? refusal : this.refusal ?? refusal;
     const fault: Fault = { type: this.#shown(type, 200), message: this.#shown(message) };
     if (traceback) fault.traceback = this.#shown(traceback);
-    if (cause) fault.refusal = { ...cause, value: this.#shown(cause.value, 1_000) };
+    // The kind goes into the log, which must hold none of a tool's own words.
+    if (cause && SCOPE_KINDS.includes(cause.permission)) {
+      fault.refusal = { permission: cause.permission, value: this.#shown(cause.value, 1_000) };
+    }
     return { fault, logs: clip(this.#maskedLogs(), LIMITS.logBytes).toWellFormed() };
   }
 

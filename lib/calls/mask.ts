@@ -14,9 +14,7 @@ export class Mask {
     for (const [name, whole] of Object.entries(env)) {
       const value = whole.trim();
       if (value.length < SHORTEST) continue;
-      for (const form of [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)]) {
-        this.#names.set(form, name);
-      }
+      for (const form of formsOf(value)) this.#names.set(form, name);
     }
     const forms = [...this.#names.keys()].sort((a, b) => b.length - a.length);
     this.reach = forms[0]?.length ?? 0;
@@ -38,4 +36,16 @@ export class Mask {
     if (value === null || typeof value === "boolean") return value;
     return this.#names.has(String(value)) ? this.text(String(value)) : value;
   }
+}
+
+/** A value as it is, and as the usual libraries write it in JSON and in URLs. */
+function formsOf(value: string): string[] {
+  const hex = (unit: string): string => unit.charCodeAt(0).toString(16);
+  const json = JSON.stringify(value).slice(1, -1);
+  const ascii = json.replace(/[\x7f-\uffff]/g, (unit) => `\\u${hex(unit).padStart(4, "0")}`);
+  const url = encodeURIComponent(value.toWellFormed());
+  const strict = url.replace(/[!'()*]/g, (unit) => `%${hex(unit).toUpperCase()}`);
+  const query = new URLSearchParams({ "": value }).toString().slice(1);
+  const python = [strict.replaceAll("%2F", "/"), strict.replaceAll("%20", "+")];
+  return [value, json, ascii, url, strict, query, ...python];
 }

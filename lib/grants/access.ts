@@ -3,7 +3,8 @@ import type { Access } from "../calls/job.ts";
 import type { Entry } from "../catalog/entry.ts";
 import type { Project } from "../catalog/project.ts";
 import { Failure, messageOf } from "../failure.ts";
-import { findProgram } from "../sandbox/programs.ts";
+import { looksLikeProgram } from "../sandbox/program_files.ts";
+import { findProgram, programPath } from "../sandbox/programs.ts";
 import { type Claim, isPath } from "./claims.ts";
 import { absolutePath, reachesHome } from "./paths.ts";
 
@@ -59,17 +60,23 @@ export function accessOf({ entry, claims, project, variable }: Grant): Access {
     read: values("read").filter(identityOf),
     write: values("write"),
     net: values("net"),
-    run: values("run").map(programOf),
+    run: values("run").map((name) => programOf(name, project)),
     env: Object.fromEntries(env.filter(([, value]) => value !== undefined)),
     home: unsandboxed || [...read, ...write].some(reachesHome) ? project.home : undefined,
     unsandboxed,
   };
 }
 
-function programOf(name: string): string {
-  const found = isPath(name) ? name : findProgram(name, Deno.env.get("PATH") ?? "");
-  if (found && identityOf(found) && Deno.statSync(found).isFile) return found;
+function programOf(name: string, project: Project): string {
+  const found = isPath(name) ? name : findProgram(name, programPath(project.root));
+  if (!found || !identityOf(found) || !Deno.statSync(found).isFile) {
+    throw new Failure(
+      `The program "${name}" in "run" was not found. Install it, or give its path.`,
+    );
+  }
+  // A program that may be started may be read, so "run" must not stand in for "read".
+  if (looksLikeProgram(found)) return found;
   throw new Failure(
-    `The program "${name}" in "run" was not found. Install it, or give its full path.`,
+    `${found} in "run" is not a program. Start a script with a #! line, or put the file in "read".`,
   );
 }

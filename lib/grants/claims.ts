@@ -67,6 +67,8 @@ export function accessClaims(entry: Entry, project: Project, guard: ProtectedPat
     for (const scope of permissions[kind] ?? []) {
       const claim = claimFor(kind, scope, project);
       if (kind === "read" || kind === "write") guard.check(kind, scope, claim.value);
+      // A program that may be started may be read.
+      if (kind === "run" && isPath(scope)) guard.check(kind, scope, claim.value);
       if (kind === "env") checkVariable(scope);
       claims.push(claim);
     }
@@ -99,6 +101,8 @@ export function covers(granted: Claim, asked: Claim): boolean {
   if (granted.kind !== asked.kind && !(granted.kind === "write" && asked.kind === "read")) {
     return false;
   }
+  // Leave to call a tool that has some access is not leave to have that access.
+  if (granted.via !== undefined && granted.via !== asked.via) return false;
   if (granted.value === EVERYTHING || granted.value === asked.value) return true;
   switch (asked.kind) {
     case "read":

@@ -1,9 +1,11 @@
 import { dirname, join, resolve, sep } from "node:path";
 import type { Project } from "../catalog/project.ts";
 import { Failure } from "../failure.ts";
+import { programFolders } from "../sandbox/programs.ts";
 import { scratchRoot } from "../sandbox/scratch.ts";
 import { ownFiles } from "../self.ts";
 import { isWithin, realPathOf } from "../state/real_path.ts";
+import { ABSENT, stampOf } from "../state/stamp.ts";
 
 /** Whoever can write one of these can run code as the user, or give themselves wider flags. */
 const NAMES = [
@@ -27,6 +29,16 @@ const fold = Deno.build.os === "linux"
   ? (path: string): string => path
   : (path: string): string => path.toLowerCase();
 
+const ADVICE = {
+  read: 'Name a subfolder, such as "data/", or the files themselves.',
+  write: 'Name a subfolder, such as "out/", or the files themselves.',
+  run: "Name a program that lies elsewhere.",
+};
+
+export function isProtectedName(name: string): boolean {
+  return NAMES.includes(fold(name));
+}
+
 interface Guarded {
   path: string;
   what: string;
@@ -39,6 +51,7 @@ export class ProtectedPaths {
   readonly #interpreters: string[];
   #unreadable?: Guarded[];
   #unwritable?: Guarded[];
+  #programs?: string[];
 
   constructor(project: Project, also: { watched: () => string[]; interpreters: string[] }) {
     this.#project = project;
@@ -47,12 +60,12 @@ export class ProtectedPaths {
   }
 
   /** `path` is the resolved form of `scope`. */
-  check(kind: "read" | "write", scope: string, path: string): void {
+  check(kind: keyof typeof ADVICE, scope: string, path: string): void {
     const refuse = (why: string): never => {
       const leads = path === scope ? "" : ` (${path})`;
       throw new Failure(
-        `The ${kind} scope ${JSON.stringify(scope)}${leads} ${why}, which is protected. Name a ` +
-          `subfolder, such as "${kind === "read" ? "data/" : "out/"}", or the files themselves.`,
+        `The ${kind} scope ${JSON.stringify(scope)}${leads} ${why}, which is protected. ` +
+          ADVICE[kind],
       );
     };
     if (SYSTEM.test(path)) refuse("shows other processes or the raw disks");
@@ -62,9 +75,14 @@ export class ProtectedPaths {
       if (isWithin(fold(path), fold(other))) refuse(`holds ${what}`);
       if (isWithin(fold(other), fold(path))) refuse(`lies within ${what}`);
     }
-    if (kind === "read") return;
+    if (kind !== "write") return;
+    // toolkiln starts interpreters and installers from these, outside the sandbox.
+    for (const folder of this.#programs ??= programFolders(this.#project.root).map(realPathOf)) {
+      const reaches = isWithin(fold(path), fold(folder)) || fold(dirname(path)) === fold(folder);
+      if (reaches) refuse(`can change the programs in ${folder}, a folder on PATH`);
+    }
     const base = [this.#project.root, this.#project.home].find((b) => b && isWithin(b, path));
-    const name = fold(path.slice(base?.length)).split(sep).find((part) => NAMES.includes(part));
+    const name = path.slice(base?.length).split(sep).find(isProtectedName);
     if (name) refuse(`lies within ${name}`);
   }
 
@@ -83,7 +101,10 @@ export class ProtectedPaths {
       ["the catalog", [catalog]],
       ["toolkiln itself", ownFiles()],
       ["a watched source file", this.#watched()],
-      ["an interpreter", [...this.#interpreters, ...environments].filter(Boolean)],
+      [
+        "an interpreter",
+        [...this.#interpreters.map(installationOf), ...environments].filter(Boolean),
+      ],
       ["", root ? [...NAMES.map((name) => join(root, name)), ...gitFolder(root)] : []],
       ["", [...NAMES, ...IN_HOME].map((name) => join(home, name))],
     ];
@@ -99,12 +120,20 @@ export class ProtectedPaths {
   }
 }
 
+/** A virtual environment's settings and packages decide what its interpreter runs. */
+function installationOf(interpreter: string): string {
+  const top = dirname(dirname(resolve(interpreter)));
+  return stampOf(join(top, "pyvenv.cfg")) === ABSENT ? interpreter : top;
+}
+
 /** In a worktree or a submodule, `.git` is a file that names the real folder. */
 function gitFolder(root: string): string[] {
   const file = join(root, ".git");
   try {
     const named = /^gitdir: (.+)/.exec(Deno.readTextFileSync(file));
-    return named ? [resolve(dirname(file), named[1].trim())] : [];
+    // A worktree's folder lies in its repository's, whose settings and hooks it uses.
+    const folder = named && resolve(dirname(file), named[1].trim());
+    return folder ? [folder.replace(/[\\/]worktrees[\\/][^\\/]+$/, "")] : [];
   } catch {
     return [];
   }

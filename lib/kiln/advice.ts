@@ -24,6 +24,21 @@ export function whyNotReady(core: Core, held: Held): string | undefined {
   return `It asks to ${claimsInWords(held.missing, core.project).join("; ")}.`;
 }
 
+/** Runs a check whose error may quote an entry, which the agent may not see unless it is trusted. */
+export function checkFor<T>({ options }: Core, known: boolean, check: () => T): T {
+  try {
+    return check();
+  } catch (error) {
+    const visible = known || options.trustCatalog || options.actor === "user";
+    if (visible || !(error instanceof Failure)) throw error;
+    throw new Failure(
+      "The entry names a scope or a file that cannot be granted, and is hidden as it is not " +
+        "trusted. `toolkiln approve` tells the user which. To replace it, send edit_tool a " +
+        "description and a source.",
+    );
+  }
+}
+
 /** What stands between a tool and its next call, and what to do about it. */
 export function remedyFor(core: Core, held: Held): string {
   const { project, options } = core;

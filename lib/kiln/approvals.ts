@@ -1,11 +1,12 @@
 import { entryDigest } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { Failure } from "../failure.ts";
-import { bindsCode, type Claim, codeDigest } from "../grants/claims.ts";
+import { bindsCode, type Claim, codeDigest, uncovered } from "../grants/claims.ts";
 import { type Approval, markOf, revoked } from "../grants/ledger.ts";
+import { refuseNested } from "../grants/nested.ts";
 import { claimsInWords, termInWords } from "../grants/plain_words.ts";
 import { flagsFor } from "../grants/standing.ts";
-import { remedyFor } from "./advice.ts";
+import { checkFor, remedyFor } from "./advice.ts";
 import { storeCompleted } from "./complete.ts";
 import type { Core } from "./core.ts";
 import type { Context, ExampleReport, Request } from "./kiln.ts";
@@ -23,6 +24,12 @@ export async function requestFor(core: Core, name: string): Promise<Request | un
   if (held.state === "ready") return undefined;
   if (held.state === "invalid") throw new Failure(remedyFor(core, held));
   const stored = held.entry!;
+  const { known, account } = held;
+  checkFor(
+    core,
+    known,
+    () => refuseNested(uncovered(held.missing, account.approval?.claims ?? [])),
+  );
   const fromFile = held.claims.some(({ kind }) => kind === "source");
   // The file is read now, so that the yes is for this text. Its faults are told after the yes.
   const entry = !fromFile ? stored : await withFile(core, stored, "all").catch((error) => {
@@ -38,20 +45,24 @@ export async function requestFor(core: Core, name: string): Promise<Request | un
     ),
     ...(stored.permissions?.tools ?? []).map((tool) => `call the tool "${tool}"`),
   ];
-  const lastKnown = held.known ? undefined : held.account.marks.findLast((mark) => mark.trust);
+  const lastKnown = known ? undefined : account.marks.findLast((mark) => mark.trust);
+  const showCode = !known || bindsCode(held.claims);
+  // What is shown must be what the yes is for, and the catalog's copy of a file may differ from it.
+  const unread = { ...stored, source: undefined, files: undefined };
   const request: Request = {
     name,
     summary: [
-      ...(held.known ? [] : ["This entry was cloned, imported or edited by hand. Read its code."]),
+      ...(known ? [] : ["This entry was cloned, imported or edited by hand. Read its code."]),
       could.length > 0
         ? `If you approve, "${name}" could:`
         : `If you approve, "${name}" could run, with no access to your files, network or secrets.`,
       ...[...new Set(could)].map((line) => `- ${line}`),
       termInWords(held.claims, stored.watch ?? false),
     ],
-    entry: options.actor === "user" ? entry as Entry : stored,
+    entry: entry instanceof Failure || !(showCode || options.actor === "user") ? unread : entry,
     before: lastKnown && core.history.entry(lastKnown.digest!),
-    showCode: !held.known || bindsCode(held.claims),
+    showCode,
+    foreign: !known,
   };
   shown.set(request, { held, entry });
   return request;
@@ -91,8 +102,8 @@ export async function approve(
 
 function approvalOf(entry: Entry, asked: Claim[]): Approval {
   // A copied file is read once. Leave to read it again would outlive the text that the user saw.
-  const claims = asked.flatMap(({ kind, value }): Claim[] =>
-    kind !== "source" ? [{ kind, value }] : entry.watch ? [{ kind, value, imports: true }] : []
+  const claims = asked.flatMap(({ kind, value, via }): Claim[] =>
+    kind !== "source" ? [{ kind, value, via }] : entry.watch ? [{ kind, value, imports: true }] : []
   );
   return { claims, code: bindsCode(claims) ? codeDigest(entry) : undefined };
 }

@@ -83,7 +83,7 @@ function merged(old: Entry, fields: Partial<Entry>, cleared: (keyof Entry)[]): E
     canonical(entry[field]) !== canonical(old[field]);
   if (fields.source !== undefined && entry.watch && entry.source_path) {
     throw new Failure(
-      `The source of "${old.name}" follows the file ${entry.source_path}. Save that file, or ` +
+      `The source of "${old.name}" follows the file that it watches. Save that file, or ` +
         `send "watch": false with this edit.`,
     );
   }

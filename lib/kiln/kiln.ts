@@ -46,6 +46,8 @@ export interface Request {
   before?: Entry;
   /** The approval holds only for this code, so the prompt must show it. */
   showCode: boolean;
+  /** It came from outside toolkiln, so the prompt must show its other fields too. */
+  foreign: boolean;
 }
 
 export interface Context {

@@ -102,6 +102,7 @@ export async function packagesOf(
     pinned: entry.pinned,
     interpreter: await core.interpreter(entry.language),
     state: core.project.state,
+    project: core.project.root,
     signal: context.signal ? AbortSignal.any([context.signal, core.closing]) : core.closing,
     onProgress: (message) => context.onProgress?.({ done: ++done, message }),
   });

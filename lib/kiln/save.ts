@@ -9,7 +9,15 @@ import {
   uncovered,
   watchedFiles,
 } from "../grants/claims.ts";
-import { type Account, type Action, type Mark, nextRevision } from "../grants/ledger.ts";
+import {
+  type Account,
+  type Action,
+  type Approval,
+  type Mark,
+  nextRevision,
+} from "../grants/ledger.ts";
+import { refuseNested } from "../grants/nested.ts";
+import { checkFor } from "./advice.ts";
 import type { Core } from "./core.ts";
 import type { Draft } from "./drafts.ts";
 import { requirePassed, runExamples } from "./examples.ts";
@@ -39,11 +47,22 @@ export async function save(core: Core, saving: Saving): Promise<Saved | undefine
   const { draft, action, over, context } = saving;
   const snapshot = core.inventory.recheck(draft.entry.name);
   const { entry, unread, leave } = await readable(core, snapshot, draft);
-  const claims = snapshot.claimsOf(entry);
+  const claims = checkFor(core, draft.known, () => snapshot.claimsOf(entry));
+  if (draft.known) {
+    const had = [...over?.known ? over.claims : [], ...over?.account.approval?.claims ?? []];
+    refuseNested(uncovered(claims, had));
+  }
   const granted = [...snapshot.granted(entry, draft.known), ...leave];
   const checked = (draft.known || core.options.trustCatalog) && entry.source !== undefined &&
     uncovered(claims, granted).length === 0;
   let held = over;
+
+  /** A file that is no longer watched is no longer protected, so the leave to follow it ends. */
+  function keptFor(entry: Entry, approval?: Approval): Approval | undefined {
+    const [watched] = watchedFiles(entry, core.project);
+    const kept = ({ kind, value }: Claim): boolean => kind !== "source" || value === watched;
+    return approval && { ...approval, claims: approval.claims.filter(kept) };
+  }
 
   async function store(entry: Entry): Promise<boolean> {
     const digest = entryDigest(entry);
@@ -56,7 +75,7 @@ export async function save(core: Core, saving: Saving): Promise<Saved | undefine
       account(before) {
         const revision = nextRevision(before);
         const mark: Mark = { revision, action, at: Date.now(), digest, trust, checked, unread };
-        const approval = over ? before.approval : undefined;
+        const approval = over && keptFor(entry, before.approval);
         return withLeave({ ...before, approval, marks: [...before.marks, mark] }, leave);
       },
     }]);
@@ -114,11 +133,10 @@ async function readable(core: Core, snapshot: Snapshot, draft: Draft): Promise<R
   const { project, options } = core;
   let { entry } = draft;
   const byUser = options.actor === "user" && draft.known;
-  if (entry.source_path !== undefined) {
-    entry = {
-      ...entry,
-      source_path: checkSourcePath(project, entry.source_path, entry.language),
-    };
+  const { source_path: path, language } = entry;
+  if (path !== undefined) {
+    const source_path = checkFor(core, draft.known, () => checkSourcePath(project, path, language));
+    entry = { ...entry, source_path };
   }
   // Errors quote the entry, so one that is hidden from the agent is checked when it is approved.
   if (!draft.known && !options.trustCatalog) return { entry, leave: [] };

@@ -1,5 +1,6 @@
 import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
 import { fitsIn } from "../clip.ts";
+import { stringifyExact } from "../json/exact.ts";
 import type { Request } from "../kiln/kiln.ts";
 import { indent, plain } from "../plain_text.ts";
 
@@ -8,8 +9,13 @@ const PROMPT_BYTES = 60_000;
 
 /** The form that puts a request to the user; nothing if it is too long to show. */
 export function promptFor(request: Request): ElicitRequestFormParams | undefined {
-  const { summary, entry, showCode } = request;
-  const files = showCode ? [["Its code", entry.source], ...Object.entries(entry.files ?? {})] : [];
+  const { summary, entry: { source, files: imports = {}, ...fields }, showCode, foreign } = request;
+  const title = fields.entry_point ? `Its code, which starts at ${fields.entry_point}` : "Its code";
+  const files = [
+    // Once it is trusted, the agent reads its description and schemas as instructions.
+    ...foreign ? [["Its entry", stringifyExact(fields, 1)]] : [],
+    ...showCode ? [[title, source], ...Object.entries(imports)] : [],
+  ];
   const sections = [
     summary.map((fact) => fact.replace(/\r?\n/g, "\\n")).join("\n"),
     ...files.filter(([, code]) => code).map(([title, code]) =>

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { clip } from "../clip.ts";
 import { Failure, messageOf } from "../failure.ts";
+import { programPath } from "../sandbox/programs.ts";
 import { writeAtomic } from "../state/atomic_write.ts";
 import { makePrivateFolder } from "../state/folder.ts";
 import { type Choice, pathOf, rootOf } from "./cache.ts";
@@ -36,7 +37,7 @@ export async function installAfresh(request: InstallRequest): Promise<Installed>
     const chosen = await INSTALLERS[registry]({
       ...request,
       pinned: request.pinned ?? {},
-      env: request.env ?? Deno.env.toObject(),
+      env: request.env ?? { ...Deno.env.toObject(), PATH: programPath(request.project) },
       onProgress: (message) => request.onProgress?.(redact(message)),
       work,
       target,

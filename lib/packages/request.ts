@@ -13,6 +13,8 @@ export interface InstallRequest {
   interpreter: Interpreter;
   /** The state folder. */
   state: string;
+  /** No installer is taken from this folder. */
+  project?: string;
   /** Where the user's registry settings are looked for; by default the server's environment. */
   env?: Record<string, string>;
   signal?: AbortSignal;

@@ -1,3 +1,4 @@
+import { existingPath } from "../state/look_up.ts";
 import { isWithin } from "../state/real_path.ts";
 import { findProgram } from "./programs.ts";
 import type { Launch } from "./sandbox.ts";
@@ -13,7 +14,7 @@ const decoder = new TextDecoder();
 export function filesToRun(
   { command, policy, env, cwd }: Launch,
 ): { run: string[]; read: string[] } {
-  const own = realPath(command);
+  const own = existingPath(command);
   const run = new Set([command]);
   const read: string[] = [];
   const visit = (program: string): void => {
@@ -22,7 +23,7 @@ export function filesToRun(
       for (const helpers of beside.run) run.add(helpers);
       read.push(...beside.read);
     }
-    for (const needed of interpretersOf(program, env.PATH ?? "").map(realPath)) {
+    for (const needed of interpretersOf(program, env.PATH ?? "").map(existingPath)) {
       // A tool may be able to write the program, so its first line must not open up just any file.
       if (!needed || run.has(needed) || !isBinary(headOf(needed))) continue;
       run.add(needed);
@@ -33,15 +34,23 @@ export function filesToRun(
   return { run: [...run], read };
 }
 
+/** Whether a file starts as a program does. Its mode says nothing on some file systems. */
+export function looksLikeProgram(path: string): boolean {
+  const head = headOf(path);
+  const start = decoder.decode(head.subarray(0, 2));
+  return Deno.build.os === "windows" || isBinary(head) || start === "#!";
+}
+
 /** An installed program's helpers, data and libraries, by the usual layout around `bin`. */
 function companionsOf(program: string): { run: string[]; read: string[] } {
   const [, prefix, name] = /^(.*)\/s?bin\/([^/]+)$/.exec(program) ?? [];
-  const home = realPath(Deno.env.get("HOME") ?? "/");
+  const home = existingPath(Deno.env.get("HOME") ?? "/");
   // There, `share` and `lib` hold the user's own data.
   if (!name || prefix === home || prefix === `${home}/.local`) return { run: [], read: [] };
   const under = (folder: string): string[] =>
     [name, `${name}-core`].map((own) => `${prefix}/${folder}/${own}`);
-  const unlinked = (paths: string[]): string[] => paths.filter((path) => realPath(path) === path);
+  const unlinked = (paths: string[]): string[] =>
+    paths.filter((path) => existingPath(path) === path);
   return {
     run: unlinked([...under("libexec"), ...under("lib")]),
     read: unlinked([...under("share"), `${prefix}/lib`, `${prefix}/etc/${name}config`]),
@@ -88,12 +97,4 @@ function headOf(path: string): Uint8Array {
     file.readSync(head);
   } catch { /* Starting it will say what is wrong. */ }
   return head;
-}
-
-export function realPath(path: string): string | undefined {
-  try {
-    return Deno.realPathSync(path);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,30 @@
+import { existingPath } from "../state/look_up.ts";
+import { isWithin } from "../state/real_path.ts";
+
 const WINDOWS = Deno.build.os === "windows";
+const DELIMITER = WINDOWS ? ";" : ":";
+export const ABSOLUTE = WINDOWS ? /^([a-z]:[\\/]|\\\\)/i : /^\//;
+
+/**
+ * The server's PATH without the project's folders, whose programs came with a clone or from a tool.
+ * An environment that the user activated stays.
+ */
+export function programFolders(project?: string): string[] {
+  const activated = ["VIRTUAL_ENV", "CONDA_PREFIX"].flatMap((name) => {
+    const prefix = Deno.env.get(name);
+    return (prefix && existingPath(prefix)) || [];
+  });
+  return (Deno.env.get("PATH") ?? "").split(DELIMITER).filter((folder) => {
+    if (!ABSOLUTE.test(folder)) return false;
+    const real = existingPath(folder) ?? folder;
+    return !project || !isWithin(project, real) || activated.some((top) => isWithin(top, real));
+  });
+}
+
+/** `programFolders` as the value of a PATH variable. */
+export function programPath(project?: string): string {
+  return programFolders(project).join(DELIMITER);
+}
 
 /**
  * Where `name` is found on a PATH, with symlinks left as they are. Relative entries are passed
@@ -6,8 +32,8 @@ const WINDOWS = Deno.build.os === "windows";
  */
 export function findProgram(name: string, pathVariable: string): string | undefined {
   const endings = WINDOWS ? [".exe", ".com", ""] : [""];
-  for (const folder of pathVariable.split(WINDOWS ? ";" : ":")) {
-    if (!(WINDOWS ? /^([a-z]:[\\/]|\\\\)/i : /^\//).test(folder)) continue;
+  for (const folder of pathVariable.split(DELIMITER)) {
+    if (!ABSOLUTE.test(folder)) continue;
     const stem = `${folder.replace(/[\\/]+$/, "")}${WINDOWS ? "\\" : "/"}${name}`;
     const found = endings.map((ending) => stem + ending).find(isProgram);
     if (found) return found;

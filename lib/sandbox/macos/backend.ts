@@ -1,11 +1,12 @@
 import { messageOf } from "../../failure.ts";
+import { existingPath } from "../../state/look_up.ts";
 import type { Backend, Started } from "../backend.ts";
 import { Gate } from "../net/gate.ts";
 import { LoopbackServer } from "../net/loopback_server.ts";
 import { serveProxy } from "../net/proxy.ts";
 import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../net/variables.ts";
 import { startPlain } from "../portable/backend.ts";
-import { filesToRun, realPath } from "../program_files.ts";
+import { filesToRun } from "../program_files.ts";
 import type { Launch, Listener, Policy, SandboxStatus } from "../sandbox.ts";
 import { closedPaths, makeScratch, removeScratch } from "../scratch.ts";
 import { seatbeltArguments } from "./profile.ts";
@@ -83,5 +84,5 @@ async function prove(): Promise<SandboxStatus> {
 
 /** Seatbelt matches the path that a file really has. */
 function resolved(paths: string[]): string[] {
-  return paths.flatMap((path) => realPath(path) ?? []);
+  return paths.flatMap((path) => existingPath(path) ?? []);
 }
