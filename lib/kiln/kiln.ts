@@ -134,6 +134,8 @@ export interface Kiln {
   /** Oldest first. */
   log(): Event[];
   interpreter(language: Language): Promise<Interpreter>;
+  /** Loads the code that a first call would wait for. Starts no worker, and never rejects. */
+  preload(): Promise<void>;
 
   /**
    * Hears of every change to `tools()`, whoever made it; of this kiln's own, before the method

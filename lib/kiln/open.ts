@@ -9,6 +9,7 @@ import { Log } from "../grants/log.ts";
 import { Secrets } from "../grants/secrets.ts";
 import { standingClaims } from "../grants/standing.ts";
 import { LIMITS } from "../limits.ts";
+import { sandboxStatus } from "../sandbox/mod.ts";
 import { endThreads } from "../schemas/threads.ts";
 import { diskShelf, memoryShelf } from "../state/shelf.ts";
 import { callTool, runnableFor } from "./call.ts";
@@ -91,6 +92,14 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     secrets,
     log: () => log.read(),
     interpreter: core.interpreter,
+    async preload() {
+      try {
+        const languages = new Set(tools().flatMap(({ entry }) => entry?.language ?? []));
+        await Promise.all([sandboxStatus(), ...[...languages].map(runnerFor)]);
+      } catch {
+        // The call meets the same failure, and has someone to tell.
+      }
+    },
     onChange: (listener) => watcher.listen(listener),
     async close() {
       closing.abort();

@@ -25,6 +25,9 @@ import { builtinResult, errorResult, toolResult } from "./results.ts";
 import type { Settings } from "./settings.ts";
 import { SuspendedCalls } from "./suspended_calls.ts";
 
+/** Long enough for the client's first `tools/list` to be answered first. */
+const PRELOAD_MS = 10;
+
 /** Answers the requests of every connection from one kiln. */
 export class Service {
   readonly resources: Resources = new Resources();
@@ -32,6 +35,7 @@ export class Service {
   readonly #settings: Settings;
   readonly #onChange: () => void;
   readonly #builtins: Map<string, Definition>;
+  readonly #preload: ReturnType<typeof setTimeout>;
   #opened?: { kiln: Kiln; listing: Listing };
 
   constructor(settings: Settings, onChange: () => void) {
@@ -41,6 +45,7 @@ export class Service {
       .filter(({ name }) => !(settings.options.readOnly && CHANGING.has(name)));
     this.#builtins = new Map(served.map((definition) => [definition.name, definition]));
     unlessFailing(() => this.#open());
+    this.#preload = setTimeout(() => this.#opened?.kiln.preload(), PRELOAD_MS);
   }
 
   async listTools(): Promise<ListToolsResult> {
@@ -79,6 +84,7 @@ export class Service {
   }
 
   async close(): Promise<void> {
+    clearTimeout(this.#preload);
     this.#suspended.close();
     this.#opened?.listing.close();
     await this.#opened?.kiln.close();

@@ -51,6 +51,8 @@ export function commands() {
     javascript: node,
     python: [
       printed("python3", "-c", "import sys; print(sys.executable)"),
+      // Whatever this machine's site-packages run at start would flatter us.
+      "-S",
       "-c",
       "import json, sys; n = json.loads(sys.argv[1])['n']; print(json.dumps(n * n))",
     ],
