@@ -11,6 +11,7 @@ import { decodeArguments } from "../schemas/decode.ts";
 import { type Validator, validatorFor } from "../schemas/validator.ts";
 import { refusalAdvice } from "./advice.ts";
 import type { CallContext, Core } from "./core.ts";
+import { diagnosed } from "./diagnose.ts";
 import type { Runnable } from "./runnables.ts";
 
 const validators = new WeakMap<JsonObject, Validator>();
@@ -35,7 +36,7 @@ export async function invoke(
         `Its input schema is: ${clip(stringifyExact(schema), LIMITS.logBytes)}`,
     );
   }
-  const outcome = await runOn(core.runnables.pools.of(runnable), args, {
+  const ran = await runOn(core.runnables.pools.of(runnable), args, {
     timeoutMs,
     spentMs: input.spentMs,
     signal,
@@ -43,12 +44,8 @@ export async function invoke(
     callTool: (name, args, signal) =>
       callOther(core, runnable, { name, args, signal, callers, onProgress: call.onProgress }),
   });
-  if ("fault" in outcome) {
-    const { fault } = outcome;
-    if (fault.refusal) fault.message += refusalAdvice(core, entry, fault.refusal);
-    return outcome;
-  }
-  if (!entry.output_schema) return outcome;
+  const outcome = diagnosed(core, runnable, ran);
+  if ("fault" in outcome || !entry.output_schema) return outcome;
   const output = await check(entry.output_schema, parseExact(outcome.json), { timeoutMs, signal });
   if (output.problems.length === 0) return outcome;
   const message = `The result does not match the tool's output_schema:\n${listed(output.problems)}`;

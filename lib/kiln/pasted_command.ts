@@ -11,7 +11,7 @@ export function commandFor({ root, state }: Project, words: string[], operand?: 
   return shellWords([
     ...(moved ? ["env", `TOOLKILN_HOME=${state}`] : []),
     ...ownCommand(),
-    words[0],
+    ...words[0].split(" "),
     ...(operand?.startsWith("-") ? [...flags, "--", operand] : [...operands, ...flags]),
   ]);
 }

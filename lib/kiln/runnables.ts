@@ -18,6 +18,8 @@ export interface Runnable extends Recipe {
   /** Of the catalog's entry, which `entry` may complete. */
   digest: string;
   revocations: number;
+  /** The declared variables that have no value, and could be given one. */
+  unset: string[];
   /** Whether its scopes and secrets are still those that its workers were given. */
   fresh(): boolean;
 }
@@ -100,6 +102,9 @@ export class Runnables {
 
     const keepAlive = entry.keep_alive ?? false;
     const { digest } = allowed;
-    return { entry, digest, revocations, keepAlive, job, fresh: () => stamp() === first };
+    const unset = variables.filter((name) =>
+      variable(name) === undefined && !options.withheld?.includes(name)
+    );
+    return { entry, digest, revocations, unset, keepAlive, job, fresh: () => stamp() === first };
   }
 }

@@ -1,5 +1,5 @@
-import { posix } from "node:path";
 import type { Refusal } from "../../lib/sandbox/sandbox.ts";
+import { fileRefusal, lastComplaint, refusalOfProgram, runRefusal } from "../complaints.ts";
 import { frameNamedIn, type Listing } from "./traceback.ts";
 
 export interface Evidence {
@@ -12,44 +12,36 @@ export interface Evidence {
   listing: Listing;
 }
 
-const DENIED = /^(.+?): (?:line \d+: )?(.*): (?:Permission denied|Operation not permitted)$/;
-const QUOTED = /[‘'"`](.+?)[’'"](?=$|[ :])/g;
 /** A pattern, as the line may be only a part of a command: `done >"$out"`. */
 const REDIRECT = /(?<![<>])(<>|>>|>\|?|<)(?![<>&(])\s*((?:"[^"]*"|'[^']*'|[^\s;|&<>)"'])+)/g;
-const WRITES = /\b(creat|touch|remov|mov|mak|overwrit|writ|chang|temporary file)/i;
-const WRITERS = /^(tee|touch|mkdir|rm|rmdir|mv|ln|chmod|mktemp|truncate)$/;
-/** With no verb in its message, such a program may have been refused either way. */
-const READERS_AND_WRITERS = /^(cp|dd|install|rsync|gzip|tar)$/;
-const STARTERS = /^(env|xargs|timeout|nice|nohup)$/;
+/** What `set -u` and `${NAME:?}` say, of a name that looks like an environment variable's. */
+const UNSET = /: line \d+: (?!ARG_)([A-Z][A-Z0-9_]*): (.*)$/;
 
-/** What the kernel refused, from the way in which Bash and the standard programs say so. */
+/** What the sandbox withheld, from the way in which Bash and the standard programs say so. */
 export function refusalOf(evidence: Evidence): Refusal | undefined {
-  const { stderr, status, cwd } = evidence;
-  const match = stderr.split("\n").map((line) => DENIED.exec(line)).findLast(Boolean);
-  if (!match) return undefined;
-  const [line, speaker, subject] = match;
-  if (/^(kill|connect|socket|ulimit)\b|^\/dev\/(tcp|udp)\//.test(subject)) return undefined;
-  const program = posix.basename(speaker);
-  const quoted = [...subject.matchAll(QUOTED)].at(-1)?.[1];
-  const words = quoted === undefined ? "" : subject.replace(QUOTED, "");
-  const path = quoted ?? subject.replace(/^(can't read|cannot read:|cannot open|exec:|cd:) /, "");
-  const frame = frameNamedIn(line);
+  const { stderr, status, cwd, command = "", listing } = evidence;
+  const variable = unsetVariable(evidence);
+  if (variable) return { permission: "env", value: variable };
+  const complaint = lastComplaint(stderr);
+  if (!complaint) return undefined;
+  const frame = frameNamedIn(complaint.line);
+  if (!frame) return refusalOfProgram(complaint, cwd);
 
+  const { path } = complaint;
   // Bash 3.2 gives status 1 for a program that it may not start.
-  const started = status === 126 || evidence.command?.split(" ", 1)[0] === path;
-  if (frame ? started : STARTERS.test(program)) {
-    const name = path.replace(/: .*bad interpreter$/, "");
-    const isPath = cwd && name.includes("/");
-    return { permission: "run", value: isPath ? posix.resolve(cwd, name) : name };
-  }
-  let writes: boolean | undefined = WRITES.test(words) || WRITERS.test(program);
-  if (frame) {
-    // A compound command's redirection is not part of the command that was noted.
-    writes = redirectWrites(evidence.command ?? "", path) ??
-      redirectWrites(evidence.listing.lineAt(frame) ?? "", path);
-  } else if (!words && READERS_AND_WRITERS.test(program)) writes = undefined;
-  if (writes === undefined || (!cwd && !path.startsWith("/"))) return undefined;
-  return { permission: writes ? "write" : "read", value: posix.resolve(cwd ?? "/", path) };
+  if (status === 126 || command.split(" ", 1)[0] === path) return runRefusal(path, cwd);
+  // A compound command's redirection is not part of the command that was noted.
+  const writes = redirectWrites(command, path) ?? redirectWrites(listing.lineAt(frame) ?? "", path);
+  return writes === undefined ? undefined : fileRefusal(writes, path, cwd);
+}
+
+function unsetVariable({ stderr, listing }: Evidence): string | undefined {
+  const last = stderr.split("\n").at(-1)!;
+  const [, name, said] = UNSET.exec(last) ?? [];
+  const frame = name && frameNamedIn(last);
+  if (!frame) return undefined;
+  const demanded = new RegExp(`\\{${name}:?\\?`).test(listing.lineAt(frame) ?? "");
+  return demanded || said === "unbound variable" ? name : undefined;
 }
 
 /** Bash names the file that it could not open, but not what for. */

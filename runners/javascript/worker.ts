@@ -117,8 +117,7 @@ function greet(greeting: Greeting): void {
   builtins.guard((name, exports) =>
     name === "process" ? Object.assign(exports, { exit, reallyExit: exit }) : exports
   );
-  const { permissions } = greeting;
-  if (typeof permissions === "object" && !permissions.run) builtins.guard(refusePrograms);
+  if (typeof greeting.permissions === "object") builtins.guard(refusePrograms);
   if (greeting.closeRoutes) closeRoutes(builtins);
   // An error before this point is the runner's own, and ends the process with its message.
   addEventListener("error", crash);

@@ -23,6 +23,8 @@ WATCHED = frozenset(
     "sqlite3.connect subprocess.Popen".split()
 )
 attempts: Any = deque(maxlen=32)
+# The folders that glob and os.walk were asked for. Both take one that is refused for an empty one.
+listed: list[Any] = []
 
 REHEARSAL = {
     "source": "def main(*a, **k):\n return {'a': [1 + 1, 0.5 * 3, f'{a}', None, str(k)]}",
@@ -34,6 +36,8 @@ def watch(event: str, args: tuple[Any, ...]) -> None:
     if event in WATCHED:
         # Holding a socket would keep it open.
         attempts.append((event, args[1] if event == "socket.connect" else args))
+    elif event == "os.scandir" and len(listed) < 32:
+        listed.append(args[0])
 
 
 class Child:
@@ -112,6 +116,7 @@ class Child:
     def answer(self, program: Program, heard: int, told: int, outputs: list[int]) -> None:
         _, channel.call_id, arguments = channel.receive(b"call", heard)
         attempts.clear()
+        listed.clear()
         try:
             kind, payload = b"result", codec.encode(program.run(arguments.decode()))
         except BaseException as error:
@@ -121,6 +126,10 @@ class Child:
         if os.getpid() != self.pid:
             # The tool forked, and its copy came back here.
             os._exit(0)
+        if listed:
+            from .refusals import report_unlisted
+
+            report_unlisted()
         if not self.request["keepAlive"]:
             finish(program is self.program)
         for stream in (sys.stdout, sys.stderr):

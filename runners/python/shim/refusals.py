@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .child import attempts
+from .child import attempts, listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +28,20 @@ def refusal_of(chain: list[BaseException], granted: dict[str, list[str]] | None)
         if found:
             return {"permission": found[0], "value": found[1]}
     return None
+
+
+def report_unlisted() -> None:
+    """Complains as a standard program would, which the server answers with advice."""
+    for folder in ["." if item is None else item for item in listed]:
+        try:
+            if is_path(folder):
+                os.scandir(folder).close()
+        except PermissionError as error:
+            path = os.path.abspath(os.fsdecode(folder))
+            os.write(2, os.fsencode(f"python: cannot list '{path}': {error.strerror}\n"))
+            return
+        except (OSError, ValueError):
+            pass
 
 
 def raiser(error: BaseException) -> Any:

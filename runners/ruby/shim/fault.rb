@@ -8,6 +8,8 @@ module Toolkiln
                  truncate|mkfifo|copy_stream)\z/x.freeze
     DENIED = /\A[\w ]+?(?: @ \w+)? - (.+)\z/m.freeze
     SHOWN_FRAMES = 24
+    NO_GEMS = "A tool can require the standard library, and gems that the user has installed. " \
+              "For other packages, write it in Python or TypeScript, with \"dependencies\"."
 
     # @param error [Exception]
     # @param program [Program]
@@ -31,6 +33,7 @@ module Toolkiln
     end
 
     def message
+      return "#{@error.message}. #{NO_GEMS}" if @error.is_a?(LoadError) && @error.path
       return @error.message unless @error.is_a?(SystemExit)
 
       "The tool called exit with status #{@error.status}. Return a value, or raise an error."
@@ -62,8 +65,12 @@ module Toolkiln
 
     def refusal(error)
       return error.refusal if error.is_a?(ToolError)
-      return unless [Errno::EACCES, Errno::EPERM, Errno::EXDEV].include?(error.class)
+      return { permission: "env", value: readable(error.key) } if unset_variable?(error)
 
+      file_refusal(error) if [Errno::EACCES, Errno::EPERM, Errno::EXDEV].include?(error.class)
+    end
+
+    def file_refusal(error)
       subject = readable(error.message)[DENIED, 1]
       return if subject.nil? || subject.match?(/\A\w+\(2\)|\AFailed to open/)
 
@@ -73,6 +80,13 @@ module Toolkiln
       # Of `rename` and `link`, the message has both paths.
       path = subject[/\A\(.*, (.*)\)\z/m, 1] || subject
       { permission: permission, value: readable(File.absolute_path(path)) }
+    end
+
+    def unset_variable?(error)
+      error.is_a?(KeyError) && error.receiver.equal?(ENV)
+    rescue ArgumentError
+      # A KeyError that was raised by hand has no receiver.
+      false
     end
 
     def permission_for(error)

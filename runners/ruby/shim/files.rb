@@ -25,12 +25,36 @@ module Toolkiln
         File::NULL
       end
 
+      # Dir.glob takes a folder that is refused for an empty one. This complains as a standard
+      # program would, which the server answers with advice.
+      def report_unlisted(pattern, base)
+        start = File.path(pattern)[/\A[^*?\[{]*/].sub(%r{[^/]*\z}, "")
+        folder = File.absolute_path(start, base.is_a?(Dir) ? base.path : base)
+        Dir.open(folder).close
+      rescue Errno::EACCES, Errno::EPERM
+        Kernel.warn("ruby: cannot list '#{folder}': Permission denied")
+      rescue SystemCallError
+        nil
+      end
+
       def writing?(arguments)
         options = arguments.last.is_a?(Hash) ? arguments.last : {}
         mode = options[:mode] || arguments.first
         return mode.anybits?(File::WRONLY | File::RDWR | File::CREAT) if mode.is_a?(Integer)
 
         mode.is_a?(String) && mode.match?(/\A([wa]|r[bt]?\+)/)
+      end
+    end
+
+    # Prepended to Dir's own methods.
+    module Globs
+      %i[glob []].each do |name|
+        define_method(name) do |*arguments, **options, &block|
+          found = super(*arguments, **options, &block)
+          pattern = Array(arguments.first).first
+          Files.report_unlisted(pattern, options[:base]) if pattern && !found&.any?
+          found
+        end
       end
     end
 

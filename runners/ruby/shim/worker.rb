@@ -121,5 +121,6 @@ end
 
 Object.include(Toolkiln::Context)
 File.prepend(Toolkiln::Files)
+Dir.singleton_class.prepend(Toolkiln::Files::Globs)
 $LOADED_FEATURES << "toolkiln.rb"
 (Toolkiln.worker = Toolkiln::Worker.new).serve
