@@ -13,6 +13,7 @@ import layout from "./shim/layout.py" with { type: "text" };
 import leftovers from "./shim/leftovers.py" with { type: "text" };
 import parent from "./shim/parent.py" with { type: "text" };
 import plain from "./shim/plain.py" with { type: "text" };
+import pools from "./shim/pools.py" with { type: "text" };
 import preload from "./shim/preload.py" with { type: "text" };
 import program from "./shim/program.py" with { type: "text" };
 import refusals from "./shim/refusals.py" with { type: "text" };
@@ -35,6 +36,7 @@ const MODULES = {
   leftovers,
   parent,
   plain,
+  pools,
   preload,
   program,
   refusals,

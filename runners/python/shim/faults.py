@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from . import codec
+from . import api, codec, pools
 from .refusals import raiser, refusal_of
 
 TYPE_CHECKING = False
@@ -71,12 +71,11 @@ def message_of(error: BaseException, request: dict[str, Any]) -> str:
         ).strip()
     if isinstance(error, ModuleNotFoundError) and error.name:
         return f"{text}. {missing_module(error.name)}"
-    module = raiser(error).f_globals.get("__name__")
-    if isinstance(error, PermissionError) and module == "multiprocessing.synchronize":
-        return (
-            f"{text}. The sandbox has no shared memory, which the locks, queues and pools of "
-            "multiprocessing need. Use threads or subprocess."
-        )
+    helper = text.partition("'")[2].partition("'")[0]
+    if isinstance(error, NameError) and helper in api.__all__:
+        return f"{text}. Add `from toolkiln import {helper}`."
+    if isinstance(error, PermissionError) and raiser(error).f_globals is vars(pools):
+        return f'{text}. In the sandbox, multiprocessing works only with the start method "fork".'
     if isinstance(error, getattr(sys.modules.get("subprocess"), "CalledProcessError", ())):
         said = vars(error).get("stderr") or ""
         return (

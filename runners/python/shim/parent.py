@@ -8,7 +8,7 @@ import os
 import sys
 from _sitebuiltins import Quitter
 
-from . import channel, codec
+from . import channel, codec, pools
 from .child import Child
 from .program import Program
 
@@ -38,6 +38,7 @@ def prepare(program: Program, request: dict[str, Any]) -> None:
     sys.argv[:] = [program.path]
     sys.prefix = sys.exec_prefix = request.get("prefix", sys.prefix)
     vars(builtins).update({name: Quitter(name, "") for name in ("exit", "quit")})
+    pools.install(confined="granted" in request)
     for path in program.sources:
         try:
             program.compile(path)

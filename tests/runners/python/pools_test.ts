@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { once, python, test } from "./python.ts";
+
+const SOURCE = `import multiprocessing as mp
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.pool import ThreadPool
+
+def square(n): return n * n
+
+def count(total):
+    for _ in range(500):
+        with total.get_lock():
+            total.value += 1
+
+def main(args):
+    total = mp.Value("i", 0)
+    counters = [mp.Process(target=count, args=(total,)) for _ in range(2)]
+    for counter in counters: counter.start()
+    for counter in counters: counter.join()
+    with mp.Pool(2) as pool: squares = pool.map(square, [1, 2])
+    with ProcessPoolExecutor(2) as pool: squares += pool.map(square, [3])
+    with ThreadPool(2) as pool: squares += pool.map(square, [4])
+    return [total.value, squares]`;
+
+for (const keepAlive of [false, true]) {
+  test(`multiprocessing's pools, locks and values work, with keep_alive ${keepAlive}`, async () => {
+    await using tool = await python(SOURCE, { keepAlive });
+    for (let call = 0; call < 2; call++) {
+      assert.deepEqual(await tool.result(), [1000, [1, 4, 9, 16]]);
+    }
+  });
+}
+
+test("a lock's memory lasts as long as the lock", async () => {
+  const { result } = await once(`import multiprocessing as mp
+def main(args):
+    acquire = mp.Lock().acquire
+    for _ in range(1000): mp.Lock()
+    return [acquire(False), acquire(False), len(sys.modules["_toolkiln.pools"].held)]`);
+  assert.deepEqual(result, [true, false, 2]);
+}, Deno.build.os !== "linux");
+
+test("another start method is refused by name", async () => {
+  const { fault } = await once(`import multiprocessing as mp
+def main(args): mp.get_context("spawn").Pool(1)`);
+  assert.match(fault.message, /only with the start method "fork"/);
+}, Deno.build.os !== "linux");
