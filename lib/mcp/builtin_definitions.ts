@@ -6,16 +6,16 @@ import type { Tool } from "@modelcontextprotocol/server";
 const ADD = `Save a new tool. Its source defines main and returns JSON data:
 python: def main(city: str, days: int = 3): (arguments as keywords; may be async)
 typescript: export async function main({ city }: { city: string }, context) {
-javascript: the same, untyped. Runs on Deno: fetch and node: modules work
+javascript: the same, untyped. Both run on Deno: fetch and node: modules work
 ruby: def main(city:, days: 3)
 bash: a script under set -e. Arguments are $ARG_city, and JSON in $1. Stdout is the result
 Prints become logs; to fail, throw. Each call starts clean, in the project folder, with no stdin.
-SANDBOX: a tool has only its temp folder. Every other file (the project's too), host or variable \
+SANDBOX: a tool has only its temp folder ($TMPDIR). Every other file (the project's too), host or variable \
 must be in permissions. A tool that asks for any, or for dependencies, is "pending" until the \
 user approves.
 Helpers: progress(done, total, message); call(name, args) returns another tool's result; return \
-image(bytes, mime_type) to show a picture. JS: context.progress, await context.call, \
-context.image. Python: from toolkiln import progress, call, image. Ruby: plain methods. \
+image(bytes, mime_type), by itself, to show a picture. JS: context.progress, await context.call, \
+context.image. Python: from toolkiln import progress, call, image (no await). Ruby: plain methods. \
 Bash: progress 1 2 text, call NAME JSON, image FILE. For any MCP \
 content, return {"$content": [blocks]}.`;
 
@@ -45,7 +45,7 @@ const ENTRY_FIELDS: Record<string, Schema> = {
   input_schema: {
     type: "object",
     description: "JSON Schema of the arguments, with an object root. Leave it out to infer it " +
-      "from Python hints, TypeScript types or JSDoc; give it for Bash and Ruby",
+      "from Python hints or TypeScript types; give it for plain JavaScript, Bash and Ruby",
   },
   output_schema: { type: "object", description: "JSON Schema that the result must match" },
   examples: {
@@ -61,7 +61,7 @@ const ENTRY_FIELDS: Record<string, Schema> = {
       write: texts('Includes read. Name a subfolder or files, not "."'),
       net: texts("host, host:port or *.domain"),
       env: texts("Names of variables and secrets"),
-      run: texts("Programs to start, such as git"),
+      run: texts('Programs to start, such as git (which needs read ".")'),
       tools: texts("Tools that it calls"),
       unsandboxed: { type: "boolean", description: "Last resort: the user's full access" },
     },

@@ -46,6 +46,10 @@ export function unimportable(specifier: string, dependencies: string[]): string 
   }
   const { name, version } = splitPackage(specifier);
   if (dependencies.includes(name)) return undefined;
+  if (name === "toolkiln") {
+    return `Cannot import "toolkiln". The helpers are on the entry point's second parameter: ` +
+      `main(args, context) has context.progress, context.call and context.image.`;
+  }
   const spec = JSON.stringify(version ? `${name}@${version}` : name);
   return `Cannot import "${specifier}": the package is not declared. Add ${spec} to the tool's ` +
     `"dependencies", as in "dependencies": [${spec}].`;

@@ -1,12 +1,12 @@
 import { isBuiltin } from "node:module";
 import { Failure, messageOf } from "../../../lib/failure.ts";
-import type { JsonObject } from "../../../lib/json/exact.ts";
+import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
 import { isRelative, localCandidates, missingFile, unimportable } from "../specifiers.ts";
-import { findEntry } from "./entry.ts";
+import { findEntry, isFunction } from "./entry.ts";
 import { importsOf } from "./imports.ts";
 import { inferSchema } from "./infer.ts";
 import { parse, type SourceFile } from "./parse.ts";
-import { Scope } from "./scope.ts";
+import { type Found, nameOf, Scope } from "./scope.ts";
 
 export interface Tool {
   files: SourceFile[];
@@ -16,14 +16,29 @@ export interface Tool {
   dependencies: string[];
 }
 
-function checkImport(specifier: string, from: string, { files, dependencies }: Tool): void {
+function importProblem(specifier: string, from: string, tool: Tool): string | undefined {
   if (isRelative(specifier)) {
     const candidates = localCandidates(specifier, from);
-    if (files.some(({ path }) => candidates.includes(path))) return;
-    throw new Failure(missingFile(specifier, from));
+    const captured = tool.files.some(({ path }) => candidates.includes(path));
+    return captured ? undefined : missingFile(specifier, from);
   }
-  const reason = !isBuiltin(specifier) && unimportable(specifier, dependencies);
-  if (reason) throw new Failure(reason);
+  return isBuiltin(specifier) ? undefined : unimportable(specifier, tool.dependencies);
+}
+
+/** `main(a, b)` would otherwise take the arguments object and the context, with no error. */
+function refuseSpreadArguments({ node }: Found, name: string, schema: JsonObject): void {
+  const { properties } = schema;
+  if (!isFunction(node) || !isJsonObject(properties)) return;
+  const names = node.params.map((parameter) =>
+    nameOf(parameter.type === "AssignmentPattern" ? parameter.left : parameter) ?? ""
+  );
+  if (names.length < 2 || !names.every((each) => Object.hasOwn(properties, each))) return;
+  if (/^(context|ctx)$/.test(names[1])) return;
+  const list = names.join(", ");
+  throw new Failure(
+    `${name}(${list}) would not get its arguments one by one: they come in one object. ` +
+      `Write ${name}({ ${list} }).`,
+  );
 }
 
 function checkJson({ path, source }: SourceFile): void {
@@ -44,10 +59,11 @@ export function inspect(tool: Tool, schema?: JsonObject): JsonObject {
     }
     const tree = parse(file);
     scopes.set(file.path, new Scope(file.path, tree, scopes));
-    for (const { specifier, needed } of importsOf(tree, file.typed)) {
-      if (needed) checkImport(specifier, file.path, tool);
-    }
+    const problems = importsOf(tree, file.typed).filter(({ needed }) => needed)
+      .flatMap(({ specifier }) => importProblem(specifier, file.path, tool) ?? []);
+    if (problems.length > 0) throw new Failure([...new Set(problems)].slice(0, 10).join("\n"));
   }
   const entry = findEntry(scopes.get(tool.entry)!, tool.entryPoint);
+  if (schema) refuseSpreadArguments(entry, tool.entryPoint, schema);
   return schema ?? inferSchema(entry);
 }

@@ -38,6 +38,7 @@ def read_signature(tree: Any, files: dict[str, Any], request: dict[str, Any]) ->
                 f'it. Wrap it in one. Or: {ASK} and a "call_style", "object" or "keywords".'
             )
         return {"callStyle": style}
+    refuse_context(name, entry, schema or {})
     if schema is None:
         from .inference import infer
 
@@ -102,6 +103,20 @@ def parameters(args: Any) -> list[tuple[Any, Any]]:
     positional = args.posonlyargs + args.args
     defaults = [None] * (len(positional) - len(args.defaults)) + args.defaults
     return list(zip(positional + args.kwonlyargs, defaults + args.kw_defaults))
+
+
+def refuse_context(name: str, entry: Any, schema: dict[str, Any]) -> None:
+    """JavaScript's signature, which no call would fit."""
+    needed = [item for item, default in parameters(entry.args) if default is None]
+    last = needed[-1] if needed else None
+    if not last or last.arg not in ("context", "ctx") or getattr(entry, "decorator_list", None):
+        return
+    described = last.annotation or last.arg in (schema.get("properties") or ())
+    if len(needed) > 1 and not described:
+        raise Unfit(
+            f"In Python, {name} gets no `{last.arg}`. Remove that parameter, and use `from "
+            "toolkiln import progress, call, image`. If it is an argument, give it a type hint."
+        )
 
 
 def check(name: str, entry: Any, style: str, schema: dict[str, Any]) -> None:
