@@ -3,7 +3,8 @@
 set -euo pipefail
 work=$1
 
-packages=(curl git nginx openssl procps python3-venv rubocop ruby shellcheck tzdata util-linux)
+packages=(curl git nginx openssl procps python3-venv rubocop ruby shellcheck sqlite3 tzdata
+  util-linux)
 if dpkg-query --show --showformat='${db:Status-Status}\n' "${packages[@]}" 2>&1 |
   grep -v '^installed$' >/dev/null; then
   apt-get update -qq
@@ -14,7 +15,8 @@ mkdir -p "$work/private/bin"
 npm install --silent --no-audit --no-fund --prefix "$work/private/npm" deno@2.9.6
 cp "$work"/private/npm/node_modules/@deno/linux-*-glibc/deno "$work/private/bin/"
 
-micromamba create --quiet --yes --prefix "$work/private/conda" --channel conda-forge actionlint
+micromamba create --quiet --yes --prefix "$work/private/conda" --channel conda-forge \
+  actionlint python=3.14
 ln -s "$work/private/conda/bin/actionlint" "$work/private/bin/"
 
 # Debian's own Python, as one under root's home is closed to the unprivileged run.

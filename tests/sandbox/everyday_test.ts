@@ -93,9 +93,8 @@ for (const language of Object.keys(PROBES)) {
       ["temp files", ["temp"], /^canary$/],
       ["time zones", ["zone", "Asia/Kolkata"], /05:30:00/],
     ];
-    // The other two have no SQLite of their own.
-    if (!["ruby", "bash"].includes(language)) {
-      rows.push(["SQLite", ["sqlite", "out/a.db"], /^canary$/]);
+    if (!["ruby", "bash"].includes(language) || !lacks("sqlite3")) {
+      rows.push(["SQLite", ["sqlite", "out/a.db"], /^canary$/m]);
     }
     if (language === "python") {
       rows.push(["asyncio", ["asyncio", "localhost", plain.port], /canary/]);

@@ -108,6 +108,9 @@ def main(op, a="", b=""):
     raise KeyError(op)
 `;
 
+/** Ruby and Bash have no SQLite of their own, so they give this to the `sqlite3` program. */
+const SQL = "create table t(x); insert into t values ('canary'); select x from t";
+
 const RUBY = `
 require "socket"
 
@@ -138,6 +141,7 @@ def main(op:, a: "", b: "")
   when "get" then require "net/http"; Net::HTTP.get(URI(a))
   when "post" then require "net/http"; Net::HTTP.post(URI(a), b).body
   when "git" then output("git", "log", "--format=%s")
+  when "sqlite" then output("sqlite3", a, "${SQL}")
   when "temp" then require "tempfile"; Tempfile.create { |file| file.syswrite("canary"); File.read(file) }
   when "zone" then ENV["TZ"] = a; Time.at(0).to_s
   else raise KeyError, op
@@ -164,6 +168,7 @@ scratch) echo canary >"$TMPDIR/note"; echo "$TMPDIR/note" ;;
 get) curl -sS "$a" ;;
 post) curl -sS -d "$b" "$a" ;;
 git) timeout 20 git log --format=%s ;;
+sqlite) sqlite3 "$a" "${SQL}" ;;
 temp) file=$(mktemp); cat >"$file" <<<canary; cp -p "$file" "$file.2"; touch "$file.2"; cat <(cat "$file.2") ;;
 zone) TZ=$a date -d @0 +%T ;;
 *) exit 9 ;;
