@@ -20,8 +20,8 @@ export interface Started {
   /** The least time between two looks at `usage`, which costs more on some systems. */
   watchMs: number;
   send(data: Uint8Array): void;
-  /** `bytes` may count shared pages more than once while it is within `capBytes`. */
-  usage(capBytes: number): Promise<Usage>;
+  /** Exact only so far as it takes to tell whether the tree is past `most`. */
+  usage(most: Usage): Promise<Usage>;
   sweep(keep: number): Promise<void>;
   kill(): void;
   /** The first process and then all others have ended, and their output has been heard. */

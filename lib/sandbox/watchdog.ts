@@ -1,5 +1,5 @@
 import { LIMITS } from "../limits.ts";
-import type { Started } from "./backend.ts";
+import type { Started, Usage } from "./backend.ts";
 import type { Exit } from "./sandbox.ts";
 import { holdsMoreThan } from "./scratch.ts";
 
@@ -24,6 +24,7 @@ export class Watchdog {
   #weighing?: Promise<void>;
   #weighAt = performance.now() + SCRATCH_MS;
   #pause: number;
+  #last?: Usage;
   #busy = false;
   #stopped = false;
 
@@ -61,11 +62,17 @@ export class Watchdog {
 
   async #look(): Promise<void> {
     const { memoryMb, processes, passed } = this.#bounds;
-    const capBytes = memoryMb * 1024 * 1024;
-    const usage = await this.#tree.usage(capBytes).catch(() => undefined);
+    const most = { processes, threads: LIMITS.threads, bytes: memoryMb * 1024 * 1024 };
+    const usage = await this.#tree.usage(most).catch(() => undefined);
     if (!usage) return;
-    if (usage.processes > processes || usage.threads > LIMITS.threads) passed("processes");
-    else if (usage.bytes > capBytes) passed("memory");
+    const before = this.#last ?? usage;
+    this.#last = usage;
+    // An idle tree that grows is not idle.
+    if (usage.bytes > before.bytes || usage.processes > before.processes) {
+      this.#pause = this.#tree.watchMs;
+    }
+    if (usage.processes > processes || usage.threads > most.threads) passed("processes");
+    else if (usage.bytes > most.bytes) passed("memory");
     else if (performance.now() > this.#weighAt) this.#weighing = this.#weigh();
   }
 

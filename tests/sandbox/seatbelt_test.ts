@@ -37,3 +37,24 @@ Deno.test("Seatbelt opens only the proxy and the granted loopback ports", () => 
     'network-outbound (remote tcp "localhost:5432"))',
   ]);
 });
+
+Deno.test("Seatbelt hides other processes, which its default does not", () => {
+  const { profile } = profileOf({});
+  assert.match(
+    profile,
+    /\(deny process-info\*[^]*\(allow [^(]*process-info\* \(target same-sandbox/,
+  );
+  assert.doesNotMatch(profile, /procargs|"kern\.proc|"kern\."/);
+});
+
+Deno.test("Seatbelt opens the working directory itself, and nothing in it", () => {
+  const [, profile, ...rest] = seatbeltArguments(NOTHING, 4000, { closed: ["/p"], cwd: "/p" });
+  const names = rest.filter((word) => word.endsWith("=/p")).map((word) => word.split("=")[0]);
+  assert.deepEqual(
+    profile.split("\n").filter((rule) => names.some((n) => rule.includes(`"${n}"`))),
+    [
+      `(deny file-read-data (subpath (param "${names[0]}")))`,
+      `(allow file-read-data (literal (param "${names[1]}")))`,
+    ],
+  );
+});

@@ -100,6 +100,32 @@ Deno.test("the memory cap counts the whole tree, and each page once", withPython
   assert.deepEqual((await finish(python(within), { memoryMb: 64 })).exit, { code: 0 });
 });
 
+Deno.test("a burst of forks is ended whole, also in groups of its own", withPython, async () => {
+  for (const child of ["pass", "os.setsid()"]) {
+    const burst =
+      `for _ in range(8):\n  if not os.fork(): print(os.getpid(), flush=True); ${child}`;
+    const { exit, stdout } = await finish(python(`${burst}\ntime.sleep(30)`), { memoryMb: 256 });
+    assert.equal(exit.limit, "processes");
+    await until(() =>
+      !stdout.split("\n").filter(Boolean).some((pid) => exists(`/proc/${pid}/fd/0`))
+    );
+  }
+});
+
+Deno.test("the kernel refuses a huge reservation by itself", withPython, async () => {
+  const code = `def refused(attempt):
+    try: attempt()
+    except OSError: return True
+    return False
+private = lambda size: lambda: mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE | 0x4000)
+sparse = lambda size: lambda: open("file", "w").truncate(size)
+print([refused(way(size)) for way in (private, sparse) for size in (2**30, 2**36)])`;
+  assert.equal((await finish(python(code))).stdout, "[False, True, False, True]\n");
+  using space = scratch();
+  const granted = await finish(python(code), { cwd: space.project, write: [space.project] });
+  assert.equal(granted.stdout, "[False, True, False, False]\n");
+});
+
 Deno.test("too many threads end the tree", withPython, async () => {
   const code = `threading.stack_size(65536)
 for _ in range(2100): threading.Thread(target=time.sleep, args=(30,)).start()`;

@@ -1,9 +1,10 @@
 import { type Backend, killIfThere, type Started } from "../backend.ts";
 import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../net/variables.ts";
 import type { Exit, Launch, Listener } from "../sandbox.ts";
+import { backstops } from "./backstops.ts";
 import { Census, MARK_PREFIX } from "./census.ts";
 import { confinement, proveConfinement } from "./confinement.ts";
-import { close, open, readProc } from "./descriptors.ts";
+import { close, open } from "./descriptors.ts";
 import { fileRules } from "./file_rules.ts";
 import { allowOwnProc, landlockAbi, makeRuleset } from "./landlock.ts";
 import { longs, syscall } from "./libc.ts";
@@ -15,8 +16,6 @@ import { Stream } from "./stream.ts";
 import { supervise } from "./supervisor.ts";
 
 const RLIMIT_CORE = 4;
-const RLIMIT_NPROC = 6;
-const SPARE_TASKS = 4096;
 /** Names are looked up over TCP, which the server answers, and as they were typed. */
 const RESOLVER = { RES_OPTIONS: "use-vc", LOCALDOMAIN: "." };
 
@@ -48,21 +47,12 @@ function spawnConfined(launch: Launch, first: Step[], abi: number): Spawned {
   try {
     const { steps, filter } = confinement(ruleset, abi);
     return spawn({ ...launch, env }, {
-      steps: [...first, boundTasks(), ...allowOwnProc(ruleset), ...steps],
+      steps: [...first, ...backstops(launch), ...allowOwnProc(ruleset), ...steps],
       filter,
     });
   } finally {
     close(ruleset);
   }
-}
-
-/** A backstop between two looks at the tree. The kernel counts all of a user's threads against it. */
-function boundTasks(): Step {
-  const limit = longs(0, 0);
-  syscall(SYS.prlimit64, 0, RLIMIT_NPROC, 0, limit);
-  const bound = parseInt(readProc("loadavg").split("/")[1]) + SPARE_TASKS;
-  const lower = limit[0] >= 0 && limit[0] < bound ? limit[0] : bound;
-  return ["setrlimit", RLIMIT_NPROC, longs(lower, lower)];
 }
 
 /** If the machine runs out of memory between two looks, the kernel ends a tool first. */
@@ -107,9 +97,13 @@ function attend(
     trace: MARK_PREFIX,
     watchMs: 15,
     send: (data) => channel.send(data),
-    usage: (capBytes) => Promise.resolve(census.usage(capBytes)),
+    usage: (most) => Promise.resolve(census.usage(most)),
     sweep: (keep) => census.sweep(keep),
-    kill,
+    kill() {
+      kill();
+      // Those that left the group may be forking too, and would soon leave the server no CPU.
+      if (!reaped) census.killWatched();
+    },
     finished: finish(),
   };
 }

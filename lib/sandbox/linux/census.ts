@@ -35,6 +35,7 @@ export class Census {
   #swept?: Look;
   #watched?: Look;
   #looks = 0;
+  #counted = 0;
 
   /** Marks the process that takes this step. */
   get step(): Step {
@@ -55,11 +56,12 @@ export class Census {
     return this.#look().members.some((pid) => Number(statOf(pid)[2]) === group);
   }
 
-  usage(capBytes: number): Usage {
+  usage(most: Usage): Usage {
     // A process that was half made at one look is missed by the next, so some looks are full.
     const { members } = this.#watched = this.#look(++this.#looks % 16 ? this.#watched : undefined);
     const usage = { processes: 0, threads: 0, bytes: 0 };
     const living: string[] = [];
+    let largest = 0;
     for (const pid of members) {
       let status = readProc(`${pid}/status`);
       const threads = field(status, "Threads");
@@ -70,11 +72,32 @@ export class Census {
       if (isZombie) status = readProc(`${task}/status`);
       usage.processes++;
       usage.threads += threads;
-      usage.bytes += bytesIn(status, ["RssAnon", "RssShmem", "VmSwap"]);
+      if (usage.processes > most.processes) return usage;
+      const bytes = bytesIn(status, ["RssAnon", "RssShmem", "VmSwap"]);
+      usage.bytes += bytes;
+      largest = Math.max(largest, bytes);
       living.push(task);
     }
-    if (usage.bytes > capBytes) usage.bytes = living.reduce((sum, task) => sum + shareOf(task), 0);
-    return usage;
+    const growing = usage.processes > this.#counted;
+    this.#counted = usage.processes;
+    if (usage.bytes <= most.bytes) return usage;
+    // Shares are read under a lock that a fork holds, so a burst of forks would outrun this look.
+    const bytes = growing ? largest : living.reduce((sum, task) => sum + shareOf(task), 0);
+    return { ...usage, bytes };
+  }
+
+  /** Sends SIGKILL to every process that the last look found, and to those made since. */
+  killWatched(): void {
+    const killed = new Set<number>();
+    for (let round = 0; round < 100; round++) {
+      const { members } = this.#watched = this.#look(this.#watched);
+      const living = members.filter((pid) => !killed.has(pid));
+      if (living.length === 0) return;
+      for (const pid of living.reverse()) {
+        killIfThere(pid);
+        killed.add(pid);
+      }
+    }
   }
 
   async sweep(keep: number): Promise<void> {

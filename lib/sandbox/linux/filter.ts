@@ -82,6 +82,8 @@ const ALWAYS: Rule[] = [
   ["seccomp", withoutFlags(1, NEW_LISTENER)],
   ["ioctl", [...needs(argument(1), HARMLESS_IOCTLS, fail(ERROR.ENOTTY)), ...ALLOW]],
   ["fcntl", [...argument(1), ...whenAmong(INTRUSIVE_FCNTLS, FORBID), ...ALLOW]],
+  // One signal ends a whole group, so groups may multiply no faster than the server keeps up.
+  ["setsid setpgid", ASK],
   // This limit marks a process as one of the tree.
   ["setrlimit", [...argument(0), ...when(EQUALS, RLIMIT_LOCKS, FORBID), ...ALLOW]],
   ["prlimit64", [

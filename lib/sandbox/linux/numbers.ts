@@ -9,6 +9,8 @@ const CALLS = {
   sendmsg: [46, 211],
   sendmmsg: [307, 269],
   clone: [56, 220],
+  setsid: [112, 157],
+  setpgid: [109, 154],
   unshare: [272, 97],
   setns: [308, 268],
   ptrace: [101, 117],

@@ -33,6 +33,7 @@ export function supervise(descriptor: number, tree: Supervised): () => Promise<v
       );
       request.answer(await (await connector).connect(request));
     } else if (SIGNAL_CALLS.includes(request.call)) signal(request, census);
+    else if (request.call === SYS.setsid || request.call === SYS.setpgid) request.allow();
     else request.answer(changeAttribute(request, files));
   }
 

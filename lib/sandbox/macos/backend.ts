@@ -43,7 +43,7 @@ async function startConfined(launch: Launch, listener: Listener): Promise<Starte
       ...launch,
       command: SANDBOX_EXEC,
       args: [
-        ...seatbeltArguments(whole, port, closedPaths(launch)),
+        ...seatbeltArguments(whole, port, { closed: closedPaths(launch), cwd: launch.cwd }),
         launch.command,
         ...launch.args,
       ],

@@ -41,16 +41,21 @@ const STANDARD_PROGRAMS = [
 const READ = "allow file-read* file-read-data file-map-executable";
 const RUN = `${READ} process-exec`;
 
+/** `default` leaves out `process-info`, through which any process's environment can be read. */
 const BASE = `(version 1)
 (deny default)
+(deny process-info* nvram* iokit-get-properties)
 (allow process-fork)
 (allow signal process-info* (target same-sandbox))
+(allow process-info* (target self))
 (allow file-read-metadata)
 (allow file-read-data (literal "/"))
 (allow file-read* file-write-data file-ioctl (literal "/dev/null") (subpath "/dev/fd"))
 (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.")
   (sysctl-name-prefix "kern.os") (sysctl-name "kern.version") (sysctl-name "kern.hostname")
-  (sysctl-name "kern.argmax") (sysctl-name "kern.maxfilesperproc") (sysctl-name "kern.usrstack64"))
+  (sysctl-name "kern.argmax") (sysctl-name "kern.maxfilesperproc") (sysctl-name "kern.usrstack64")
+  (sysctl-name "kern.maxproc") (sysctl-name "kern.ngroups") (sysctl-name "kern.boottime")
+  (sysctl-name "kern.secure_kernel") (sysctl-name "vm.loadavg") (sysctl-name-prefix "sysctl.proc_"))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))`;
 
 /** Bash 3.2 keeps here-documents there, whatever TMPDIR says. */
@@ -64,14 +69,14 @@ const HERE_DOCUMENTS = `(allow file-write-data (literal "/private/var/tmp"))
 export function seatbeltArguments(
   policy: Policy,
   proxyPort: number,
-  closed: string[] = [],
+  { closed = [], cwd = "/" }: { closed?: string[]; cwd?: string } = {},
 ): string[] {
   const definitions: string[] = [];
-  const rules = (action: string, paths: string[]): string[] =>
+  const rules = (action: string, paths: string[], filter = "subpath"): string[] =>
     [...new Set(paths)].map((path) => {
       const name = `P${definitions.length / 2}`;
       definitions.push("-D", `${name}=${path}`);
-      return `(${action} (subpath (param "${name}")))`;
+      return `(${action} (${filter} (param "${name}")))`;
     });
   const usesShim = policy.run.some((path) => path.startsWith("/usr/bin/"));
   const programs = policy.standardPrograms ? STANDARD_PROGRAMS : usesShim ? DEVELOPER_TOOLS : [];
@@ -82,6 +87,8 @@ export function seatbeltArguments(
     ...rules(RUN, programs),
     // The last rule that matches wins, so the scopes below open what they name within these.
     ...rules("deny file-read-data", closed),
+    // `getcwd` opens the folder, and Deno, Ruby and Bash all call it as they start.
+    ...rules("allow file-read-data", [cwd], "literal"),
     ...rules(READ, policy.read),
     ...rules(RUN, policy.run),
     ...rules("allow file-read* file-read-data file-write*", policy.write),
