@@ -23,7 +23,7 @@ export const ISOLATION_FLAGS = [
   "--unstable-worker-options",
   "--unstable-no-legacy-abort",
   // V8 would let its young generation grow by 70 MB under steady calls, for no gain in speed.
-  "--v8-flags=--max-semi-space-size=4",
+  "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4",
 ];
 
 /** The offline file's header names the file in this variable. */

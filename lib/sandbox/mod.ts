@@ -32,6 +32,8 @@ function backend(): Promise<Backend> {
 }
 
 async function choose(): Promise<Backend> {
+  // Deno loads these on first use, which would add 4 ms to the first launch.
+  void [Deno.Command, WritableStream];
   if (Deno.build.os === "darwin") return (await import("./macos/backend.ts")).macosBackend;
   let detail = `toolkiln has no sandbox for ${Deno.build.os}.`;
   if (Deno.build.os === "linux") {
