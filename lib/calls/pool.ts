@@ -9,7 +9,7 @@ import { ToolWorker } from "./worker.ts";
 /** A worker that has been on one call this long is not about to come free. */
 const SLOW_MS = 20;
 /** Under steady load, this many workers let one call's clean-up overlap the next call. */
-const STEADY = Math.max(2, Math.min(navigator.hardwareConcurrency, 4));
+const STEADY = 4;
 
 /** The workers of one recipe. It grows only when calls have to wait. */
 export class Pool {
