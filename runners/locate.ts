@@ -1,7 +1,9 @@
 import { Failure } from "../lib/failure.ts";
 import { ABSOLUTE, findProgram, programFolders } from "../lib/sandbox/programs.ts";
 import { existingPath } from "../lib/state/look_up.ts";
-import { checksum, recall, remember } from "./located.ts";
+import { isWithin } from "../lib/state/real_path.ts";
+import { checksum } from "./cache_file.ts";
+import { recall, remember } from "./located.ts";
 import type { Interpreter, Search } from "./runner.ts";
 import { runScript } from "./script.ts";
 
@@ -49,7 +51,9 @@ export async function locate(wanted: Wanted, search: Search): Promise<Interprete
     try {
       const found = await probe(candidate, wanted, { ...env, PATH: folders.join(DELIMITER) });
       const read = found.read.flatMap((path) => existingPath(path) ?? [])
-        .filter((path) => ![project, env.HOME && existingPath(env.HOME)].some(isInside(path)));
+        .filter((path) =>
+          ![project, env.HOME && existingPath(env.HOME)].some((own) => own && isWithin(path, own))
+        );
       const interpreter = { ...found, read: [...new Set(read)] };
       const paths = [...candidates, found.path, ...found.read, ...versionFiles(candidate, env)];
       if (file) remember(file, { question, interpreter, paths });
@@ -123,9 +127,4 @@ function isOlder(version: string, minimum: string): boolean {
   const parts = version.split(".").map((part) => parseInt(part));
   const gaps = minimum.split(".").map((part, index) => (parts[index] || 0) - Number(part));
   return (gaps.find(Boolean) ?? 0) < 0;
-}
-
-function isInside(folder: string): (path?: string) => boolean {
-  const prefix = folder.replace(/[\\/]?$/, WINDOWS ? "\\" : "/");
-  return (path) => path === folder || Boolean(path?.startsWith(prefix));
 }

@@ -24,11 +24,11 @@ export function readOlderStore(path: string): Promise<OlderTools> {
   return Promise.try(() => {
     const tools: OlderTools = { found: [], skipped: [] };
     const store = join(realPathOf(dirname(path)), basename(path));
-    if (!isFolder(store)) readDangerzone(store, tools);
+    if (!isUnlinkedFolder(store)) readDangerzone(store, tools);
     else {
       const within = basename(store) === DIY_FOLDER ? [] : findOlderStores(store);
       for (const found of within.length > 0 ? within : [store]) {
-        (isFolder(found) ? readDiy : readDangerzone)(found, tools);
+        (isUnlinkedFolder(found) ? readDiy : readDangerzone)(found, tools);
       }
     }
     return tools;
@@ -109,7 +109,7 @@ function pick(tool: JsonObject, fields: string[]): JsonObject {
   return Object.fromEntries(Object.entries(tool).filter(([field]) => fields.includes(field)));
 }
 
-function isFolder(path: string): boolean {
+function isUnlinkedFolder(path: string): boolean {
   try {
     return Deno.lstatSync(path).isDirectory;
   } catch {

@@ -1,4 +1,4 @@
-import { existingPath } from "../state/look_up.ts";
+import { existingPath, infoAt } from "../state/look_up.ts";
 import { isWithin } from "../state/real_path.ts";
 
 const WINDOWS = Deno.build.os === "windows";
@@ -41,10 +41,6 @@ export function findProgram(name: string, pathVariable: string): string | undefi
 }
 
 function isProgram(path: string): boolean {
-  try {
-    const { isFile, mode } = Deno.statSync(path);
-    return isFile && (WINDOWS || (mode! & 0o111) !== 0);
-  } catch {
-    return false;
-  }
+  const info = infoAt(path);
+  return info?.isFile === true && (WINDOWS || (info.mode! & 0o111) !== 0);
 }

@@ -1,3 +1,4 @@
+import { withoutMark } from "../../lib/saved_text.ts";
 import type { SourceFile } from "./inspect/parse.ts";
 import type { ToolFile } from "./messages.ts";
 import { splitMap, stripTypes } from "./strip_types.ts";
@@ -8,7 +9,7 @@ const MAY_ASSIGN_MODULE = /\bexport\s*=|\bimport\s+[\w$]+\s*=/;
 
 /** Makes a file runnable. An ordinary one loads no parser, as a stored tool's first call waits. */
 export async function compile({ path, source, typed }: SourceFile): Promise<ToolFile> {
-  const code = source.replace(/^\ufeff/, "");
+  const code = withoutMark(source);
   if (path.endsWith(".json")) return { code };
   if ((/\bclass\b/.test(code) && MAY_DECORATE.test(code)) || MAY_ASSIGN_MODULE.test(code)) {
     const lowered = await lower(path, code, typed);

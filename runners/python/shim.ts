@@ -1,6 +1,6 @@
 import { stringifyExact } from "../../lib/json/exact.ts";
 import { withoutMark } from "../../lib/saved_text.ts";
-import { checksum, readCached, writeCached } from "../located.ts";
+import { checksum, readCached, writeCached } from "../cache_file.ts";
 import type { Interpreter, Program } from "../runner.ts";
 import { runScript } from "../script.ts";
 import { SOURCE_BUNDLE } from "./modules.ts";

@@ -1,6 +1,7 @@
 import { parse as babel, type ParserPlugin } from "@babel/parser";
 import type { File, Node } from "@babel/types";
 import { Failure } from "../../../lib/failure.ts";
+import { withoutMark } from "../../../lib/saved_text.ts";
 import { syntaxFailure } from "../../syntax_failure.ts";
 
 export interface SourceFile {
@@ -34,7 +35,7 @@ function attempt(
 
 /** The syntax tree of an ES module or of CommonJS. */
 export function parse({ path, source: raw, typed }: SourceFile): File {
-  const source = raw.replace(/^\ufeff/, "");
+  const source = withoutMark(raw);
   const asModule = attempt(source, typed, "module");
   if (!(asModule instanceof Error)) return asModule;
   const asScript = attempt(source, typed, "commonjs");
