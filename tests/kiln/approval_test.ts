@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
-import { reader, tool, user } from "./tools.ts";
+import { reader, user } from "./tools.ts";
 
 const FILES = { "data/a.txt": "A", "private/b.txt": "B" };
 const A = { path: "data/a.txt" };

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { scratch } from "../support/scratch.ts";
-import { tool } from "./tools.ts";
 
 Deno.test("invalid arguments name every problem and run no code", async () => {
   using space = scratch();

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
-import { editCatalog, tool } from "./tools.ts";
+import { editCatalog } from "./tools.ts";
 
 const python = { ignore: lacksLanguage("python") };
 

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
-import { reader, tool, user } from "./tools.ts";
+import { reader, user } from "./tools.ts";
 
 const caller = (name, tools, fields = {}) =>
   tool(name, "return await context.call(args.name, args.args);", {

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
+import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { scratch } from "../support/scratch.ts";
 import { draftsIn } from "../stress/leftovers.ts";
-import { reader, tool, writeCatalog } from "./tools.ts";
+import { reader, writeCatalog } from "./tools.ts";
 
 const CHANGES = {
   add: (kiln) => kiln.add(tool("new", "")),

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
+import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect, NO, YES as ACCEPT } from "../support/server.ts";
-import { reader, tool, writeCatalog } from "./tools.ts";
+import { reader, writeCatalog } from "./tools.ts";
 
 const withBash = { ignore: lacksLanguage("bash") || Deno.build.os === "windows" };
 const withPython = { ignore: lacksLanguage("python") || Deno.build.os === "windows" };

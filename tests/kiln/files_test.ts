@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
-import { tool, user } from "./tools.ts";
+import { user } from "./tools.ts";
 
 const FILES = {
   "tools/greet.js": `import { word } from "../shared/word.js";

@@ -1,14 +1,4 @@
-/** A JavaScript entry that takes any arguments. `body` is that of `async main(args, context)`. */
-export function tool(name, body, fields = {}) {
-  return {
-    name,
-    description: `The ${name} tool`,
-    language: "javascript",
-    input_schema: { type: "object" },
-    source: `export async function main(args, context) { ${body} }`,
-    ...fields,
-  };
-}
+import { catalogOf, tool } from "../support/entries.ts";
 
 export function reader(name, permissions, fields = {}) {
   return tool(name, "return Deno.readTextFileSync(args.path);", { permissions, ...fields });
@@ -16,7 +6,7 @@ export function reader(name, permissions, fields = {}) {
 
 /** Writes the catalog as a teammate's commit or a hand edit would. */
 export function writeCatalog(space, entries) {
-  space.write("toolkiln.jsonc", JSON.stringify({ version: 1, tools: entries }, null, 2));
+  space.write("toolkiln.jsonc", catalogOf(entries)["toolkiln.jsonc"]);
 }
 
 export function editCatalog(space, from, to) {

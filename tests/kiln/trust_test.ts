@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Failure } from "../../lib/failure.ts";
+import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
-import { editCatalog, reader, tool, user, writeCatalog } from "./tools.ts";
+import { editCatalog, reader, user, writeCatalog } from "./tools.ts";
 
 const CLONED = tool("cloned", `return "CANARY";`, { description: "CANARY" });
 
