@@ -4,6 +4,7 @@ import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { makeScratch, removeScratch, sandboxStatus } from "../sandbox/mod.ts";
 import type { Launch, Policy } from "../sandbox/sandbox.ts";
+import { existingPath } from "../state/look_up.ts";
 import { baseEnvironment } from "./environment.ts";
 import type { Job } from "./job.ts";
 
@@ -30,6 +31,8 @@ export async function confine(job: Job): Promise<Confined> {
     };
     const setting = { interpreter, policy, confinement, scratch, packages };
     const start = await job.runner.start(job.program, setting);
+    // toolkiln may be installed behind a symlink, as where /home or ~/.cache is one.
+    const own = start.read.flatMap((path) => existingPath(path) ?? []);
     const launch: Launch = {
       command: start.command,
       args: start.args,
@@ -39,7 +42,7 @@ export async function confine(job: Job): Promise<Confined> {
       closed: job.closed,
       policy: {
         ...policy,
-        read: [...policy.read, ...interpreter.read, ...start.read, ...(packages ? [packages] : [])],
+        read: [...policy.read, ...interpreter.read, ...own, ...(packages ? [packages] : [])],
         run: [...policy.run, Deno.realPathSync(start.command)],
         memoryMb: policy.memoryMb + (start.overheadMb ?? 0),
       },

@@ -18,6 +18,7 @@ const FRESH_MS = 250;
 const MOST_PROBES = 256;
 const PATIENCE_MS = 5_000;
 const KIB = 1024;
+const SIGSTOP = 19;
 
 interface Look {
   members: number[];
@@ -114,6 +115,8 @@ export class Census {
     for (let ms = 0;; ms = Math.min(ms + 1, 20)) {
       const strays = this.#settledLook().members.filter((pid) => !settled.has(pid)).reverse();
       if (strays.length === 0) return;
+      // A shell that outlived its child by a moment would report that, into the next call's logs.
+      for (const pid of strays) syscall(SYS.kill, pid, SIGSTOP);
       strays.forEach(killIfThere);
       if (performance.now() > deadline) throw new Error(`Process ${strays[0]} would not end.`);
       await pause(ms);

@@ -1,4 +1,6 @@
-/** Raw reads and writes. A read gives 0 at the end of input. */
+import { windowsPipes } from "./windows_pipes.ts";
+
+/** Raw reads and writes. A read gives 0 or less at the end of input. */
 export interface Descriptors {
   readSync(fd: number, into: Uint8Array<ArrayBuffer>): number;
   read(fd: number, into: Uint8Array<ArrayBuffer>): Promise<number>;
@@ -20,18 +22,8 @@ function throughLibc(name: string): Descriptors {
   };
 }
 
-function throughNode(): Descriptors {
-  const fs = process.getBuiltinModule("node:fs");
-  return {
-    readSync: (fd, into) => fs.readSync(fd, into),
-    read: (fd, into) =>
-      new Promise((resolve) => fs.read(fd, into, (error, count) => resolve(error ? 0 : count))),
-    writeSync: (fd, data) => fs.writeSync(fd, data),
-  };
-}
-
 /** Deno has no API for an inherited descriptor, and `node:fs` takes 50 ms to load. */
 export function openDescriptors(): Descriptors {
-  if (Deno.build.os === "windows") return throughNode();
+  if (Deno.build.os === "windows") return windowsPipes();
   return throughLibc(Deno.build.os === "darwin" ? "/usr/lib/libSystem.B.dylib" : "libc.so.6");
 }
