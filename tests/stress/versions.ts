@@ -55,5 +55,3 @@ export function entryOf(name, { id, language, scope }) {
     permissions: scope ? { read: [scope] } : {},
   };
 }
-
-export const inEachLanguage = () => LANGUAGES.map((language) => ({ id: language, language }));

@@ -1,6 +1,7 @@
 import { isBuiltin } from "node:module";
 import { Failure, messageOf } from "../../../lib/failure.ts";
 import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
+import { withoutMark } from "../../../lib/saved_text.ts";
 import { isRelative, localCandidates, missingFile, unimportable } from "../specifiers.ts";
 import { findEntry, isFunction } from "./entry.ts";
 import { importsOf } from "./imports.ts";
@@ -43,7 +44,7 @@ function refuseSpreadArguments({ node }: Found, name: string, schema: JsonObject
 
 function checkJson({ path, source }: SourceFile): void {
   try {
-    JSON.parse(source.replace(/^\ufeff/, ""));
+    JSON.parse(withoutMark(source));
   } catch (error) {
     throw new Failure(`${path} is not valid JSON: ${messageOf(error)}`);
   }
