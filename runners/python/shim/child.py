@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 # An OSError does not say whether reading or writing was refused, but these audit events do.
 WATCHED = frozenset(
-    "open os.chmod os.chown os.exec os.link os.mkdir os.posix_spawn os.remove os.rename os.rmdir "
-    "os.symlink os.truncate os.utime socket.connect socket.getaddrinfo socket.gethostbyname "
-    "sqlite3.connect subprocess.Popen".split()
+    "open os.chmod os.chown os.exec os.link os.listdir os.mkdir os.posix_spawn os.remove os.rename "
+    "os.rmdir os.symlink os.truncate os.utime socket.bind socket.connect socket.getaddrinfo "
+    "socket.gethostbyname sqlite3.connect subprocess.Popen".split()
 )
 attempts: Any = deque(maxlen=32)
 # The folders that glob and os.walk were asked for. Both take one that is refused for an empty one.
@@ -35,7 +35,7 @@ REHEARSAL = {
 def watch(event: str, args: tuple[Any, ...]) -> None:
     if event in WATCHED:
         # Holding a socket would keep it open.
-        attempts.append((event, args[1] if event == "socket.connect" else args))
+        attempts.append((event, args[1] if event in ("socket.bind", "socket.connect") else args))
     elif event == "os.scandir" and len(listed) < 32:
         listed.append(args[0])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from . import api, codec, pools
-from .refusals import raiser, refusal_of
+from .refusals import raiser, refusal_of, was_binding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,6 +76,8 @@ def message_of(error: BaseException, request: dict[str, Any]) -> str:
         return f"{text}. Add `from toolkiln import {helper}`."
     if isinstance(error, PermissionError) and raiser(error).f_globals is vars(pools):
         return f'{text}. In the sandbox, multiprocessing works only with the start method "fork".'
+    if isinstance(error, PermissionError) and "granted" in request and was_binding():
+        return f'{text}. Only an "unsandboxed" tool can listen on a port or a socket file.'
     if isinstance(error, getattr(sys.modules.get("subprocess"), "CalledProcessError", ())):
         said = vars(error).get("stderr") or ""
         return (

@@ -44,6 +44,10 @@ def report_unlisted() -> None:
             pass
 
 
+def was_binding() -> bool:
+    return bool(attempts) and attempts[-1][0] == "socket.bind"
+
+
 def raiser(error: BaseException) -> Any:
     """The frame that raised the error, if it was raised."""
     trace = error.__traceback__
@@ -67,7 +71,7 @@ def address_of(
     if not refused and not (unresolved and not granted["net"]):
         return None
     tried = [(event, args) for event, args in recent if event.startswith("socket.")]
-    if not tried or not isinstance(tried[0][1], tuple):
+    if not tried or tried[0][0] == "socket.bind" or not isinstance(tried[0][1], tuple):
         return None
     host, port = (*tried[0][1], None)[:2]
     # The name that was looked up says more than the address that it gave.
@@ -88,6 +92,9 @@ def file_of(
             return None
         # SQLite keeps its journal beside the database.
         return outside("write", os.path.dirname(os.path.abspath(name)), granted)
+    if isinstance(error, PermissionError) and recent[:1] == [("os.listdir", (None,))]:
+        # With no argument, its error names no folder.
+        return outside("read", ".", granted)
     if not isinstance(error, (PermissionError, FileNotFoundError)) or not is_path(error.filename):
         return None
     name = os.fsdecode(error.filename)
@@ -97,7 +104,8 @@ def file_of(
         return "run", os.path.abspath(name) if os.sep in name else name
     if isinstance(error, FileNotFoundError):
         return None
-    writes = args[2] & (os.O_WRONLY | os.O_RDWR | os.O_CREAT) if event == "open" else event
+    changes = event not in ("", "os.listdir")
+    writes = args[2] & (os.O_WRONLY | os.O_RDWR | os.O_CREAT) if event == "open" else changes
     kind = "write" if writes else "read"
     return outside(kind, name, granted) or (
         error.filename2 and outside(kind, error.filename2, granted)

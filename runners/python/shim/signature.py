@@ -107,15 +107,15 @@ def parameters(args: Any) -> list[tuple[Any, Any]]:
 
 def refuse_context(name: str, entry: Any, schema: dict[str, Any]) -> None:
     """JavaScript's signature, which no call would fit."""
-    needed = [item for item, default in parameters(entry.args) if default is None]
-    last = needed[-1] if needed else None
-    if not last or last.arg not in ("context", "ctx") or getattr(entry, "decorator_list", None):
+    needed = [item.arg for item, default in parameters(entry.args) if default is None]
+    if len(needed) != 2 or getattr(entry, "decorator_list", None):
         return
-    described = last.annotation or last.arg in (schema.get("properties") or ())
-    if len(needed) > 1 and not described:
+    first, second = needed
+    borrowed = first in ("args", "arguments", "event", "params") and second in ("context", "ctx")
+    if borrowed and second not in (schema.get("properties") or ()):
         raise Unfit(
-            f"In Python, {name} gets no `{last.arg}`. Remove that parameter, and use `from "
-            "toolkiln import progress, call, image`. If it is an argument, give it a type hint."
+            f"In Python, {name} gets no `{second}`. Remove that parameter, and use `from toolkiln "
+            'import progress, call, image`. If it is an argument, list it in the "input_schema".'
         )
 
 
