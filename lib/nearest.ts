@@ -4,7 +4,8 @@ import { distance } from "fastest-levenshtein";
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   const wanted = word.slice(0, 128).toLowerCase();
   let best: string | undefined;
-  let least = Math.max(2, Math.floor(wanted.length / 3)) + 1;
+  // Any short word is two edits from any other.
+  let least = Math.max(wanted.length > 2 ? 2 : 1, Math.floor(wanted.length / 3)) + 1;
   for (const candidate of candidates) {
     const edits = distance(wanted, candidate.toLowerCase());
     if (edits < least) [best, least] = [candidate, edits];

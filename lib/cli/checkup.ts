@@ -39,7 +39,9 @@ export async function checkup(kiln: Kiln, project: Project): Promise<Finding[]> 
       subject: "import",
       status: "note",
       detail: `${store} holds tools of another server.`,
-      remedy: `To bring them over, run: ${commandFor(project, ["import"], store)}`,
+      remedy: `To bring over any that the catalog lacks, run: ${
+        commandFor(project, ["import"], store)
+      }`,
     })),
   ];
 }

@@ -24,8 +24,8 @@ with --project-dir.`;
 
 const NOT_SAVED = "Nothing is saved: tools last only until this server stops.";
 
-const OLDER_STORE = `This project has tools of dangerzone-mcp or diy-tools-mcp. The user can bring \
-them over with \`toolkiln import\`.`;
+const OLDER_STORE = `This project has tools of dangerzone-mcp or diy-tools-mcp. If the catalog \
+lacks them, the user can bring them over with \`toolkiln import\`.`;
 
 /** What a client tells its model about this server. Clients cut it at 2 KB. */
 export function instructionsFor({ project: { root }, options }: Settings): string {

@@ -127,6 +127,7 @@ Deno.test("cli: doctor gives each finding its remedy", { ignore: lacks("python3"
   const cli = cliIn(space);
   assert.match(await cli.ok(["doctor"]), /^ok +python +3\.[^]*^note +import[^]*0 problems/m);
   assert.match(await cli.ok(["import"]), /Imported old[^]*approve .*--all/);
+  assert.match(await cli.ok(["list", "--no-persist"]), /--no-persist reads no catalog/);
   const { stdout } = await cli.expect(1, ["doctor", "--json", "--python", "/no/such/python"]);
   const found = Object.fromEntries(JSON.parse(stdout).findings.map((one) => [one.subject, one]));
   assert.equal(found.python.status, "problem");

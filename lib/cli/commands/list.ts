@@ -14,6 +14,7 @@ export function run({ operands: [query], flags }: Invocation): Promise<void> {
     print(flags, { tools: tools.map(summaryOf) }, () => {
       if (tools.length > 0) return table(HEADINGS, tools.map(rowOf));
       if (query) return plain(`No tool matches "${query}".`);
+      if (flags["no-persist"]) return "No tools: --no-persist reads no catalog.";
       return plain(`No tools in ${catalog}. Ask your agent for one, or see toolkiln add --help.`);
     });
   });
