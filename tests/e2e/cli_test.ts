@@ -131,7 +131,7 @@ Deno.test("cli: doctor gives each finding its remedy", { ignore: lacks("python3"
   const { stdout } = await cli.expect(1, ["doctor", "--json", "--python", "/no/such/python"]);
   const found = Object.fromEntries(JSON.parse(stdout).findings.map((one) => [one.subject, one]));
   assert.equal(found.python.status, "problem");
-  assert.match(found.pending.remedy, /approve .* old$/);
+  assert.match(found.pending.remedy, /approve old --project-dir /);
 });
 
 Deno.test("cli: help, version and completions", { ignore: lacks("bash") }, async () => {
