@@ -5,11 +5,9 @@ work=$1
 
 packages=(curl git nginx openssl procps python3-venv rubocop ruby shellcheck sqlite3 tzdata
   util-linux)
-if dpkg-query --show --showformat='${db:Status-Status}\n' "${packages[@]}" 2>&1 |
-  grep -v '^installed$' >/dev/null; then
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
-fi
+apt-get update -qq
+DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-upgrade \
+  "${packages[@]}" >/dev/null
 
 mkdir -p "$work/private/bin"
 npm install --silent --no-audit --no-fund --prefix "$work/private/npm" deno@2.9.6
