@@ -5,7 +5,8 @@ const { symbols } = Deno.dlopen("libc.so.6", {
   __errno_location: { parameters: [], result: "pointer" },
   strerror: { parameters: [INT], result: "pointer" },
   dlsym: { parameters: ["pointer", "buffer"], result: "pointer" },
-  syscall: { parameters: [WORD, WORD, WORD, WORD, WORD, WORD, WORD], result: WORD },
+  // A wider result would be allocated, and the garbage collector may then write over errno.
+  syscall: { parameters: [WORD, WORD, WORD, WORD, WORD, WORD, WORD], result: INT },
   getcontext: { parameters: [WORD], result: INT },
   makecontext: {
     parameters: [WORD, "pointer", INT, WORD, WORD, WORD, WORD, WORD, WORD],
@@ -41,7 +42,7 @@ const heldForCall: unknown[] = [];
 /** Makes a system call, which must not block. A failure is the negated error number. */
 export function syscall(number: number, ...args: Argument[]): number {
   const at = (index: number): bigint => word(args[index], heldForCall);
-  const result = Number(libc.syscall(BigInt(number), at(0), at(1), at(2), at(3), at(4), at(5)));
+  const result = libc.syscall(BigInt(number), at(0), at(1), at(2), at(3), at(4), at(5));
   const failure = errno[0];
   heldForCall.length = 0;
   return result === -1 ? -failure : result;
