@@ -51,6 +51,8 @@ export class Exchange {
       return;
     }
     if (kind !== "progress" && kind !== "call") throw new Error(`Unknown message ${kind}`);
+    // From a child that has outlived the call, and is about to be ended.
+    if (this.replied) return;
     const request = this.#wire.request(kind, payload);
     if (!isJsonObject(request)) throw new Error(`Malformed ${kind}`);
     if (kind === "call") {

@@ -16,11 +16,12 @@ export function greeting({ files, again, mayTrap }: Linkage, keepAlive: boolean)
   let subshell = `${PREPARE}; ${REHEARSE}; ${take("__kiln_code")}`;
   if (keepAlive) {
     const next = take(again ? "__kiln_again" : "__kiln_code");
-    subshell += `; while __kiln_finish $?; do builtin echo "ready - $$" >&197; ${next}; done`;
+    subshell += `; while __kiln_finish $?; do __kiln_retire_if_calling; ` +
+      `builtin echo "ready - $$" >&197; ${next}; done`;
   } else if (!mayTrap) subshell += "; __kiln_finish $?";
   const count = keepAlive ? 1 : CALLS_PER_PARENT;
   const loop = `__kiln_leave_scratch; for ((__kiln_n = 0; __kiln_n < ${count}; __kiln_n++)); ` +
-    `do (${subshell}) & __kiln_watch $!; done`;
+    `do (${subshell}) & __kiln_watch $!; __kiln_retire_if_calling; done`;
   return [
     ["__kiln_loop", loop],
     ["__kiln_code", own.code],

@@ -9,6 +9,8 @@ exec 195>&1 196>&2 197<&3 3<&-
 
 __kiln_project=$PWD __kiln_scratch=$TMPDIR __kiln_path=$PATH
 declare __kiln_id __kiln_loop __kiln_refused
+# Subshells share the channel, so they take turns to call other tools.
+__kiln_turn=$TMPDIR/.toolkiln-call
 __kiln_files=() __kiln_paths=()
 
 # Runs a standard program, whatever the tool has done to PATH or named its functions. `command`
@@ -68,9 +70,11 @@ __kiln_exit() {
 
 # In the subshell: waits for a call, and sets the stage for it.
 __kiln_begin() {
-  local index
+  local index __kiln_answer __kiln_failed
   unset ARGS "${!ARG_@}"
-  __kiln_receive || exit
+  __kiln_id=
+  # An answer may have come for a call that ended without reading it.
+  until [[ $__kiln_id ]]; do __kiln_receive || exit; done
   builtin printf 'id %s\n' "$__kiln_id" >&198
   [[ -z ${__kiln_refused-} ]] || exit 1
   SECONDS=0
@@ -84,6 +88,9 @@ __kiln_reply() {
   builtin printf %s "$__kiln_id" >&196
   builtin printf '%s %s %s\n' "$1" "$__kiln_id" "$2" >&197
 }
+
+# A job that outlives its call while it waits for another tool would read the next call's message.
+__kiln_retire_if_calling() { [[ ! -e $__kiln_turn ]] || exit 0; }
 
 # In the subshell, when the tool's code has ended with status $1 and no trap is left to run.
 __kiln_finish() {
@@ -119,14 +126,13 @@ progress() {
 
 # call NAME [JSON]: prints the other tool's result as JSON.
 call() {
-  local lock=$__kiln_scratch/.toolkiln-call options=$- __kiln_answer __kiln_failed
-  # Subshells share the channel, so they take turns.
+  local options=$- __kiln_answer __kiln_failed
   set -C
-  until { true >"$lock"; } 2>/dev/null; do __kiln_run sleep 0.01; done
+  until { true >"$__kiln_turn"; } 2>/dev/null; do __kiln_run sleep 0.01; done
   [[ $options == *C* ]] || set +C
   __kiln_line "call $__kiln_id ${1-}"$'\037'"${2-}" >&197
   __kiln_receive
-  __kiln_run rm "$lock"
+  __kiln_run rm "$__kiln_turn"
   if [[ $__kiln_failed ]]; then
     builtin printf '%s\n' "$__kiln_answer" >&2
     return 1

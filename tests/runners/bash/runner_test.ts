@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
+import { pause } from "../../../lib/pause.ts";
 import { bash } from "../../../runners/bash/runner.ts";
 import { load } from "../../support/runner.ts";
 import { lacks } from "../../support/runtimes.ts";
@@ -197,6 +198,15 @@ test("calls from parallel subshells each get their own answer", async () => {
 }" >"$TMPDIR/$n" & done; wait; cat "$TMPDIR"/[1-4]`;
   const callTool = (_name, { n }) => Promise.resolve({ json: String(n) });
   assert.equal(await resultOf(source, {}, {}, { callTool }), "1\n2\n3\n4");
+});
+
+test("an answer that a job leaves unread disturbs no later call", async () => {
+  const source = `call other >/dev/null & sleep 0.05; kill -STOP $!; sleep 0.15; echo "$ARG_n"`;
+  const callTool = () => pause(100).then(() => ({ json: "0" }));
+  for (const keepAlive of [false, true]) {
+    await using tool = await load("bash", source, { keepAlive });
+    for (const n of [1, 2, 3]) assert.equal(await tool.result({ n }, { callTool }), n);
+  }
 });
 
 test("a failed call can be handled, and bad JSON is named", async () => {
