@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { tool, writeCatalog } from "../kiln/tools.ts";
+import { writeCatalog } from "../kiln/tools.ts";
+import { tool } from "../support/entries.ts";
 import { product } from "../support/product.ts";
 import { scratch } from "../support/scratch.ts";
 
