@@ -3,6 +3,7 @@ import type { Wire } from "../../runners/wire.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { makeScratch, removeScratch, sandboxStatus } from "../sandbox/mod.ts";
+import { isExact, parseNetScope } from "../sandbox/net_rules.ts";
 import type { Launch, Policy } from "../sandbox/sandbox.ts";
 import { existingPath } from "../state/look_up.ts";
 import { baseEnvironment } from "./environment.ts";
@@ -60,11 +61,13 @@ async function confinementOf({ access, runner }: Job): Promise<Setting["confinem
   if (access.unsandboxed) return "none";
   const { enforced, detail } = await sandboxStatus();
   if (enforced) return "kernel";
-  if (runner.confinesItself && access.run.length === 0) return "runtime";
+  // Deno judges a host by its name, so a wildcard would reach private addresses too.
+  const namesHosts = access.net.map(parseNetScope).every(isExact);
+  if (runner.confinesItself && access.run.length === 0 && namesHosts) return "runtime";
   throw new Failure(
     `This system cannot confine the tool, so it was not run: ${detail}\n` +
-      `TypeScript and JavaScript tools that declare no "run" still work. Otherwise set ` +
-      `"permissions": {"unsandboxed": true} with edit_tool, which asks the user for their full ` +
-      `access.`,
+      `TypeScript and JavaScript tools still work if they declare no "run" and no wildcard in ` +
+      `"net". Otherwise set "permissions": {"unsandboxed": true} with edit_tool, which asks the ` +
+      `user for their full access.`,
   );
 }

@@ -77,8 +77,8 @@ async function sandboxFinding(): Promise<Finding> {
     subject: "sandbox",
     status: "note",
     detail,
-    remedy: "TypeScript and JavaScript run on Deno's permissions. Other languages and `run` need " +
-      'Linux with Landlock, or macOS, or else the "unsandboxed" permission.',
+    remedy: "TypeScript and JavaScript run on Deno's permissions. Other languages, `run` and " +
+      'wildcard hosts need Linux with Landlock, or macOS, or else the "unsandboxed" permission.',
   };
 }
 

@@ -34,6 +34,11 @@ export function covers(wider: NetScope, scope: NetScope): boolean {
   return wider.host.startsWith("*.") && scope.host.endsWith(wider.host.slice(1));
 }
 
+/** Whether a scope names its host, and has no wildcard. */
+export function isExact({ host }: NetScope): boolean {
+  return !host.startsWith("*");
+}
+
 /** One spelling for each host, or nothing if `text` is no host. */
 export function canonicalHost(text: string): string | undefined {
   if (!/^(\[[\da-f:.]+\]|[^\s\p{C}:/\\?#@%*[\]]+)$/iu.test(text)) return undefined;

@@ -11,7 +11,7 @@ import { LINUX } from "./start.ts";
 async function connectWithoutLandlock(space) {
   const flags = [
     "--allow-read=data",
-    "--allow-net=localhost",
+    "--allow-net=localhost,*.localhost",
     "--allow-run=cat",
     "--allow-unsandboxed",
   ];
@@ -54,6 +54,8 @@ Deno.test("without Landlock nothing is silently unconfined", { ignore: !LINUX },
     const refused = await add(language, language, permissions);
     assert.match(await refused.fails("child", "data/note"), /no Landlock[^]*unsandboxed/);
   }
+  const wide = await add("wide", "javascript", { net: ["*.localhost"] });
+  assert.match(await wide.fails("get", `http://app.localhost:${web.port}/`), /no wildcard/);
   const free = await add("free", "bash", { unsandboxed: true });
   assert.equal(await free.does("read", "outside/note"), "canary");
 });

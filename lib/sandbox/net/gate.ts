@@ -1,4 +1,4 @@
-import { covers, isAddress, type NetScope, parseNetScope } from "../net_rules.ts";
+import { covers, isAddress, isExact, type NetScope, parseNetScope } from "../net_rules.ts";
 import { bare, hostOf, isPublic } from "./addresses.ts";
 
 /** A name's addresses, or none. */
@@ -66,10 +66,6 @@ export class Gate {
     const addresses = (await this.#resolve(host)).map(hostOf);
     return addresses.sort((a, b) => Number(a !== bare(a)) - Number(b !== bare(b)));
   }
-}
-
-function isExact({ host }: NetScope): boolean {
-  return !host.startsWith("*");
 }
 
 async function lookUp(name: string): Promise<string[]> {
