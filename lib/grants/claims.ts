@@ -3,7 +3,7 @@ import type { Entry } from "../catalog/entry.ts";
 import type { Project } from "../catalog/project.ts";
 import { Failure } from "../failure.ts";
 import { digestOf } from "../json/digest.ts";
-import { netCovers, parseNetScope } from "../sandbox/net_rules.ts";
+import { isExact, netCovers, parseNetScope } from "../sandbox/net_rules.ts";
 import { isWithin, realPathOf } from "../state/real_path.ts";
 import { absolutePath } from "./paths.ts";
 import type { ProtectedPaths } from "./protected.ts";
@@ -18,6 +18,8 @@ export interface Claim {
   via?: string;
   /** The user allowed this `source` file by name, and with it whatever it imports. */
   imports?: boolean;
+  /** A flag's `*.domain`, which as in Deno also allows a tool to name any host in that domain. */
+  hosts?: boolean;
 }
 
 /** The value of a standing flag with no list. No entry can declare it. */
@@ -110,12 +112,18 @@ export function covers(granted: Claim, asked: Claim): boolean {
     case "source":
       return isWithin(granted.value, asked.value);
     case "net":
-      return netCovers(granted.value, asked.value);
+      // A wildcard reaches public addresses only, and a host that is named reaches any.
+      return netCovers(granted.value, asked.value) &&
+        (granted.hosts || isWildcard(asked.value) || !isWildcard(granted.value));
     case "env":
       return granted.value.endsWith("*") && asked.value.startsWith(granted.value.slice(0, -1));
     default:
       return false;
   }
+}
+
+function isWildcard(scope: string): boolean {
+  return !isExact(parseNetScope(scope));
 }
 
 export function uncovered(asked: Claim[], granted: Claim[]): Claim[] {

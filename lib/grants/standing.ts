@@ -24,7 +24,7 @@ export function standingClaims(standing: Standing, project: Project): Claim[] {
         ? [EVERYTHING]
         : scopes.filter(Boolean).map((scope) => claimFor(kind, scope, project).value);
       for (const value of values) {
-        claims.push({ kind, value });
+        claims.push({ kind, value, hosts: kind === "net" && value.startsWith("*.") });
         if (kind === "read") claims.push({ kind: "source", value });
       }
     } catch (error) {
