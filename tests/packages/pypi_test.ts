@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { install } from "../../lib/packages/mod.ts";
 import { findProgram } from "../../lib/sandbox/programs.ts";
 import { pypiRegistry } from "../support/registry_pypi.ts";
@@ -125,6 +125,7 @@ for (const installer of ["uv", "pip"]) {
       await using projects = pypiRegistry();
       writeFile(venv, "pip.conf", `[global]\nindex-url = ${projects.index}\n`);
       for (const folder of [space.project, space.root]) {
+        writeFile(folder, "pyproject.toml", '[project]\nname = "a"\nversion = "1"\n');
         writeFile(folder, "uv.toml", `index-url = "${projects.index}"\n`);
       }
       const files = {
@@ -139,6 +140,30 @@ for (const installer of ["uv", "pip"]) {
         Deno.removeSync(written);
       }
       assert.deepEqual(projects.requests, []);
+    });
+
+    await step("the user's uv.toml cannot change what an install does", async () => {
+      registry.publish({ name: "choice", requires: ["bonus"] });
+      registry.publish({ name: "choice", version: "2.0", requires: ["bonus"] });
+      const settings = `index-url = "${registry.index}"\nresolution = "lowest"\n` +
+        '[pip]\nno-deps = true\nno-binary = ["source"]\n';
+      const written = writeFile(space.home, ".config", "uv", "uv.toml", settings);
+      for (const [at, env] of [{}, { UV_CONFIG_FILE: written }].entries()) {
+        assert.match(await failureOf(add(["source"], { env })), /source[^]*Only wheels/);
+        assert.doesNotMatch(registry.requests.join(), /source-1\.0\.tar\.gz/);
+        const { pinned } = await add([`choice>=0.${at}`], { env });
+        assert.deepEqual(pinned, { bonus: "1.0", choice: "2.0" });
+      }
+      Deno.removeSync(written);
+    });
+
+    await step("a folder of wheels is found from the uv.toml that names it", async () => {
+      const url = registry.publish({ name: "local" });
+      const wheel = writeFile(space.root, "settings", "wheels", basename(url), "");
+      Deno.writeFileSync(wheel, await (await fetch(url)).bytes());
+      const settings = 'no-index = true\n[pip]\nfind-links = ["wheels"]\n';
+      const env = { UV_CONFIG_FILE: writeFile(space.root, "settings", "uv.toml", settings) };
+      assert.deepEqual((await add(["local"], { env })).pinned, { local: "1.0" });
     });
 
     await step("credentials are used, and never shown", async () => {

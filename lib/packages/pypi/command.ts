@@ -31,8 +31,10 @@ export async function run(
   const read = async (stream: ReadableStream<Uint8Array<ArrayBuffer>>): Promise<string> => {
     let text = "";
     for await (const chunk of stream.pipeThrough(new TextDecoderStream())) {
+      // uv writes a line in several pieces.
+      const unreported = text.slice(text.lastIndexOf("\n") + 1) + chunk;
+      for (const [, line] of unreported.matchAll(PROGRESS)) job.onProgress?.(line.trimEnd());
       text += chunk;
-      for (const [, line] of chunk.matchAll(PROGRESS)) job.onProgress?.(line.trimEnd());
     }
     return text;
   };

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { stringify } from "smol-toml";
 import { findProgram } from "../../sandbox/programs.ts";
 import type { Job } from "../request.ts";
 import { type Finished, run } from "./command.ts";
@@ -9,12 +10,8 @@ import { makeVenv, pythonIn } from "./venv.ts";
 /** Variables that say where packages come from. The rest would change what an install does. */
 const KEPT = new RegExp(
   "^UV_(DEFAULT_INDEX|INDEX.*|EXTRA_INDEX_URL|FIND_LINKS|INSECURE_HOST|KEYRING_PROVIDER|" +
-    "CREDENTIALS_DIR|NATIVE_TLS|SYSTEM_CERTS|TLS_.*|HTTP_.*|CONFIG_FILE|NO_CONFIG|OFFLINE|" +
-    "EXCLUDE_NEWER)$",
+    "CREDENTIALS_DIR|NATIVE_TLS|SYSTEM_CERTS|TLS_.*|HTTP_.*|OFFLINE|EXCLUDE_NEWER)$",
 );
-
-/** uv takes the nearest file of settings for a project's, and it outranks the user's. */
-const OWN_SETTINGS = "[pip]\nno-deps = false\nrequire-hashes = false\ncompile-bytecode = false\n";
 
 /** uv, if it is on PATH and is not a version manager's shim that leads nowhere. */
 export async function findUv(job: Job): Promise<string | undefined> {
@@ -27,12 +24,14 @@ export async function runUv(
   settings: Settings,
   { uv, args }: { uv: string; args: string[] },
 ): Promise<Finished> {
-  await Deno.writeTextFile(join(job.work, "uv.toml"), OWN_SETTINGS);
+  await Deno.writeTextFile(join(job.work, "uv.toml"), stringify(settings.uvFile));
   const python = pythonIn(await makeVenv(job, { withPip: false }));
   const own = Object.entries(job.env).filter(([name]) => KEPT.test(name));
   const chosen = settings.uv.main || settings.uv.extra.length > 0;
   return await run(job, [
     ...[uv, "pip", "install", "--python", python, "--no-progress"],
+    // With this, uv looks for no other file of settings, in a project or anywhere else.
+    ...["--config-file", "uv.toml"],
     // Files are linked out of this cache, so it must be as well protected as they are.
     ...["--cache-dir", join(job.cache, "uv"), "--link-mode=hardlink"],
     ...settings.pip.none && !chosen ? ["--no-index"] : [],
