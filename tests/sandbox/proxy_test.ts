@@ -80,6 +80,11 @@ Deno.test("a request that could be read in two ways is refused", async () => {
   await assert.rejects(parse("GET http://a.test@b.test/ HTTP/1.1\r\n\r\n"), /not a host/);
 });
 
+Deno.test("a query that curl sends unescaped is passed on byte for byte", async () => {
+  const { plain } = await parse("GET http://a.test/?q=voilà HTTP/1.1\r\n\r\n");
+  assert.equal(plain.path, "/?q=voil\xc3\xa0");
+});
+
 Deno.test("the name service answers any question or refuses it", async () => {
   const gate = new Gate(["a"], () => {}, () => Promise.resolve(["10.0.0.1"]));
   const header = Array(12).fill(1);

@@ -39,7 +39,8 @@ export function writeHead(sink: Sink, { start, headers }: Head): Promise<void> {
 }
 
 export function parseRequest(start: string): ProxyRequest {
-  const [, method, target, version] = /^([A-Z-]+) (\S+) (HTTP\/1\.[01])$/.exec(start) ?? [];
+  // Not \S, which would take a byte within a UTF-8 character for a no-break space.
+  const [, method, target, version] = /^([A-Z-]+) ([!-\xff]+) (HTTP\/1\.[01])$/.exec(start) ?? [];
   const [, authority, path] = method === "CONNECT"
     ? [target, target]
     : /^http:\/\/([^/?]+)([/?].*)?$/i.exec(target ?? "") ?? [];
