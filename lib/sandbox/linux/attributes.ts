@@ -5,6 +5,7 @@ import { AT_FDCWD, ERROR, O_PATH, SYS } from "./numbers.ts";
 import { Errno, type Request } from "./request.ts";
 
 const AT_SYMLINK_NOFOLLOW = 0x100;
+const AT_EMPTY_PATH = 0x1000;
 const O_NOFOLLOW = Deno.build.arch === "x86_64" ? 0x20000 : 0x8000;
 /** No set-user-id or set-group-id bit. */
 const MODE_BITS = 0o1777;
@@ -69,6 +70,8 @@ export function changeAttribute(
     const path = readProcLink(`self/fd/${file}`);
     // A pipe or socket has no path.
     if (!path.startsWith("/")) return -ERROR.EACCES;
+    // Scripts touch their log file, which may be this one. Its times mean nothing.
+    if (path === "/dev/null" && request.call === SYS.utimensat) return 0;
     if (writable.some((scope) => isWithin(scope, path))) {
       return change(request, `/proc/self/fd/${file}`);
     }
@@ -85,14 +88,14 @@ function openTarget(request: Request, target: Target): number {
   const start = descriptor === AT_FDCWD ? `${home}/cwd` : `${home}/fd/${descriptor}`;
   const named = target.path !== undefined && request.args[target.path] !== 0n;
   const path = named ? request.string(target.path!) : undefined;
-  if (!path || path.length === 1) {
+  const flags = target.flags === undefined ? 0 : request.int(target.flags);
+  if (!path || path.length === 1 && flags & AT_EMPTY_PATH) {
     if (target.descriptor === undefined) throw new Errno(ERROR.ENOENT);
     return open(start, O_PATH);
   }
-  const flags = target.flags === undefined ? 0 : request.int(target.flags);
   const how = O_PATH | (target.onLink || flags & AT_SYMLINK_NOFOLLOW ? O_NOFOLLOW : 0);
-  // The C library reaches its own descriptors this way, and "self" here would be the server.
-  const own = /^\/proc\/self(\/fd\/\d+)\0$/.exec(new TextDecoder().decode(path));
+  // Programs reach their own descriptors this way, and "self" here would be the server.
+  const own = /^\/(?:proc\/self|dev)(\/fd\/\d+)\0$/.exec(new TextDecoder().decode(path));
   if (own) return open(home + own[1], how);
   const folder = open(start, O_PATH);
   const file = open(path, how, folder);
