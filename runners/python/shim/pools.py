@@ -1,4 +1,4 @@
-"""Makes `multiprocessing` work for code that is in no file, and has no /dev/shm."""
+"""Makes process and thread pools work for code that is in no file, with no /dev/shm or /proc."""
 
 from __future__ import annotations
 
@@ -41,6 +41,8 @@ def install(confined: bool) -> None:
     if confined and sys.platform == "linux":
         changes["multiprocessing.synchronize"] = use_unnamed_locks
         changes["multiprocessing.heap"] = lambda heap: heap.Arena._dir_candidates.clear()
+        # scikit-learn's. It takes /proc to be readable if it exists, and has another way.
+        changes["threadpoolctl"] = lambda module: vars(module).update(_HAS_PROCFS=False)
     sys.meta_path.insert(0, Adapter(changes))
 
 
