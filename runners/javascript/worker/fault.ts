@@ -15,6 +15,9 @@ const LOOKUP_DENIED = /^getaddrinfo EPERM (\S+)/;
 const WRITES = /^(write|mk|rm|re(move|name)|unlink|trunc|copy|symlink|link|ch|utime|append)/i;
 const MAX_FRAMES = 30;
 
+export const NO_ADD_ONS = "The package needs a native add-on, which a tool cannot load. " +
+  "Choose one in plain JavaScript or WebAssembly, or write the tool in Python.";
+
 /** Where a position in running code is in the tool's source. Nothing for the runner's own code. */
 export type Locate = (url: string, line: number, column: number) => string | undefined;
 
@@ -53,13 +56,20 @@ function framesOf(error: Error, locate: Locate): string[] {
   }).slice(0, MAX_FRAMES);
 }
 
+function messageOf(error: Error): string {
+  // A tool's author cannot pass flags to Deno. The refusal says what to do instead.
+  const message = `${error.message}`.replace(ADVICE, "");
+  if (!message.startsWith("Requires sys access")) return message;
+  // Packages ask for this report to choose between their builds for glibc and musl.
+  if (/\bgetReport\b/.test(`${error.stack}`)) return NO_ADD_ONS;
+  return `${message}. Only an "unsandboxed" tool can ask that of the system.`;
+}
+
 function describe(thrown: unknown, locate: Locate): Fault {
   const chain = chainOf(thrown);
   if (chain.length === 0) {
     return { type: "Error", message: typeof thrown === "string" ? thrown : inspect(thrown) };
   }
-  // A tool's author cannot pass flags to Deno. The refusal says what to do instead.
-  const messageOf = (error: Error): string => `${error.message}`.replace(ADVICE, "");
   const typeOf = ({ name, constructor }: Error): string =>
     `${name === "Error" && constructor?.name || name}`;
   const traceback = chain.flatMap((error, index) => [

@@ -3,6 +3,7 @@ import type { Greeting, ToolFile } from "../messages.ts";
 import { isRelative, localCandidates, missingFile, unimportable } from "../specifiers.ts";
 import { stripTypes } from "../strip_types.ts";
 import { builtinName, type Builtins } from "./builtins.ts";
+import { NO_ADD_ONS } from "./fault.ts";
 import { fileUrl } from "./file_url.ts";
 import { Packages, type Verb } from "./packages.ts";
 import { originalLine } from "./source_map.ts";
@@ -40,6 +41,7 @@ export class Sources {
   }
 
   code(url: string): string {
+    if (url.endsWith(".node")) throw new Error(NO_ADD_ONS);
     const code = this.isOwn(url) ? this.#file(url).code : this.#packages!.text(url)!;
     return code.startsWith("#!") ? `//${code.slice(2)}` : code;
   }

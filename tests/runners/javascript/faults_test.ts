@@ -40,6 +40,8 @@ const FAULTS = [
   [`Promise.reject(new Error("dropped")); await new Promise(() => {})`, /dropped/],
   [`await import("left-pad")`, /Add "left-pad"/],
   [`return context.image(new Uint8Array(4))`, /MIME type/],
+  [`process.report.getReport()`, /needs a native add-on/],
+  [`(await import("node:os")).userInfo()`, /"userInfo"\. Only an "unsandboxed" tool/],
 ];
 
 Deno.test("each way of failing says what happened, and the next call works", async () => {

@@ -21,6 +21,7 @@ const INSTALLED = {
     export const fail = () => { throw new Error("inside"); };`,
   "dual/lib/a.js": `export default import.meta.url.endsWith("/lib/a.js");`,
   "dual/lib/secret.js": ``,
+  "polyfill/native.node": "\x7fELF",
   "dual/node_modules/inner/package.json": { version: "2.0.0" },
   "dual/node_modules/inner/index.js": `module.exports = require("./package");`,
   "inner/package.json": { version: "1.0.0" },
@@ -74,6 +75,7 @@ Deno.test("only what is declared and exported can be imported", () =>
       const fault = async (name) => (await tool.call({ name })).fault;
       assert.match((await fault("inner")).message, /Add "inner" to the tool's "dependencies"/);
       assert.match((await fault("dual/parts/secret")).message, /no installed package exports it/);
+      assert.match((await fault("polyfill/native.node")).message, /needs a native add-on/);
       assert.match((await fault("dual")).traceback, /node_modules\/dual\/module.js:6[^]*tool.ts:1/);
     },
   ));
