@@ -28,7 +28,7 @@ export function draftOfAdd(input: JsonObject): Draft {
   return {
     entry: { ...fields, name: name!, description: description!, language },
     known: true,
-    arrival: { diy, defaulted: fields.language === undefined },
+    arrival: { diy, defaulted: fields.language === undefined, fresh: !diy },
   };
 }
 
@@ -72,7 +72,7 @@ export function draftOfEdit(input: JsonObject, held: Held): Draft {
   const restyled = recoded && !changed.includes("call_style");
   if (restyled) entry.call_style = undefined;
   const replaces = restyled && !diy && entry.language === old.language ? old : undefined;
-  return { entry, known: held.known, arrival: { diy, replaces } };
+  return { entry, known: held.known, arrival: { diy, replaces, fresh: recoded && !diy } };
 }
 
 /** The old entry under the new fields, less whatever toolkiln derived from those that changed. */

@@ -66,7 +66,7 @@ async function entryFor(core: Core, input: JsonObject, taken: Map<string, Entry>
     attempt === 0 ? wanted : `${wanted.slice(0, 110)}_imported${attempt > 1 ? attempt : ""}`;
   const draft = draftOfAdd(reserved ? { ...input, name: nameAt(1) } : input);
   await checkDeclarations(draft.entry);
-  const base = await inspected(core, draft.entry, draft.arrival);
+  const base = await inspected(core, draft.entry, { ...draft.arrival, fresh: false });
   const snapshot = core.inventory.now();
   for (let attempt = reserved ? 1 : 0;; attempt++) {
     const entry = { ...base, name: nameAt(attempt) };

@@ -13,6 +13,8 @@ import { programOf } from "./program.ts";
 export interface Arrival {
   diy?: boolean;
   defaulted?: boolean;
+  /** The source is new, and not from an older server, whose tools are taken as they are. */
+  fresh?: boolean;
   /** The entry whose source is being replaced, when no call style was stated. */
   replaces?: Entry;
 }
@@ -80,9 +82,15 @@ export async function inspected(core: Core, entry: Entry, arrival: Arrival = {})
     return kept ?? found ?? Promise.reject((afresh as PromiseRejectedResult).reason);
   }
 
-  const { callStyle, schema } = replaces?.call_style && replaces.source !== undefined
+  const { callStyle, schema, calledAt } = replaces?.call_style && replaces.source !== undefined
     ? await inspectReplacement(replaces)
     : await inspect(entry, entry.call_style);
+  if (calledAt && arrival.fresh) {
+    throw new Failure(
+      `Line ${calledAt} calls ${entry.entry_point ?? "main"}, which toolkiln calls too, so each ` +
+        `call would run it twice. Remove that line. To try the tool, give it "examples".`,
+    );
+  }
   const inferred_schema = declared(entry) ? undefined : true;
   return { ...entry, call_style: callStyle, input_schema: schema, inferred_schema };
 }

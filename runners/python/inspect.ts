@@ -17,7 +17,7 @@ export async function inspect(saved: Program, options: Inspect): Promise<Inspect
   const { interpreter, schema, diy, defaulted } = options;
   const program = withoutMarks(saved);
   const answer = await analyse(interpreter, { ...program, schema, diy });
-  if (!answer.failure) return { callStyle: answer.callStyle, schema: schema ?? answer.schema! };
+  if (!answer.failure) return { ...answer, schema: schema ?? answer.schema! };
   if (!answer.place) throw new Failure(answer.failure);
   const { path = program.path } = answer.place;
   const source = path && path !== program.path ? program.files[path] : program.source;

@@ -17,12 +17,13 @@ export async function inspect(program: Program, options: Inspect): Promise<Inspe
 
   const callStyle = program.callStyle ?? styleOf(method, options.schema);
   if (method && callStyle === "object") checkTakesObject(method);
-  if (options.schema) return { callStyle, schema: options.schema };
+  const found = { callStyle, ...method?.calledAt && { calledAt: method.calledAt } };
+  if (options.schema) return { ...found, schema: options.schema };
   if (!method) throw cannotInfer(`${entryPoint} has no \`def\` of its own`);
   if (callStyle === "object" && method.parameters.length > 0) {
     throw cannotInfer(`${entryPoint} takes all its arguments as one Hash`);
   }
-  return { callStyle, schema: inferSchema(method) };
+  return { ...found, schema: inferSchema(method) };
 }
 
 function nameOf({ owner, name }: Method): string {

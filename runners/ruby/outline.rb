@@ -18,13 +18,17 @@ end
 
 # The methods that one source defines.
 class Outline
+  # Nodes whose parts all run when they do.
+  UNCONDITIONAL = %i[vcall fcall call command command_call method_add_arg arg_paren args_add_block
+                     assign].freeze
+
   # @param source [String]
-  # @return [Hash] `error` or `methods`: see outline.ts
+  # @return [Hash] `error`, or `methods` and `calls`: see outline.ts
   def self.of(source)
     parser = Parser.new(source)
     tree = parser.parse
     RubyVM::InstructionSequence.compile(source, "tool")
-    { methods: new.methods_in(tree, []) }
+    { methods: new.methods_in(tree, []), calls: new.calls_in(tree[1]) }
   rescue SyntaxError, ArgumentError, EncodingError => e
     error = located(e.message.scrub, parser.complaint)
     { error: error.merge(message: error[:message].dup.force_encoding("UTF-8").scrub) }
@@ -48,6 +52,15 @@ class Outline
     when :class, :module then methods_in(node.last, owners + constants(node[1]))
     else node.flat_map { |child| methods_in(child, owners) }
     end
+  end
+
+  # The name and line of each method that these statements are sure to call.
+  def calls_in(node)
+    return [] unless node.is_a?(Array)
+    return [] if node.first.is_a?(Symbol) && !UNCONDITIONAL.include?(node.first)
+
+    _, name, (line,) = node[1] if %i[vcall fcall command].include?(node.first)
+    [*(name && [[name, line]]), *node.flat_map { |child| calls_in(child) }]
   end
 
   private

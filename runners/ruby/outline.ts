@@ -23,11 +23,16 @@ export interface Method {
   parameters: Parameter[];
   /** The comment above it, without its `#` signs. */
   comment: string;
+  /** The line on which its file calls it while loading. */
+  calledAt?: number;
 }
 
 type Outline =
   | { error: { message: string; line: number; byte?: number } }
-  | { methods: (Omit<Method, "comment"> & { line: number })[] };
+  | {
+    methods: (Omit<Method, "comment"> & { line: number })[];
+    calls: [name: string, line: number][];
+  };
 
 /** The methods of a program, those of its own file last. Throws if a file does not parse. */
 export async function methodsOf(program: Program, ruby: Interpreter): Promise<Method[]> {
@@ -43,7 +48,12 @@ export async function methodsOf(program: Program, ruby: Interpreter): Promise<Me
     const [path, text] = sources[index];
     const lines = text.trimEnd().split("\n");
     if ("methods" in outline) {
-      return outline.methods.map((found) => ({ ...found, comment: commentAt(lines, found.line) }));
+      const calls = new Map(outline.calls);
+      return outline.methods.map((found) => ({
+        ...found,
+        comment: commentAt(lines, found.line),
+        calledAt: found.owner ? undefined : calls.get(found.name),
+      }));
     }
     const { message, byte } = outline.error;
     const line = Math.min(outline.error.line, lines.length);

@@ -98,6 +98,21 @@ Deno.test("a signature or import from another language is refused with the right
   await assert.rejects(add("javascript", "function main(a, b) {}"), /Write main\(\{ a, b \}\)/);
   await assert.rejects(add("python", "def main(args, context): pass"), /gets no `context`/);
   await assert.rejects(
+    kiln.add({ name: "t", description: "d", source: "def main(a: int, ctx): pass" }),
+    /gets no `ctx`/,
+  );
+  for (const body of ["a + 1", "`n=${a}`"]) {
+    await assert.rejects(add("javascript", `const main = (a) => ${body}`), /main\(\{ a \}\)/);
+  }
+  await assert.rejects(add("typescript", "const main = (a: string, ctx) => a"), /main\(\{ a \}\)/);
+  await kiln.grant({
+    name: "whole",
+    language: "javascript",
+    source: "function main(a) { a = a.a; return a + 1; }",
+    input_schema,
+  });
+  assert.equal(await kiln.result("whole", { a: 1 }), 2);
+  await assert.rejects(
     add("javascript", `import "toolkiln"; import "zod"; import "yaml"; function main() {}`),
     /has context\.progress.*\n.*Add "zod".*\n.*Add "yaml"/,
   );

@@ -16,7 +16,7 @@ const STORES = {
       name: "shout",
       description: "Old",
       input_schema: object({ word: { type: "string" } }),
-      source: "def main(word):\n    return word['word'].upper()",
+      source: "def main(word):\n    return word['word'].upper()\nmain({'word': ''})",
     }],
   }),
   "functions/a.json": diy("script", "python", {

@@ -1,3 +1,4 @@
+import type { Function as FunctionNode, Node } from "@babel/types";
 import { isBuiltin } from "node:module";
 import { Failure, messageOf } from "../../../lib/failure.ts";
 import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
@@ -6,7 +7,7 @@ import { isRelative, localCandidates, missingFile, unimportable } from "../speci
 import { findEntry, isFunction } from "./entry.ts";
 import { importsOf } from "./imports.ts";
 import { inferSchema } from "./infer.ts";
-import { parse, type SourceFile } from "./parse.ts";
+import { nodesOf, parse, type SourceFile } from "./parse.ts";
 import { type Found, nameOf, Scope } from "./scope.ts";
 
 export interface Tool {
@@ -26,6 +27,23 @@ function importProblem(specifier: string, from: string, tool: Tool): string | un
   return isBuiltin(specifier) ? undefined : unimportable(specifier, tool.dependencies);
 }
 
+/** The function computes with its one parameter, or types it, as a string or a number. */
+function takesScalar(entry: FunctionNode, name: string): boolean {
+  const typed = nodesOf(entry.params[0]).find(({ type }) => type === "TSTypeAnnotation");
+  if (typed?.type === "TSTypeAnnotation") {
+    return /^TS(String|Number|Boolean)Keyword$/.test(typed.typeAnnotation.type);
+  }
+  const isIt = (node: Node): boolean => node.type === "Identifier" && node.name === name;
+  const nodes = nodesOf(entry.body);
+  const operands = nodes.flatMap((node): Node[] => {
+    if (node.type === "TemplateLiteral") return node.expressions;
+    const computes = node.type === "BinaryExpression" && /^[-+*/%<>]/.test(node.operator);
+    return computes ? [node.left, node.right] : [];
+  });
+  // Any other mention may unpack it, or be another variable of that name.
+  return operands.some(isIt) && nodes.filter(isIt).every((node) => operands.includes(node));
+}
+
 /** `main(a, b)` would otherwise take the arguments object and the context, with no error. */
 function refuseSpreadArguments({ node }: Found, name: string, schema: JsonObject): void {
   const { properties } = schema;
@@ -33,8 +51,9 @@ function refuseSpreadArguments({ node }: Found, name: string, schema: JsonObject
   const names = node.params.map((parameter) =>
     nameOf(parameter.type === "AssignmentPattern" ? parameter.left : parameter) ?? ""
   );
-  if (names.length < 2 || !names.every((each) => Object.hasOwn(properties, each))) return;
-  if (/^(context|ctx)$/.test(names[1])) return;
+  if (/^(context|ctx)$/.test(names[1])) names.length = 1;
+  if (names.length === 0 || !names.every((each) => Object.hasOwn(properties, each))) return;
+  if (names.length === 1 && !takesScalar(node, names[0])) return;
   const list = names.join(", ");
   throw new Failure(
     `${name}(${list}) would not get its arguments one by one: they come in one object. ` +

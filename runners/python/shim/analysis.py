@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from . import codec
-from .syntax import imported, parse, statements
+from .syntax import imported, line_calling, parse, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +58,9 @@ def inspect(request: dict[str, Any]) -> dict[str, Any]:
                 f"Line {node.lineno} has a relative import, but the tool is not a file. "
                 'Add it with "source_path", or put that code in the source.'
             )
-    return read_signature(tree, files, request)
+    found = read_signature(tree, files, request)
+    line = found["callStyle"] != "script" and line_calling(request["entryPoint"], tree)
+    return {**found, "calledAt": line} if line else found
 
 
 def local_imports(request: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from .analysis import Unfit
 from .docstrings import documented
 from .hints import Hints, Unknown, literal, schema_of_value
 from .signature import ASK, parameters, sole_parameter
-from .syntax import full_ast, shown
+from .syntax import docstring_of, full_ast, shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,9 +54,7 @@ def whole_object(entry: Any, hints: Hints, forced: bool) -> dict[str, Any] | Non
 
 
 def by_keyword(entry: Any, hints: Hints) -> dict[str, Any]:
-    first = None if isinstance(entry, _ast.Lambda) else entry.body[0]
-    text = getattr(first.value, "value", "") if isinstance(first, _ast.Expr) else ""
-    docs = documented(text if isinstance(text, str) else "")
+    docs = documented(docstring_of(entry))
     if entry.args.vararg and not parameters(entry.args):
         raise Unknown(f"`*{entry.args.vararg.arg}` names no argument")
     properties = {}

@@ -5,13 +5,14 @@ from __future__ import annotations
 import _ast
 
 from .analysis import Unfit
-from .syntax import SCOPES, full_ast, imported, is_main_guard, statements
+from .syntax import SCOPES, docstring_of, full_ast, imported, is_main_guard, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 FUNCTIONS = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.Lambda)
+CONTEXT = ("context", "ctx")
 ASK = 'Give the tool an "input_schema"'
 
 
@@ -107,14 +108,16 @@ def parameters(args: Any) -> list[tuple[Any, Any]]:
 
 def refuse_context(name: str, entry: Any, schema: dict[str, Any]) -> None:
     """JavaScript's signature, which no call would fit."""
-    needed = [item.arg for item, default in parameters(entry.args) if default is None]
-    if len(needed) != 2 or getattr(entry, "decorator_list", None):
+    needed = [item for item, default in parameters(entry.args) if default is None]
+    if len(needed) < 2 or getattr(entry, "decorator_list", None):
         return
-    first, second = needed
-    borrowed = first in ("args", "arguments", "event", "params") and second in ("context", "ctx")
-    if borrowed and second not in (schema.get("properties") or ()):
+    first, last = needed[0].arg, needed[-1].arg
+    whole = len(needed) == 2 and first in ("args", "arguments", "event", "params")
+    # Without a schema, only a hint or the docstring could make it an argument.
+    untyped = not (schema or needed[-1].annotation or last in docstring_of(entry))
+    if (whole or untyped) and last in CONTEXT and last not in (schema.get("properties") or ()):
         raise Unfit(
-            f"In Python, {name} gets no `{second}`. Remove that parameter, and use `from toolkiln "
+            f"In Python, {name} gets no `{last}`. Remove that parameter, and use `from toolkiln "
             'import progress, call, image`. If it is an argument, list it in the "input_schema".'
         )
 

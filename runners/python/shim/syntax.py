@@ -25,6 +25,23 @@ def shown(node: object) -> str:
     return str(full_ast().unparse(node))[:200]
 
 
+def docstring_of(function: Any) -> str:
+    first = None if isinstance(function, _ast.Lambda) else function.body[0]
+    text = getattr(first.value, "value", "") if isinstance(first, _ast.Expr) else ""
+    return text if isinstance(text, str) else ""
+
+
+def line_calling(name: str, tree: Any) -> int | None:
+    """Where the module calls that function whenever it is loaded."""
+    values = [node.value for node in tree.body if isinstance(node, (_ast.Expr, _ast.Assign))]
+    for value in values:
+        if isinstance(value, _ast.Call):
+            if getattr(value.func, "id", None) == name:
+                return value.lineno
+            values += value.args
+    return None
+
+
 def is_main_guard(node: object) -> bool:
     if not isinstance(node, _ast.If) or not isinstance(node.test, _ast.Compare):
         return False
