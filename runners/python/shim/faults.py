@@ -69,8 +69,11 @@ def message_of(error: BaseException, request: dict[str, Any]) -> str:
             f"The tool asked for more memory than it can have. Its limit is {request['memoryMb']} "
             f'MB. If it needs more, raise "memory_mb" with edit_tool. {text}'
         ).strip()
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        return f"{text}. {missing_module(error.name)}"
+    if isinstance(error, ImportError):
+        # A library rewords the error for a package that only some of its features need.
+        for link in causes(error):
+            if isinstance(link, ModuleNotFoundError) and link.name:
+                return f"{text.rstrip('.')}. {missing_module(link.name)}"
     helper = text.partition("'")[2].partition("'")[0]
     if isinstance(error, NameError) and helper in api.__all__:
         return f"{text}. Add `from toolkiln import {helper}`."

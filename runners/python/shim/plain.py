@@ -12,6 +12,15 @@ if TYPE_CHECKING:
 
 DEEPEST = 300
 
+# Their text is their value.
+TEXTUAL = [
+    ("pathlib", "PurePath"),
+    ("uuid", "UUID"),
+    ("numpy", "dtype"),
+    ("pandas", "Period", "Interval"),
+    ("pandas.api.extensions", "ExtensionDtype"),
+]
+
 ADVICE = {
     "set": "Return sorted(value) or list(value).",
     "frozenset": "Return sorted(value) or list(value).",
@@ -19,6 +28,9 @@ ADVICE = {
     "Decimal": "Return str(value) or float(value).",
     "DataFrame": 'Return value.to_dict("records").',
     "Series": "Return value.to_dict() or value.tolist().",
+    "Row": "Use dict(value).",
+    "timedelta": "Use value.total_seconds() or str(value).",
+    "Timedelta": "Use value.total_seconds() or str(value).",
     "Figure": "Return image(value), from toolkiln.",
     "coroutine": "Await it.",
 }
@@ -45,7 +57,7 @@ class Walk:
             return self.text(value, "a string")
         if isinstance(value, float):
             if value - value != 0:
-                self.fail("is NaN" if value != value else "is infinity", "Use None or a string.")
+                self.fail("is NaN" if value != value else "is infinity", instead_of_gap())
             return value
         if id(value) in self.open:
             self.fail("is a cycle", "Leave out the reference to the value that holds it.")
@@ -94,13 +106,19 @@ class Walk:
         kind = type(value).__name__
         if is_a(value, "numpy", "generic", "ndarray") and value.dtype.kind in "biufUO":
             return value.tolist()
-        # pandas' NaT is a datetime that equals nothing.
-        if is_a(value, "datetime", "date", "time") and value == value:
+        if is_a(value, "pandas", "Index") or is_a(value, "pandas.api.extensions", "ExtensionArray"):
+            return value.tolist()
+        # pandas' NaT would pass for a datetime.
+        if kind in ("NaTType", "NAType"):
+            self.fail(f"is {kind.removesuffix('Type')}", instead_of_gap())
+        if is_a(value, "datetime", "date", "time"):
             return value.isoformat()
         if is_a(value, "enum", "Enum"):
             return value.value
-        if is_a(value, "pathlib", "PurePath") or is_a(value, "uuid", "UUID"):
+        if any(is_a(value, *name) for name in TEXTUAL):
             return str(value)
+        if is_a(value, "pydantic.main", "BaseModel") and hasattr(value, "model_dump"):
+            return value.model_dump()
         if hasattr(type(value), "__dataclass_fields__"):
             fields = sys.modules["dataclasses"].fields(value)
             return {field.name: getattr(value, field.name) for field in fields}
@@ -113,6 +131,11 @@ class Walk:
             for step in self.steps
         )
         raise NotJson(f"{self.name}{place} {problem}, which JSON cannot hold. {advice}")
+
+
+def instead_of_gap() -> str:
+    table = " For a table: df.astype(object).where(df.notna(), None)."
+    return "Use None or a string." + (table if "pandas" in sys.modules else "")
 
 
 def is_a(value: object, module: str, *names: str) -> bool:

@@ -23,6 +23,25 @@ def main(args):
   assert.deepEqual(result, [["2020-01-02"], "red", "a/b", { 1: 2, null: 3, "2020-01-02": 4 }]);
 });
 
+test("so are those of pandas and pydantic, and a gap in a table says how to fill it", async () => {
+  using space = scratch({
+    "pandas.py": `class Index:
+    def tolist(self): return ["a"]
+class Period:
+    def __str__(self): return "2026-01"
+class NaTType: pass`,
+    "pydantic/__init__.py": "",
+    "pydantic/main.py": `class BaseModel:\n    def model_dump(self): return {"n": 1}`,
+  });
+  const source = `import pandas, pydantic.main
+def main(args):
+    if args: return [pandas.NaTType()]
+    return [{pandas.Period(): pandas.Index()}, pydantic.main.BaseModel()]`;
+  await using tool = await python(source, { packages: space.project });
+  assert.deepEqual(await tool.result(), [{ "2026-01": ["a"] }, { n: 1 }]);
+  assert.match((await tool.call({ gap: 1 })).fault.message, /^result\[0\] is NaT.*notna/);
+});
+
 test("other values are errors that say where", async () => {
   await using tool = await python(`def main(args): return {"a b": [eval(args["value"])]}`);
   const rows = [
@@ -149,4 +168,11 @@ def main(args): return image(args.get("path", b"GIF89a"))`;
   const gif = { $content: [{ type: "image", data: btoa("GIF89a"), mimeType: "image/gif" }] };
   assert.deepEqual([await tool.result(), await tool.result({ path: "a.gif" })], [gif, gif]);
   assert.match((await tool.call({ path: "a.txt" })).fault.message, /not PNG/);
+});
+
+test("a library's own words for a missing package still say what to add", async () => {
+  const { fault } = await once(`def main(args):
+    try: import no_such_extra
+    except ImportError as error: raise ImportError("Install the extra.") from error`);
+  assert.match(fault.message, /^Install the extra\. .*"dependencies": \["no_such_extra"\]/);
 });
