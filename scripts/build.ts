@@ -14,7 +14,8 @@ const file = resolve(output ?? inCheckout("dist", name));
 const work = await Deno.makeTempDir({ prefix: "toolkiln-build-" });
 try {
   await bundle(join(work, "bundle"));
-  const flags = ["-A", ...ISOLATION_FLAGS, "--target", target, "--output", file];
+  // A binary would run cached code from the shared temp folder, where any user can put a file.
+  const flags = ["-A", ...ISOLATION_FLAGS, "--no-code-cache", "--target", target, "--output", file];
   const program = ["--include", "bundle", "bundle/main/main.js"];
   await step(Deno.execPath(), ["compile", ...flags, ...program], work);
   if (notices) await Deno.copyFile(join(work, "bundle", "NOTICES.txt"), notices);
