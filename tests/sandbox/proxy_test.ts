@@ -6,6 +6,7 @@ import { copyBody, framingOf, parseRequest, readHead } from "../../lib/sandbox/n
 import { LoopbackServer } from "../../lib/sandbox/net/loopback_server.ts";
 import { serveProxy } from "../../lib/sandbox/net/proxy.ts";
 import { Reader, writeAll } from "../../lib/sandbox/net/reader.ts";
+import { until } from "../support/until.ts";
 import { httpCanary } from "./canary_servers.ts";
 
 /** Parses a request that arrives `step` bytes at a time. */
@@ -102,6 +103,25 @@ Deno.test("the name service answers any question or refuses it", async () => {
     },
   );
   await fc.assert(property, { seed: 3, numRuns: 1000 });
+});
+
+Deno.test("a host hears that a tool has stopped sending, and can still answer", async () => {
+  using host = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const gate = new Gate([`localhost:${host.addr.port}`], () => {});
+  const proxy = new LoopbackServer((client) => serveProxy(client, gate));
+  using tool = await Deno.connect({ hostname: "127.0.0.1", port: proxy.open() });
+  await writeAll(tool, `GET http://localhost:${host.addr.port}/ HTTP/1.1\r\n\r\n`);
+  await tool.closeWrite();
+  using far = await host.accept();
+  let heard = false;
+  try {
+    new Reader(far).copy({ write: (data) => data.length }).then(() => heard = true, () => {});
+    await until(() => heard);
+    await writeAll(far, "HTTP/1.1 204 Late\r\n\r\n");
+    assert.equal((await readHead(new Reader(tool))).start, "HTTP/1.1 204 Late");
+  } finally {
+    await proxy.close();
+  }
 });
 
 Deno.test("the proxy passes on one request, to the host that it checked", async () => {

@@ -10,10 +10,11 @@ import {
   writeHead,
 } from "./http_message.ts";
 import type { Client } from "./loopback_server.ts";
-import { Reader, writeAll } from "./reader.ts";
+import { Reader, type Sink, writeAll } from "./reader.ts";
 import { credentialsFor, usersProxy } from "./upstream.ts";
 
 const FOR_ONE_HOP = /^(connection|keep-alive|upgrade|proxy-.*)$/i;
+const NOWHERE: Sink = { write: ({ length }) => Promise.resolve(length) };
 
 interface Side {
   connection: Deno.Conn;
@@ -80,7 +81,11 @@ async function forward({ near, far, request, proxy }: Route, head: Head): Promis
       ...(proxy ? credentialsFor(proxy) : []),
     ],
   });
-  const sent = copyBody(near.reader, far.connection, framing);
+  const sent = copyBody(near.reader, far.connection, framing).then(async () => {
+    // A host that is slow to answer must hear that the tool gave up, or the connection would stay.
+    await near.reader.copy(NOWHERE);
+    await far.connection.closeWrite();
+  });
   const answered = relayResponse(far, near);
   // A host may answer before it has taken the whole body.
   await Promise.race([answered, sent.then(() => answered)]);
