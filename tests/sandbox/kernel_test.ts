@@ -39,6 +39,26 @@ Deno.test("root works in another user's project, and keeps no other power", need
   assert.deepEqual([exists(`${out}/new`), exists(`${out}/device`)], [true, false]);
 });
 
+Deno.test(
+  "extended attributes show only on a file that the tool can open",
+  { ignore },
+  async () => {
+    using space = scratch({ inside: "", outside: "" });
+    const python = (code, options) =>
+      finish([PYTHON, "-c", `import os\n${code}`], { cwd: space.project, ...options });
+    await python('for name in "inside", "outside": os.setxattr(name, "user.a", name.encode())', {
+      unsandboxed: true,
+    });
+    const { stdout, stderr } = await python(
+      'print(os.getxattr(os.open("inside", 0), "user.a"), flush=True)\n' +
+        'print(os.getxattr("outside", "user.a"))',
+      { read: [`${space.project}/inside`] },
+    );
+    assert.equal(stdout, "b'inside'\n");
+    assert.match(stderr, /not supported/);
+  },
+);
+
 Deno.test("a scope that became a symlink is refused at the start", { ignore: !LINUX }, async () => {
   using space = scratch();
   Deno.symlinkSync(".git", `${space.project}/out`);

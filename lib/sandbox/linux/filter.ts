@@ -116,6 +116,8 @@ const ALWAYS: Rule[] = [
   ["chmod fchmod fchmodat fchmodat2 chown lchown fchown fchownat", ASK],
   ["utime utimes futimesat utimensat", ASK],
   ["setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr", fail(ERROR.ENOTSUP)],
+  // By path, these would show any file's. By descriptor, Landlock has checked the file.
+  ["getxattr lgetxattr listxattr llistxattr", fail(ERROR.ENOTSUP)],
 ];
 
 const WITHOUT_SCOPES: Rule[] = [
