@@ -20,9 +20,10 @@ const shown = new WeakMap<Request, { held: Held; entry: Entry | Failure }>();
 export async function requestFor(core: Core, name: string): Promise<Request | undefined> {
   const { project, inventory, options } = core;
   inventory.recheck(name);
-  const held = inventory.held(name);
-  if (held.state === "ready") return undefined;
-  if (held.state === "invalid") throw new Failure(remedyFor(core, held));
+  const found = inventory.held(name);
+  if (found.state === "ready") return undefined;
+  if (found.state === "invalid") throw new Failure(remedyFor(core, found));
+  const held = options.actor === "user" ? lookingAhead(core, found) : found;
   const stored = held.entry!;
   const { known, account } = held;
   checkFor(
@@ -68,6 +69,12 @@ export async function requestFor(core: Core, name: string): Promise<Request | un
   return request;
 }
 
+/** The user may see untrusted entries, so one yes covers a tool and those that came with it. */
+function lookingAhead({ inventory }: Core, held: Held): Held {
+  const through = inventory.now().claimsOf(held.entry!, { ahead: true }).filter(({ via }) => via);
+  return { ...held, claims: [...held.claims.filter(({ via }) => !via), ...through] };
+}
+
 export async function approve(
   core: Core,
   request: Request,
@@ -80,7 +87,10 @@ export async function approve(
   const snapshot = core.inventory.recheck(name);
   const now = snapshot.held(name);
   if (!held || !read || now?.digest !== held.digest) throw changed;
-  if (JSON.stringify(now.claims) !== JSON.stringify(held.claims)) throw changed;
+  const seen = new Set(held.claims.map((claim) => JSON.stringify(claim)));
+  if (now.state === "invalid" || now.claims.some((claim) => !seen.has(JSON.stringify(claim)))) {
+    throw changed;
+  }
   if (now.account.revocations !== held.account.revocations) throw changed;
   let reports: ExampleReport[] | undefined;
   try {

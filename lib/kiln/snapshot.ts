@@ -86,15 +86,18 @@ export class Snapshot {
       .map((stored) => [stored.name, watchedFiles(this.#entry(stored)!, this.#ground.project)]);
   }
 
-  /** All that an entry asks for. Throws if any of it can never be granted. */
-  claimsOf(entry: Entry): Claim[] {
+  /**
+   * All that an entry asks for. Throws if any of it can never be granted. With `ahead`, it is what
+   * the entry will ask for once the tools that it calls are trusted.
+   */
+  claimsOf(entry: Entry, { ahead = false }: { ahead?: boolean } = {}): Claim[] {
     const { project } = this.#ground;
     const claims = [...accessClaims(entry, project, this.#guard), ...setupClaims(entry, project)];
     const reached = new Set([entry.name, ...entry.permissions?.tools ?? []]);
     for (const name of reached) {
       const stored = this.stored.get(name);
       // A tool that cannot run adds nothing now. Once it can, its claims make the caller ask again.
-      if (name === entry.name || !stored?.entry || !this.#trusted(stored)) continue;
+      if (name === entry.name || !stored?.entry || !(ahead || this.#trusted(stored))) continue;
       for (const next of stored.entry.permissions?.tools ?? []) reached.add(next);
       const theirs = attempt(() => accessClaims(stored.entry!, project, this.#guard));
       if (Array.isArray(theirs)) claims.push(...theirs.map((claim) => ({ ...claim, via: name })));

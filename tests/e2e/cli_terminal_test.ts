@@ -44,6 +44,34 @@ test("approve --all shows what changed, and asks once", async () => {
   assert.deepEqual([await cli.result(["one"]), await cli.result(["two"])], [11, 2]);
 });
 
+test("approve --all takes a clone's tools that call each other, and shows their reach", async () => {
+  const calling = (name, callee) =>
+    entry(name, `export const main = (_, { call }) => call("${callee}", {});`, {
+      permissions: { tools: [callee] },
+      examples: [{ arguments: {}, result: "kept" }],
+    });
+  const tools = [calling("a", "z"), entry("peek", PEEK, READS), calling("z", "peek")];
+  using space = scratch({
+    "data/note.txt": "kept",
+    "toolkiln.jsonc": JSON.stringify({ version: 1, tools }),
+  });
+  const { code, screen } = await atTerminal(space, ["approve", "--all"], answer("y\n"));
+  assert.equal(code, 0, screen);
+  assert.match(screen, /"a" could:\s+- read "data" in the project, through the tool "peek"/);
+  assert.equal(await cliIn(space).result(["a"]), "kept");
+});
+
+test("approving a caller leaves the cloned tool that it calls pending", async () => {
+  const source = 'export const main = (_, { call }) => call("peek", {});';
+  const tools = [
+    entry("a", source, { permissions: { tools: ["peek"] } }),
+    entry("peek", PEEK, READS),
+  ];
+  using space = scratch({ "toolkiln.jsonc": JSON.stringify({ version: 1, tools }) });
+  assert.equal((await atTerminal(space, ["approve", "a"], answer("y\n"))).code, 0);
+  assert.match((await cliIn(space).expect(1, ["call", "a"])).stderr, /"peek" is pending/);
+});
+
 test("calling a pending tool asks there and then", async () => {
   using space = scratch({ "data/note.txt": "kept" });
   await cliIn(space).add("peek", PEEK, READS);

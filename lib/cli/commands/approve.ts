@@ -44,9 +44,22 @@ export function run({ operands: [name], flags }: Invocation): Promise<number> {
       return status;
     }
     if (!await review(requests)) throw new Failure("Nothing was approved.");
-    for (const request of requests) await attempt(request.name, () => approve(request, kiln));
+    for (const request of calledFirst(requests)) {
+      await attempt(request.name, () => approve(request, kiln));
+    }
     return status;
   });
+}
+
+/** A tool's examples can pass only once the tools that it calls are approved. */
+function calledFirst(requests: Request[]): Request[] {
+  const left = new Map(requests.map((request) => [request.name, request]));
+  const take = (name: string): Request[] => {
+    const request = left.get(name);
+    left.delete(name);
+    return request ? [...(request.entry.permissions?.tools ?? []).flatMap(take), request] : [];
+  };
+  return requests.flatMap(({ name }) => take(name));
 }
 
 /** Whether the examples passed. */
