@@ -5,6 +5,7 @@ import type { Project } from "../catalog/project.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { looksLikeProgram } from "../sandbox/program_files.ts";
 import { findProgram, programPath } from "../sandbox/programs.ts";
+import { infoAt } from "../state/look_up.ts";
 import { type Claim, isPath } from "./claims.ts";
 import { absolutePath, reachesHome } from "./paths.ts";
 
@@ -43,12 +44,8 @@ export function scopePaths({ permissions = {} }: Entry, project: Project): strin
  * that an editor has replaced needs a new worker.
  */
 export function identityOf(path: string): string {
-  try {
-    const { dev, ino } = Deno.statSync(path);
-    return `${dev}:${ino}`;
-  } catch {
-    return "";
-  }
+  const info = infoAt(path);
+  return info ? `${info.dev}:${info.ino}` : "";
 }
 
 export function accessOf({ entry, claims, project, variable }: Grant): Access {
@@ -69,7 +66,7 @@ export function accessOf({ entry, claims, project, variable }: Grant): Access {
 
 function programOf(name: string, project: Project): string {
   const found = isPath(name) ? name : findProgram(name, programPath(project.root));
-  if (!found || !identityOf(found) || !Deno.statSync(found).isFile) {
+  if (!found || !infoAt(found)?.isFile) {
     throw new Failure(
       `The program "${name}" in "run" was not found. Install it, or give its path.`,
     );

@@ -137,7 +137,6 @@ export const ERROR = {
   EPERM: 1,
   ENOENT: 2,
   ESRCH: 3,
-  EINTR: 4,
   EAGAIN: 11,
   EACCES: 13,
   EFAULT: 14,
