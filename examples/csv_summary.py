@@ -1,32 +1,51 @@
 import csv
 import math
+import re
 import statistics
 from collections import Counter
 from typing import Any
 
 
-def main(path: str, delimiter: str = ",") -> dict[str, Any]:
+def main(path: str, delimiter: str = ",", skip: int = 0, skip_last: int = 0) -> dict[str, Any]:
     # utf-8-sig drops the byte-order mark that spreadsheets write.
     with open(path, newline="", encoding="utf-8-sig") as file:
-        rows = [row for row in csv.reader(file, delimiter=delimiter) if row]
+        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+        read = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    rows = [(line, row) for line, row in read if line > skip and any(row)]
+    rows = rows[: max(len(rows) - skip_last, 0)]
     if not rows:
         raise ValueError(f"{path} is empty; it needs at least a header row.")
-    header, *records = rows
+    check_table(rows)
+    header, *records = [row for _, row in rows]
     columns = [
-        {
-            "name": name,
-            **describe([row[at] if at < len(row) else "" for row in records]),
-        }
+        {"name": name, **describe([row[at] if at < len(row) else "" for row in records])}
         for at, name in enumerate(header)
     ]
     return {"rows": len(records), "columns": columns}
 
 
+def check_table(rows: list[tuple[int, list[str]]]) -> None:
+    """A wrong delimiter, a title or a total would otherwise spoil every figure."""
+    first, header = rows[0]
+    if len(header) == 1 and re.search(r"[,;\t|]", header[0]):
+        raise ValueError(f'Line {first} is one cell, {header[0]!r}. Set "delimiter", or "skip" it.')
+    width = max(at for at, name in enumerate(header, 1) if name)
+    for line, row in rows:
+        if any(row[width:]):
+            raise ValueError(
+                f"Line {line} has more cells than the header on line {first} has names. "
+                'Set "skip" to the number of lines above the header, or set "delimiter".'
+            )
+    last, row = rows[-1]
+    if last != first and re.fullmatch(r"(grand )?totals?:?", row[0], re.IGNORECASE):
+        raise ValueError(f'Line {last} is a total. Set "skip_last" to 1 to leave it out.')
+
+
 def describe(cells: list[str]) -> dict[str, Any]:
-    filled = [cell.strip() for cell in cells if cell.strip()]
+    filled = [cell for cell in cells if cell]
     empty = len(cells) - len(filled)
-    numbers = as_numbers(filled)
-    if numbers:
+    numbers = [number for number in map(as_number, filled) if number is not None]
+    if numbers and len(numbers) == len(filled):
         return {
             "empty": empty,
             "min": min(numbers),
@@ -35,13 +54,16 @@ def describe(cells: list[str]) -> dict[str, Any]:
             "median": statistics.median(numbers),
         }
     counts = Counter(filled)
-    return {"empty": empty, "distinct": len(counts), "commonest": counts.most_common(3)}
+    summary = {"empty": empty, "distinct": len(counts), "commonest": counts.most_common(3)}
+    others = [cell for cell in counts if as_number(cell) is None]
+    # These are why a column that holds numbers has no range.
+    return {**summary, "not_numbers": others[:3]} if numbers else summary
 
 
-def as_numbers(cells: list[str]) -> list[float]:
-    """Every cell as a number, or none of them. Whole numbers keep all their digits."""
+def as_number(cell: str) -> Any:
+    """None if it is not one. A whole number keeps all its digits."""
     try:
-        numbers = [int(c) if c.lstrip("-").isdigit() else float(c) for c in cells]
+        number = int(cell) if cell.lstrip("-").isdigit() else float(cell)
     except ValueError:
-        return []
-    return numbers if all(map(math.isfinite, numbers)) else []
+        return None
+    return number if math.isfinite(number) else None

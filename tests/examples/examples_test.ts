@@ -44,6 +44,7 @@ function commit(space, { author, subject, file, date }) {
 example("csv_summary", {
   files: {
     "data/sales.csv": '\ufeffcity,amount\r\n"Zürich, ZH",10\r\nOslo,2.5\r\nOslo,\r\nOslo,40\r\n',
+    "data/export.csv": "Sales;\n\ncity; amount\nOslo;1\n;\nRome;n/a\nTotal;1\n",
     "private.csv": "a\n1\n",
   },
 }, async (_space, start) => {
@@ -55,6 +56,21 @@ example("csv_summary", {
       { name: "amount", empty: 1, min: 2.5, max: 40, mean: 17.5, median: 10 },
     ],
   });
+  const args = { path: "data/export.csv" };
+  for (
+    const [more, cause] of [
+      [{ skip: 2 }, /Line 3 is one cell.*"delimiter"/],
+      [{ delimiter: ";" }, /Line 3 has more cells.*"skip"/],
+      [{ delimiter: ";", skip: 2 }, /Line 7 is a total/],
+    ]
+  ) assert.match(await kiln.error("csv_summary", { ...args, ...more }), cause);
+  const { rows, columns: [, amount] } = await kiln.result("csv_summary", {
+    ...args,
+    delimiter: ";",
+    skip: 2,
+    skip_last: 1,
+  });
+  assert.deepEqual([rows, amount.name, amount.not_numbers], [2, "amount", ["n/a"]]);
   assert.match(await kiln.error("csv_summary", { path: "private.csv" }), /Permission/);
 });
 
