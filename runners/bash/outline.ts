@@ -23,23 +23,31 @@ const POSITIONAL = /^([1-9]\d*|[@*#]|BASH_ARGV)$/;
 
 export function outlineOf(text: string): Outline {
   const outline: Outline = { functions: [], commands: [], assignments: [], positionals: [] };
-  const visit = (node: SyntaxNode, scope: Scope): void => {
-    // Positions within escaped backticks are not those of the file.
-    if (node.type === "Script" && node.source !== undefined) {
-      outline.positionals.push({ ...scope, node });
-      return;
-    }
+  walk(parse(text), (node, scope) => {
     if (node.type === "Command") outline.commands.push({ ...scope, node });
     if (node.type === "Assignment") outline.assignments.push(node);
-    if (readsPositionals(node)) outline.positionals.push({ ...scope, node });
-    if (node.type === "Function") {
-      outline.functions.push(node);
-      scope = { inside: node.name.value, forked: false };
-    } else if (forks(node)) scope = { ...scope, forked: true };
-    forEachChild(node, (child) => visit(child, scope));
-  };
-  visit(parse(text), { forked: false });
+    if (node.type === "Function") outline.functions.push(node);
+    if (isEscaped(node) || readsPositionals(node)) outline.positionals.push({ ...scope, node });
+  });
   return outline;
+}
+
+/** Visits each node in source order. */
+export function walk(
+  node: SyntaxNode,
+  visit: (node: SyntaxNode, scope: Scope) => void,
+  scope: Scope = { forked: false },
+): void {
+  visit(node, scope);
+  if (isEscaped(node)) return;
+  if (node.type === "Function") scope = { inside: node.name.value, forked: false };
+  else if (forks(node)) scope = { ...scope, forked: true };
+  forEachChild(node, (child) => walk(child, visit, scope));
+}
+
+/** Positions within escaped backticks are not those of the file. */
+function isEscaped(node: SyntaxNode): boolean {
+  return node.type === "Script" && node.source !== undefined;
 }
 
 function forks(node: SyntaxNode): boolean {

@@ -6,6 +6,7 @@ import { framerFor } from "./frame.ts";
 import { greeting } from "./greeting.ts";
 import { link } from "./link.ts";
 import { outlineOf } from "./outline.ts";
+import { tracesOf } from "./reuse.ts";
 import shim from "./shim.sh" with { type: "text" };
 import { sourcedBy } from "./sourced.ts";
 import { bashWire } from "./wire.ts";
@@ -39,14 +40,18 @@ export const bash: Runner = {
   },
 
   start(program, { interpreter, scratch }) {
-    const linkage = link(filesOf(program), program.entryPoint, scratch);
+    const { keepAlive } = program;
+    const files = filesOf(program);
+    const linkage = link(files, program.entryPoint, scratch);
+    // Before Bash 4, a subshell cannot tell the server its process id.
+    const traces = keepAlive || parseInt(interpreter.version) < 4 ? undefined : tracesOf(files[0]);
     const frame = framerFor(interpreter.version);
     return Promise.resolve({
       command: interpreter.path,
       args: [...QUIET, "-c", shim, linkage.files[0].location],
       env: {},
       read: [],
-      greeting: frame(greeting(linkage, program.keepAlive)),
+      greeting: frame(greeting(linkage, { keepAlive, traces })),
       wire: bashWire(linkage.files, frame),
     });
   },

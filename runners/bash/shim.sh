@@ -2,16 +2,18 @@
 # The warm parent of a Bash tool, and what its subshells need. It runs on Bash 3.2.
 #
 # Scripts often use the low descriptors, so ours are high:
+#   193, 194  the two ends of an unlinked file, through which a builtin's output is read
 #   195, 196  standard output and error, whatever the tool does with its own
 #   197       the channel to the server
-#   198, 199  the two ends of an unlinked file, in which a subshell leaves notes for the parent
+#   198, 199  the same, of a file in which a subshell leaves notes for the parent
 exec 195>&1 196>&2 197<&3 3<&-
 
 __kiln_project=$PWD __kiln_scratch=$TMPDIR __kiln_path=$PATH
-declare __kiln_id __kiln_loop __kiln_refused
+__kiln_id='' __kiln_state='' __kiln_calls=0
+declare __kiln_loop __kiln_refused
 # Subshells share the channel, so they take turns to call other tools.
 __kiln_turn=$TMPDIR/.toolkiln-call
-__kiln_files=() __kiln_paths=()
+__kiln_files=() __kiln_paths=() __kiln_functions=() __kiln_variables=()
 
 # Runs a standard program, whatever the tool has done to PATH or named its functions. `command`
 # will not do: in a background job, Bash 3.2 lets it replace the shell.
@@ -75,9 +77,9 @@ __kiln_begin() {
   __kiln_id=
   # An answer may have come for a call that ended without reading it.
   until [[ $__kiln_id ]]; do __kiln_receive || exit; done
-  builtin printf 'id %s\n' "$__kiln_id" >&198
+  builtin printf 'id %s %s\n' "$__kiln_id" "$__kiln_calls" >&198
   [[ -z ${__kiln_refused-} ]] || exit 1
-  SECONDS=0
+  SECONDS=0 RANDOM=$((16#${__kiln_id:0:7}))
   for ((index = 0; index < ${#__kiln_files[@]}; index++)); do
     builtin printf %s "${__kiln_files[index]}" >|"${__kiln_paths[index]}"
   done
@@ -91,6 +93,42 @@ __kiln_reply() {
 
 # A job that outlives its call while it waits for another tool would read the next call's message.
 __kiln_retire_if_calling() { [[ ! -e $__kiln_turn ]] || exit 0; }
+
+# In a subshell that stays for another call. The parent needs none of its notes so far.
+__kiln_stay() {
+  __kiln_retire_if_calling
+  builtin read -r -d '' -u 199 _ || :
+  builtin printf 'ready - %s\n' "${BASHPID-$$}" >&197
+}
+
+# Sets __kiln_state to the names of all variables.
+__kiln_list() {
+  compgen -v -X '__kiln_*' >&193 || return
+  IFS= read -r -d '' -u 194 __kiln_state || :
+}
+
+# Defines __kiln_look, which adds the values of those that Bash does not change by itself.
+__kiln_define_look() {
+  local __name __values=''
+  __kiln_list 2>/dev/null
+  for __name in $__kiln_state FUNCNEST; do
+    case $__name in
+      _* | BASH* | EPOCH* | FUNCNAME | LINENO | PIPESTATUS | *RANDOM | SECONDS) ;;
+      *) __values+="/\${${__name}[*]-}" ;;
+    esac
+  done
+  eval "__kiln_look() { __kiln_list && __kiln_state+=\"$__values\"; } 2>/dev/null"
+}
+
+# Undoes what the script is known to do: see reuse.ts. Fails unless the last look saw the same.
+__kiln_restore() {
+  set -- "$__kiln_state"
+  set +u +o pipefail
+  hash -r
+  unset -f "${__kiln_functions[@]}"
+  unset -v __kiln_entered ARGS "${!ARG_@}" "${__kiln_variables[@]}"
+  __kiln_look && [[ $__kiln_state == "$1" ]]
+} 2>/dev/null
 
 # In the subshell, when the tool's code has ended with status $1 and no trap is left to run.
 __kiln_finish() {
@@ -108,7 +146,7 @@ __kiln_watch() {
   status=$? __kiln_id=
   while read -r -u 199 kind text; do
     case $kind in
-      id) __kiln_id=$text place='' replied='' ;;
+      id) __kiln_id=${text% *} __kiln_calls=${text#* } place='' replied='' ;;
       at) place=$text ;;
       replied) replied=1 ;;
     esac
@@ -175,8 +213,8 @@ __kiln_enter_scratch() {
 __kiln_leave_scratch() {
   local top=${0#./}
   # shellcheck disable=SC2094 # One end writes and the other reads.
-  exec 198>>.toolkiln-notes 199<.toolkiln-notes
-  __kiln_run rm -r .toolkiln-notes "./${top%%/*}"
+  exec 198>>.toolkiln-notes 199<.toolkiln-notes 193>>.toolkiln-names 194<.toolkiln-names
+  __kiln_run rm -r .toolkiln-notes .toolkiln-names "./${top%%/*}"
   cd "$__kiln_project" || exit
   unset OLDPWD
 }
