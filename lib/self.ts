@@ -21,7 +21,6 @@ export const ISOLATION_FLAGS = [
   "--no-remote",
   "--no-npm",
   "--unstable-worker-options",
-  "--unstable-no-legacy-abort",
   // V8 would let its young generation grow by 70 MB under steady calls, for no gain in speed.
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4",
 ];

@@ -64,6 +64,10 @@ function listen(
   address: { hostname: string; port: number },
   handler: Deno.ServeHandler,
 ): Deno.HttpServer<Deno.NetAddr> {
+  // Deno warns that a request's signal also fires after success, and a compiled binary ignores the
+  // flag that would stop that.
+  const { warn } = console;
+  console.warn = (...words) => /^Deno\.serve: request\.signal/.test(words[0]) || warn(...words);
   try {
     return Deno.serve({ ...address, onListen() {} }, handler);
   } catch (error) {
