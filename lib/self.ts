@@ -22,7 +22,8 @@ export const ISOLATION_FLAGS = [
   "--no-npm",
   "--unstable-worker-options",
   // V8 would let its young generation grow by 70 MB under steady calls, for no gain in speed.
-  "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4",
+  // It also keeps an idle heap at its largest, unless lib/calls/pools.ts collects it.
+  "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4,--expose-gc",
 ];
 
 /** The offline file's header names the file in this variable. */

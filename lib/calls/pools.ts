@@ -5,6 +5,7 @@ import type { Recipe } from "./job.ts";
 import { Pool } from "./pool.ts";
 
 const MINUTE = 60_000;
+const QUIET_MS = 5_000;
 /** A kept-alive worker holds state that its tool wants, so it is given more room and time. */
 const KEPT = [
   { keepAlive: false, workers: 12, ms: 5 * MINUTE },
@@ -16,6 +17,10 @@ export class Pools {
   readonly #pools = new Map<Recipe, Pool>();
   #timer?: ReturnType<typeof setTimeout>;
   #closed = false;
+
+  constructor() {
+    this.#trim();
+  }
 
   of(recipe: Recipe): Pool {
     if (this.#closed) throw new Failure("The server is stopping.");
@@ -61,6 +66,15 @@ export class Pools {
       }
     }
     clearTimeout(this.#timer);
-    if (this.#pools.size > 0) this.#timer = setTimeout(() => this.#trim(), MINUTE);
+    this.#timer = this.#pools.size > 0
+      ? setTimeout(() => this.#trim(), MINUTE)
+      : setTimeout(() => this.#giveBackMemory(), QUIET_MS);
+    Deno.unrefTimer(this.#timer);
+  }
+
+  /** This stops the server for a moment, so it waits until no tool is in use. */
+  #giveBackMemory(): void {
+    const { gc } = globalThis as { gc?(options: object): void };
+    if (this.#pools.size === 0) gc?.({ type: "major", flavor: "last-resort" });
   }
 }

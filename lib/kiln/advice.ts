@@ -82,10 +82,7 @@ export function refusalAdvice(core: Core, entry: Entry, { permission, value }: R
     if (permission !== "tools") {
       // The tool has this permission, so something else refused it, such as the file's own mode.
       const own = snapshot.claimsOf(entry).filter(({ via }) => !via);
-      const wide = (claim: { value: string }): boolean =>
-        permission === "net" && claim.value.includes("*");
-      const asked = claimFor(permission, scope, project);
-      if (uncovered([asked], own.filter((claim) => !wide(claim))).length === 0) return "";
+      if (uncovered([claimFor(permission, scope, project)], own).length === 0) return "";
     }
     snapshot.claimsOf({ ...entry, permissions });
     return `\nThe tool has no "${permission}" permission for ${JSON.stringify(scope)}. To ask ` +

@@ -112,6 +112,8 @@ function greet(greeting: Greeting): void {
     }
   };
   delete scope.postMessage;
+  // It can write a heap snapshot to any path, past Deno's permissions.
+  Object.assign(globalThis, { gc: undefined });
   Object.assign(Deno, { exit });
   scope.close = exit;
   builtins.guard((name, exports) =>

@@ -70,6 +70,7 @@ const CLOSED = [
   `process.loadEnvFile("in/link")`,
   `new Worker(path, { type: "module" })`,
   `caches.open("a")`,
+  `gc({ type: "major-snapshot", filename: "out/heap" })`,
   `new BroadcastChannel("a")`,
   `Deno[Deno.internal].core.ops`,
   `(await fetch(new URL("../in/link", path))).text()`,
@@ -92,7 +93,8 @@ Deno.test("without the kernel, the other ways around Deno's permissions are clos
   const path = `file://${tool.space.project}/out/canary.js`;
   for (const [n, text] of CLOSED.entries()) {
     const { error } = await tool.call({ n: n + open.length, path });
-    const expected = /sandbox|Requires|Cannot import|no such file|not defined|reading 'core'/;
+    const expected =
+      /sandbox|Requires|Cannot import|no such file|not defined|gc is not|reading 'core'/;
     assert.match(error?.message ?? "allowed", expected, text);
   }
 });
