@@ -76,11 +76,17 @@ async function bundleProgram(source: string, outdir: string, packages: string): 
     logLevel: "error",
   });
   await Deno.mkdir(outdir, { recursive: true });
-  for (const { path, text } of outputFiles) await Deno.writeTextFile(path, hideLazyImports(text));
+  const hide = source === ENTRIES["javascript-worker"] ? hideCode : hideLazyImports;
+  for (const { path, text } of outputFiles) await Deno.writeTextFile(path, hide(text));
   return Object.keys(metafile.inputs).map((input) => join(packages, input));
 }
 
 /** Before it starts, Deno reads every file that an `import()` names in a literal. */
 function hideLazyImports(code: string): string {
   return code.replace(/\bimport\(("\.\/[\w.-]+-[A-Z\d]{8}\.js")\)/g, "import(String($1))");
+}
+
+/** Deno parses a module before V8 does, and a tool's process has no cache that would spare it. */
+function hideCode(script: string): string {
+  return `new Function(${JSON.stringify(`"use strict";${script}\n//# sourceURL=toolkiln`)})();\n`;
 }

@@ -8,17 +8,23 @@ export interface Descriptors {
 }
 
 const TRANSFER = { parameters: ["i32", "buffer", "usize"], result: "i32" } as const;
+const LATER = { ...TRANSFER, nonblocking: true } as const;
 
+type Transfer = Deno.PointerObject<typeof TRANSFER>;
+
+/** By address, because Deno compiles machine code for each function that `dlopen` is asked for. */
 function throughLibc(name: string): Descriptors {
-  const { symbols } = Deno.dlopen(name, {
-    read: TRANSFER,
-    readLater: { ...TRANSFER, name: "read", nonblocking: true },
-    write: TRANSFER,
-  });
+  const { symbols } = Deno.dlopen(name, { read: { type: "pointer" }, write: { type: "pointer" } });
+  const read = new Deno.UnsafeFnPointer(symbols.read as Transfer, TRANSFER);
+  const write = new Deno.UnsafeFnPointer(symbols.write as Transfer, TRANSFER);
+  const readLater = new Deno.UnsafeFnPointer(
+    symbols.read as Deno.PointerObject<typeof LATER>,
+    LATER,
+  );
   return {
-    readSync: (fd, into) => symbols.read(fd, into, BigInt(into.length)),
-    read: (fd, into) => symbols.readLater(fd, into, BigInt(into.length)),
-    writeSync: (fd, data) => symbols.write(fd, data, BigInt(data.length)),
+    readSync: (fd, into) => read.call(fd, into, BigInt(into.length)),
+    read: (fd, into) => readLater.call(fd, into, BigInt(into.length)),
+    writeSync: (fd, data) => write.call(fd, data, BigInt(data.length)),
   };
 }
 
