@@ -45,7 +45,7 @@ function subshell({ again, mayTrap }: Linkage, { keepAlive, traces }: Lifetime):
   }
   if (mayTrap) return `${start}; ${call}`;
   if (!traces) return `${start}; ${call}; __kiln_finish $?`;
-  return `${start}; __kiln_look || :; ${call}; ` +
+  return `${start}; __kiln_look 2>/dev/null || :; ${call}; ` +
     `while __kiln_finish $? && __kiln_restore && ${another(CALLS_PER_PARENT)}; ` +
     `do __kiln_stay; ${call}; done`;
 }

@@ -117,7 +117,7 @@ __kiln_define_look() {
       *) __values+="/\${${__name}[*]-}" ;;
     esac
   done
-  eval "__kiln_look() { __kiln_list && __kiln_state+=\"$__values\"; } 2>/dev/null"
+  eval "__kiln_look() { __kiln_list && __kiln_state+=\"$__values\"; }"
 }
 
 # Undoes what the script is known to do: see reuse.ts. Fails unless the last look saw the same.
