@@ -1,8 +1,10 @@
+import { chunkDecoder } from "./chunk_decoder.ts";
+
 const NEWLINE = 10;
 
 /** Splits a byte stream into lines of text, in time linear in its length. */
 export class Lines {
-  readonly #decoder = new TextDecoder();
+  readonly #decode = chunkDecoder();
   readonly #limit: number;
   #partial = "";
   #bytes = 0;
@@ -15,7 +17,7 @@ export class Lines {
   push(chunk: Uint8Array): string[] | undefined {
     const first = chunk.indexOf(NEWLINE);
     if (this.#bytes + (first < 0 ? chunk.length : first) > this.#limit) return undefined;
-    const text = this.#decoder.decode(chunk, { stream: true });
+    const text = this.#decode(chunk);
     if (first < 0) {
       this.#partial += text;
       this.#bytes += chunk.length;

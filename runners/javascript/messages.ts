@@ -37,3 +37,13 @@ export type Report =
   | { kind: "clean" }
   /** The Worker has stopped. If it had been given a call, it did not begin it. */
   | { kind: "spent" };
+
+/** A string passes between threads faster than an object does. */
+export function packed(report: Report): string {
+  return "payload" in report ? `${report.kind} ${report.payload}` : `${report.kind} `;
+}
+
+export function unpacked(text: string): Report {
+  const end = text.indexOf(" ");
+  return { kind: text.slice(0, end), payload: text.slice(end + 1) } as Report;
+}

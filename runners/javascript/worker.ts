@@ -1,7 +1,7 @@
 /* The thread in which tool code runs, with the tool's scopes as its Deno permissions. */
 import { parseExact } from "../../lib/json/exact.ts";
 import { whenSettled } from "./internals.ts";
-import { type Greeting, type Report, TIDY } from "./messages.ts";
+import { type Greeting, packed, type Report, TIDY } from "./messages.ts";
 import { Builtins } from "./worker/builtins.ts";
 import { Cleanliness } from "./worker/cleanliness.ts";
 import { closeRoutes } from "./worker/close_routes.ts";
@@ -17,8 +17,9 @@ import { Sources } from "./worker/sources.ts";
 /** Deno keeps every module callback, so a Worker that has made this many is replaced. */
 const MAX_RETAINED = 2_000;
 
-const scope = globalThis as unknown as { postMessage?(report: Report): void; close(): void };
-const report = scope.postMessage!.bind(scope);
+const scope = globalThis as unknown as { postMessage?(text: string): void; close(): void };
+const post = scope.postMessage!.bind(scope);
+const report = (report: Report): void => post(packed(report));
 const close = scope.close.bind(scope);
 const { stringify } = JSON;
 

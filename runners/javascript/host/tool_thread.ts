@@ -1,5 +1,5 @@
 import { entryUrl } from "../../../lib/self.ts";
-import type { Greeting, Report } from "../messages.ts";
+import { type Greeting, type Report, unpacked } from "../messages.ts";
 
 /** The Worker in which tool code runs, and what it has reported. */
 export class ToolThread {
@@ -15,7 +15,7 @@ export class ToolThread {
       },
     });
     this.#worker.onmessage = ({ data }) => {
-      this.#reports.push(data);
+      this.#reports.push(unpacked(data));
       this.#wake?.();
     };
     this.#worker.postMessage(greeting);
