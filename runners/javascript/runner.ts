@@ -77,7 +77,7 @@ function runner(dialect: Dialect): Runner {
         entryPoint: program.entryPoint,
         dependencies: declared(program),
       };
-      return { schema: inspect(tool, schema) };
+      return inspect(tool, schema);
     },
     async localImports({ path, source }) {
       const { localImports } = await import("./inspect/imports.ts");

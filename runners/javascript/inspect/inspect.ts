@@ -3,8 +3,9 @@ import { isBuiltin } from "node:module";
 import { Failure, messageOf } from "../../../lib/failure.ts";
 import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
 import { withoutMark } from "../../../lib/saved_text.ts";
+import type { Inspection } from "../../runner.ts";
 import { isRelative, localCandidates, missingFile, unimportable } from "../specifiers.ts";
-import { findEntry, isFunction } from "./entry.ts";
+import { findEntry, isFunction, lineCalling } from "./entry.ts";
 import { importsOf } from "./imports.ts";
 import { inferSchema } from "./infer.ts";
 import { nodesOf, parse, type SourceFile } from "./parse.ts";
@@ -69,8 +70,8 @@ function checkJson({ path, source }: SourceFile): void {
   }
 }
 
-/** Checks a tool without running it. Gives `schema`, or else the one that its signature shows. */
-export function inspect(tool: Tool, schema?: JsonObject): JsonObject {
+/** Checks a tool without running it. Without `schema`, infers the one that its signature shows. */
+export function inspect(tool: Tool, schema?: JsonObject): Inspection {
   const scopes = new Map<string, Scope>();
   for (const file of tool.files) {
     if (file.path.endsWith(".json")) {
@@ -85,5 +86,6 @@ export function inspect(tool: Tool, schema?: JsonObject): JsonObject {
   }
   const entry = findEntry(scopes.get(tool.entry)!, tool.entryPoint);
   if (schema) refuseSpreadArguments(entry, tool.entryPoint, schema);
-  return schema ?? inferSchema(entry);
+  const calledAt = lineCalling(scopes.get(tool.entry)!, tool.entryPoint);
+  return { schema: schema ?? inferSchema(entry), calledAt };
 }
