@@ -1,11 +1,12 @@
 import { parse } from "unbash";
 import { Failure } from "../../lib/failure.ts";
-import type { JsonObject } from "../../lib/json/exact.ts";
+import { isJsonObject, type JsonObject } from "../../lib/json/exact.ts";
 import { didYouMean } from "../../lib/nearest.ts";
 import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
 import { runScript } from "../script.ts";
 import { syntaxFailure } from "../syntax_failure.ts";
 import { type File, filesOf, functionsOf, selfCalls } from "./files.ts";
+import { variableFor } from "./wire.ts";
 
 export async function inspect(program: Program, options: Inspect): Promise<Inspection> {
   const files = filesOf(program);
@@ -17,6 +18,7 @@ export async function inspect(program: Program, options: Inspect): Promise<Inspe
     );
   }
   checkEntryPoint(files, program.entryPoint);
+  if (options.schema) checkSpelling(files, options.schema);
   return { schema: options.schema ?? inferSchema(files, program.entryPoint) };
 }
 
@@ -66,6 +68,19 @@ function checkEntryPoint(files: File[], entryPoint: string): void {
     `The script defines no function "${entryPoint}".${found}${didYouMean(entryPoint, functions)} ` +
       `Define \`${entryPoint}() { ...; }\`, or set "entry_point".`,
   );
+}
+
+/** Shell variables are usually in capitals, and one that is misspelt is just empty. */
+function checkSpelling(files: File[], { properties }: JsonObject): void {
+  const names = Object.keys(isJsonObject(properties) ? properties : {}).map(variableFor);
+  const byCapitals = new Map(names.map((name) => [name.toUpperCase(), name]));
+  const assigned = files.flatMap(({ outline }) => outline.assignments.map(({ name }) => name));
+  const known = new Set([...names, ...assigned]);
+  for (const [, used] of files.flatMap(({ text }) => [...text.matchAll(/\$\{?(ARG_\w+)/g)])) {
+    const meant = byCapitals.get(used.toUpperCase());
+    if (!meant || known.has(used)) continue;
+    throw new Failure(`$${used} would be empty, as names keep their letter case. Use $${meant}.`);
+  }
 }
 
 /** Bash declares no parameters, so only their absence is certain. */

@@ -74,14 +74,19 @@ function callOf(name: string, json: string): { ticket: string; name: string; arg
   }
 }
 
-/** `ARG_<name>` for each scalar. `_` stands for what a name cannot hold, unless two would meet. */
+/** `_` stands for what a variable's name cannot hold. */
+export function variableFor(key: string): string {
+  return `ARG_${key.replace(/\W/g, "_")}`;
+}
+
+/** One for each scalar. Where two keys would share a variable, only an exact one gets it. */
 function* variablesOf(args: JsonObject): Iterable<[string, string]> {
-  const byName = Map.groupBy(Object.keys(args), (key) => key.replace(/\W/g, "_"));
-  for (const [name, keys] of byName) {
-    if (keys.length > 1 && !keys.includes(name)) continue;
-    const value = args[keys.length > 1 ? name : keys[0]];
-    if (typeof value === "string") yield [`ARG_${name}`, value];
-    else if (value === null) yield [`ARG_${name}`, ""];
-    else if (typeof value !== "object") yield [`ARG_${name}`, stringifyExact(value)];
+  for (const [name, keys] of Map.groupBy(Object.keys(args), variableFor)) {
+    const key = keys.find((key) => keys.length === 1 || `ARG_${key}` === name);
+    if (key === undefined) continue;
+    const value = args[key];
+    if (typeof value === "string") yield [name, value];
+    else if (value === null) yield [name, ""];
+    else if (typeof value !== "object") yield [name, stringifyExact(value)];
   }
 }

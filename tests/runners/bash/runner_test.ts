@@ -62,6 +62,13 @@ env | grep -e ^ARG -e __kiln || true`;
   );
 });
 
+test("an argument's variable in the wrong letter case is refused", async () => {
+  const schema = { type: "object", properties: { name: { type: "string" } } };
+  await assert.rejects(load("bash", 'echo "${ARG_NAME}"', { schema }), /Use \$ARG_name/);
+  const own = 'ARG_NAME=${ARG_name}!; echo "$ARG_NAME"';
+  assert.equal(await resultOf(own, { name: "a" }, { schema }), "a!");
+});
+
 test("a NUL is refused only where a variable would lose it", async () => {
   const args = { text: "a\0b" };
   assert.deepEqual(await resultOf(`printf %s "$ARGS"`, args), args);
