@@ -2,7 +2,8 @@
 export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
-const LONG_DIGITS = /\d{16}/;
+/** Spelt out, V8 searches for it several times faster than for `\d{16}`. */
+const LONG_DIGITS = new RegExp("\\d".repeat(16));
 const WHOLE = /^(-?\d+)(\.0+)?$/;
 const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
 
