@@ -61,14 +61,15 @@ export class ProtectedPaths {
 
   /** `path` is the resolved form of `scope`. */
   check(kind: keyof typeof ADVICE, scope: string, path: string): void {
-    const refuse = (why: string): never => {
+    const refuse = (why: string, advice = ADVICE[kind]): never => {
       const leads = path === scope ? "" : ` (${path})`;
       throw new Failure(
-        `The ${kind} scope ${JSON.stringify(scope)}${leads} ${why}, which is protected. ` +
-          ADVICE[kind],
+        `The ${kind} scope ${JSON.stringify(scope)}${leads} ${why}, which is protected. ${advice}`,
       );
     };
-    if (SYSTEM.test(path)) refuse("shows other processes or the raw disks");
+    if (SYSTEM.test(path)) {
+      refuse("shows other processes or the raw disks", 'Only "unsandboxed" gives it.');
+    }
     const guarded = [...this.#closed(), ...(kind === "write" ? this.#readOnly() : [])];
     for (const { path: other, what } of guarded) {
       if (fold(path) === fold(other)) refuse(`is ${what}`);
