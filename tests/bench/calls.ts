@@ -48,17 +48,23 @@ export async function latency({ baseline, rounds }) {
 export async function rate({ baseline, rounds }) {
   using space = scratch();
   const kept = (language) => square(language, { name: `kept_${language}`, keep_alive: true });
-  await stock(space, LANGUAGES.flatMap((language) => [square(language), kept(language)]));
+  // A script that changes folder is given a new subshell for each call.
+  const forking = square("bash", {
+    name: "bash_with_cd",
+    source: `cd .; ${square("bash").source}`,
+  });
+  const tools = [...LANGUAGES.map((language) => square(language)), forking];
+  await stock(space, [...tools, ...LANGUAGES.map(kept)]);
   await using base = await baseline();
   const rows = [];
-  for (const name of LANGUAGES) {
+  for (const { name, language } of tools) {
     await using kiln = await toolkiln(space);
     const time = await medians(rounds(7), {
       serial: () => backToBack(kiln, name),
-      spawnedSerial: () => backToBack(base, name),
+      spawnedSerial: () => backToBack(base, language),
       burst: () => bursts(kiln, name),
-      spawnedBurst: () => bursts(base, name),
-      kept: () => backToBack(kiln, `kept_${name}`),
+      spawnedBurst: () => bursts(base, language),
+      kept: () => backToBack(kiln, `kept_${language}`),
       floor: () => backToBack(base, "floor"),
     });
     rows.push([

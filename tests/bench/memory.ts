@@ -59,16 +59,22 @@ async function fifty(space, names) {
   return `${figure(megabytes(tree, "Pss"))} MB in ${tree.length} processes`;
 }
 
+/** Workers come and go, so each half of the run is judged by its highest reading. */
 async function growth(space, names, calls) {
   await using kiln = await toolkiln(space);
-  async function after(calls) {
-    for (let call = 0; call < calls; call++) await kiln.square(names[call % names.length]);
-    await pause(1_000);
-    const tree = treeOf(kiln.child.pid);
-    const descriptors = entries(`/proc/${kiln.child.pid}/fd`).length;
-    return [figure(megabytes(tree, "Pss")), descriptors, filesIn(space.root)];
+  async function peaks() {
+    let most = [0, 0, 0];
+    for (let call = 1; call <= calls; call++) {
+      await kiln.square(names[call % names.length]);
+      if (call % 500 > 0) continue;
+      await pause(200);
+      const memory = megabytes(treeOf(kiln.child.pid), "Pss");
+      const now = [memory, entries(`/proc/${kiln.child.pid}/fd`).length, filesIn(space.root)];
+      most = most.map((old, at) => Math.max(old, now[at]));
+    }
+    return most.map(figure);
   }
-  const [before, now] = [await after(calls / 2), await after(calls)];
+  const [before, now] = [await peaks(), await peaks()];
   return ["MB", "descriptors", "files"].map((unit, at) => `${before[at]} → ${now[at]} ${unit}`)
     .join("; ");
 }
@@ -87,7 +93,7 @@ export async function memory({ baseline, rounds }) {
     ["Idle server, resident", await idle(space, baseline)],
     ["50 tools each called once, proportional", await fifty(space, names)],
     [
-      `${calls} calls, after ${calls / 2} to warm up`,
+      `Peaks in ${calls} calls, and in ${calls} more`,
       await growth(space, names.slice(0, 5), calls),
     ],
   ]);
