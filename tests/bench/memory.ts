@@ -74,6 +74,8 @@ async function growth(space, names, calls) {
     }
     return most.map(figure);
   }
+  // Calls that wait make a pool grow, and that is not the growth in question.
+  for (const name of names) await Promise.all(Array.from({ length: 500 }, () => kiln.square(name)));
   const [before, now] = [await peaks(), await peaks()];
   return ["MB", "descriptors", "files"].map((unit, at) => `${before[at]} → ${now[at]} ${unit}`)
     .join("; ");
