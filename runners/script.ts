@@ -32,8 +32,10 @@ export async function runScript(command: string, script: Script): Promise<Script
   // A script that ends without reading it all has its say through its status.
   if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
   child.status.then(() => clearTimeout(timer));
-  const { success, stdout, stderr } = await child.output();
+  const { success, signal, stdout, stderr } = await child.output();
   if (late) throw new Failure(`${command} gave no answer within ${timeoutMs / 1000} s.`);
+  // Not the script's doing, unlike a crash.
+  if (signal === "SIGKILL") throw new Failure(`${command} was killed. Try again.`);
   const decoder = new TextDecoder();
   return { success, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
 }

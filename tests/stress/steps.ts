@@ -5,7 +5,7 @@ import { entryOf, newVersion } from "./versions.ts";
 /** The errors that the harness gives cause for. Any other is a fault. */
 const EXCUSES = {
   "disk full": /No space left/i,
-  "worker killed": /SIGKILL|was killed|status 137|could not (read|check) the source/,
+  "worker killed": /SIGKILL|was killed|status 137/,
   "pending": /pending/,
   "unknown tool": /No tool is named/,
   "revoked": /revoked/,
