@@ -7,6 +7,8 @@ export interface Scope {
   inside?: string;
   /** It runs in a subshell, so what it sets is lost. */
   forked: boolean;
+  /** How many loops lie around it, within its function. */
+  loops: number;
 }
 
 /** What a script holds, in source order, read without running it. */
@@ -19,6 +21,7 @@ export interface Outline {
 }
 
 const FORKS = ["Subshell", "CommandExpansion", "ProcessSubstitution", "Coproc"];
+const LOOPS = ["For", "ArithmeticFor", "Select", "While"];
 const POSITIONAL = /^([1-9]\d*|[@*#]|BASH_ARGV)$/;
 
 export function outlineOf(text: string): Outline {
@@ -36,12 +39,13 @@ export function outlineOf(text: string): Outline {
 export function walk(
   node: SyntaxNode,
   visit: (node: SyntaxNode, scope: Scope) => void,
-  scope: Scope = { forked: false },
+  scope: Scope = { forked: false, loops: 0 },
 ): void {
   visit(node, scope);
   if (isEscaped(node)) return;
-  if (node.type === "Function") scope = { inside: node.name.value, forked: false };
+  if (node.type === "Function") scope = { inside: node.name.value, forked: false, loops: 0 };
   else if (forks(node)) scope = { ...scope, forked: true };
+  else if (LOOPS.includes(node.type)) scope = { ...scope, loops: scope.loops + 1 };
   forEachChild(node, (child) => walk(child, visit, scope));
 }
 

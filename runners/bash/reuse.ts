@@ -1,6 +1,6 @@
 import { parse, type SyntaxNode } from "unbash";
 import type { File } from "./files.ts";
-import { walk } from "./outline.ts";
+import { type Outline, walk } from "./outline.ts";
 
 /** What to unset after a call, so that the subshell may be as it was before. */
 export interface Traces {
@@ -26,8 +26,13 @@ const SHIMS_OWN = new Set(["call", "image", "progress"]);
 /** No expansion can turn it into another name. */
 const LITERAL_NAME = /^([\w./:+-]+|\[)$/;
 const STRICT_MODE = /^set( +(-[eu]*o +(pipefail|errexit|nounset)|-[eu]+))+$/;
-/** The shim's names, `{fd}>file`, a substitution that does not fork, and mapfile's callback. */
-const HIDDEN_EFFECT = /__kiln_|\{[^{}\s]+\}[<>]|\$\{[\s|]|\b(mapfile|readarray)\b.*\s-\w*C/;
+/** The shim's names, two that do harm when unset, `{fd}>file`, and a substitution with no fork. */
+const HIDDEN_EFFECT = /__kiln_|POSIXLY_CORRECT|BASH_XTRACEFD|\{[^{}\s]+\}[<>]|\$\{[\s|]/;
+/** A global's attributes are not compared, and a callback may run anything. */
+const LASTING_OPTIONS = new Map([["local", /^-\w*g/], ["mapfile", /^-\w*C/], [
+  "readarray",
+  /^-\w*C/,
+]]);
 
 /** Nothing if the script could leave state that a comparison of variables would miss. */
 export function tracesOf({ text, outline }: File): Traces | undefined {
@@ -35,7 +40,7 @@ export function tracesOf({ text, outline }: File): Traces | undefined {
   const script = parse(text);
   let plain = !script.errors?.length;
   walk(script, (node, { forked }) => plain &&= forked || isPlain(node, text));
-  if (!plain) return undefined;
+  if (!plain || outline.commands.some(jumpsTooFar)) return undefined;
   // Bash's own variables are in capitals, so any other word may name one of the script's.
   const words = text.match(/\b(?=\w*[a-z])[A-Za-z_]\w*/g) ?? [];
   const assigned = outline.commands.filter(({ node }) => !node.name)
@@ -46,12 +51,21 @@ export function tracesOf({ text, outline }: File): Traces | undefined {
   };
 }
 
+/** It would reach the loop in which a subshell takes its later calls. */
+function jumpsTooFar({ node: { name, args }, loops }: Outline["commands"][number]): boolean {
+  return ["break", "continue"].includes(name?.value ?? "") &&
+    !(Number(args[0]?.text ?? 1) <= loops);
+}
+
 function isPlain(node: SyntaxNode, text: string): boolean {
   switch (node.type) {
     case "Command": {
       const name = node.name?.text;
+      if (name === undefined) return true;
       if (name === "set") return STRICT_MODE.test(text.slice(node.pos, node.end).trimEnd());
-      return name === undefined || (LITERAL_NAME.test(name) && !OTHER_BUILTINS.has(name));
+      const lasting = LASTING_OPTIONS.get(name);
+      if (lasting) return !node.args.some(({ text }) => lasting.test(text));
+      return LITERAL_NAME.test(name) && !OTHER_BUILTINS.has(name);
     }
     case "Function":
       return LITERAL_NAME.test(node.name.text) &&

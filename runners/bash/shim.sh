@@ -109,15 +109,17 @@ __kiln_list() {
 
 # Defines __kiln_look, which adds the values of those that Bash does not change by itself.
 __kiln_define_look() {
-  local __name __values=''
+  local __kiln_name __kiln_values=''
   __kiln_list 2>/dev/null
-  for __name in $__kiln_state FUNCNEST; do
-    case $__name in
-      _* | BASH* | EPOCH* | FUNCNAME | LINENO | PIPESTATUS | *RANDOM | SECONDS) ;;
-      *) __values+="/\${${__name}[*]-}" ;;
+  for __kiln_name in $__kiln_state FUNCNEST; do
+    case $__kiln_name in
+      _ | BASHPID | FUNCNAME | LINENO | PIPESTATUS | RANDOM | SRANDOM | SECONDS) ;;
+      BASH_ARG[CV] | BASH_COMMAND | BASH_EXECUTION_STRING | BASH_LINENO | BASH_SOURCE) ;;
+      BASH_MONOSECONDS | EPOCHREALTIME | EPOCHSECONDS) ;;
+      *) __kiln_values+="/\${${__kiln_name}[*]-}" ;;
     esac
   done
-  eval "__kiln_look() { __kiln_list && __kiln_state+=\"$__values\"; }"
+  eval "__kiln_look() { __kiln_list && __kiln_state+=\"$__kiln_values\"; }"
 }
 
 # Undoes what the script is known to do: see reuse.ts. Fails unless the last look saw the same.

@@ -8,7 +8,7 @@ const test = (name, fn) => Deno.test({ name, ignore: lacks("bash"), fn });
 const LOOK = `echo "$BASHPID"
 ( echo "match \${BASH_REMATCH-}"
   for name in $(compgen -v); do
-    [[ $name =~ ^(__|_$|BASHPID|EPOCH|S?RANDOM|SECONDS) || \${!name-} == "$TMPDIR" ]] || declare -p "$name"
+    [[ $name =~ ^(__|_$|BASHPID|EPOCH[RS]|S?RANDOM|SECONDS) || \${!name-} == "$TMPDIR" ]] || declare -p "$name"
   done
   declare -F; shopt -p; set +o; umask; ulimit -n; alias; enable -n; dirs -p | wc -l
   [[ $PWD == "$TMPDIR" ]] && echo at home
@@ -16,7 +16,8 @@ const LOOK = `echo "$BASHPID"
 
 /** Tells whether any subshell took two calls. Every call must find the same state. */
 async function isReused(leave, args = {}) {
-  await using tool = await load("bash", `${LOOK}\n${leave}\ntrue`);
+  const access = { env: { EPOCH_START: "1" } };
+  await using tool = await load("bash", `${LOOK}\n${leave}\necho end`, { access });
   const calls = [];
   for (let n = 0; n < 9; n++) calls.push((await tool.result(args)).split(/\n(.*)/s));
   for (const [, state] of calls) assert.equal(state, calls[0][1], leave);
@@ -31,6 +32,7 @@ test("what a plain script leaves is undone, and its subshell is used again", asy
     "for item in a; do IFS= read -r line <<<a; read <<<b; done; printf -v text a",
     "f() { local a=1; g() { :; }; }; f",
     "mapfile <<<a",
+    "while :; do for ((;;)); do break 2; done; done; for a in b; do continue; done",
     "env true | sort; value=$(cd /; umask 077; date)",
   ];
   for (const leave of plain) assert.ok(await isReused(leave), leave);
@@ -62,12 +64,19 @@ test("a script that leaves anything else gets a new subshell", async () => {
     ],
     ...["command umask 077", "builtin umask 077", "time umask 077", "! umask 077"],
     ...["f() { umask 077; }; f", "times() { :; }", "progress() { :; }"],
-    "mapfile -t -c 1 -C 'umask 077 #' <<<a",
+    "mapfile -t -c 1 \\\n -C 'umask 077 #' <<<a",
+    ...["POSIXLY_CORRECT=1", "BASH_XTRACEFD=1", "read BASH_SUBSHELL <<<7", "((EPOCH_START++))"],
+    ...["printf -v 'BASH_ALIASES[a]' b", "f() { local -gA MAP; local -gx PS4; }; f"],
   ];
   for (const leave of lasting) assert.ok(!await isReused(leave), leave);
 });
 
-test("nor does a variable survive that an argument sets through arithmetic", async () => {
+test("so does one that breaks out of more loops than it has", async () => {
+  const jumps = ["break", "continue", "for a in b; do break 2; done", "echo $(break; echo a)"];
+  for (const leave of jumps) assert.ok(!await isReused(leave), leave);
+});
+
+test("no variable survives that an argument sets through arithmetic", async () => {
   assert.ok(await isReused(": $((ARG_n))", { n: "1 + 1" }));
   for (const n of ["sly=1", "_sly=1", "IFS=1", "PATH[2]=1", "OPTERR=0", "FUNCNEST=9"]) {
     assert.ok(!await isReused(": $((ARG_n))", { n }), n);
