@@ -43,7 +43,8 @@ module Toolkiln
     def receive
       @reading = true
       @lock.unlock
-      message = line.split(/ /, 3)
+      # A reader that was ended may have left the rest of a line, cut within a character.
+      message = line.scrub!.split(/ /, 3)
     ensure
       @lock.lock
       @inbox[message[0] == "call" ? "call" : message[1]] = message if message

@@ -32,7 +32,8 @@ module Toolkiln
     end
 
     def call_tool(name, arguments)
-      ticket = (@tickets += 1).to_s
+      # Each child counts from 1, and may read an answer that the last one gave up on.
+      ticket = "#{@id}.#{@tickets += 1}"
       fields = %("ticket":"#{ticket}","name":#{Result.json(name.to_s, 'name')})
       tell("call", %({#{fields},"arguments":#{Result.json(arguments, 'arguments')}}))
       kind, _, payload = @channel.await(ticket)
