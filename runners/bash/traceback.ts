@@ -49,13 +49,13 @@ export class Listing {
     // In a function, Bash 3.2 gives the trap the line on which the function starts.
     const lines = this.#files.get(top.location)?.lines ?? [];
     const start = command?.split(/ \d?[<>]|\n/, 1)[0];
-    if (!start || !OPENS_FUNCTION.test(lines[top.line - 1] ?? "")) return frames;
+    if (!start || !OPENS_FUNCTION.test(this.lineAt(top) ?? "")) return frames;
     const index = lines.findIndex((text, index) => index >= top.line - 1 && text.includes(start));
     return index < 0 ? frames : [{ ...top, line: index + 1 }, ...callers];
   }
 }
 
-const OPENS_FUNCTION = /^\s*((function )?\s*[\w:.-]+\s*(\(\))?\s*)?\{\s*(#.*)?$/;
+const OPENS_FUNCTION = /^((function +)?[\w:.-]+\s*(\(\)\s*)?)?\{\s*(#.*)?$/;
 
 /** The place that a message from Bash itself starts with. */
 export function frameNamedIn(message: string): Frame | undefined {
