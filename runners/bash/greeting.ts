@@ -36,12 +36,13 @@ export function greeting(linkage: Linkage, lifetime: Lifetime): Variables {
   ];
 }
 
-function subshell({ again, mayTrap }: Linkage, { keepAlive, traces }: Lifetime): string {
+function subshell({ again, mayTrap, mayCall }: Linkage, { keepAlive, traces }: Lifetime): string {
   const start = `${PREPARE}; ${REHEARSE}`;
   const call = take("__kiln_code");
   if (keepAlive) {
     const next = again ? take("__kiln_again") : call;
-    return `${start}; ${call}; while __kiln_finish $?; do __kiln_stay; ${next}; done`;
+    const stay = `${mayCall ? "__kiln_count_ended; " : ""}__kiln_stay`;
+    return `${start}; ${call}; while __kiln_finish $?; do ${stay}; ${next}; done`;
   }
   if (mayTrap) return `${start}; ${call}`;
   if (!traces) return `${start}; ${call}; __kiln_finish $?`;

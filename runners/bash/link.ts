@@ -17,6 +17,8 @@ export interface Linkage {
   again?: string;
   /** It may set an EXIT trap, so its call is over only when its subshell is. */
   mayTrap: boolean;
+  /** It may call another tool. */
+  mayCall: boolean;
 }
 
 type Edit = [from: number, to: number, text: string];
@@ -47,14 +49,15 @@ export function link(files: File[], entryPoint: string, scratch: string): Linkag
     }
     return { ...file, location: locations.get(file.path)!, code: edited(file.text, edits) };
   });
-  const mayTrap = unseen > 0 || files.some(({ text }) => /\btrap\b/.test(text));
-  if (isScript) return { files: linked, mayTrap };
+  const mayUse = (word: RegExp): boolean => unseen > 0 || files.some(({ text }) => word.test(text));
+  const linkage = { files: linked, mayTrap: mayUse(/\btrap\b/), mayCall: mayUse(/\bcall\b/) };
+  if (isScript) return linkage;
 
   const again = `${entry} "$ARGS"`;
   // A call in a subshell, as in `main "$@" | sort`, cannot leave its mark.
   const unmarked = selfCalls(files[0], entryPoint).some(({ forked }) => forked);
   if (!unmarked) linked[0].code += `\n\n[[ \${__kiln_entered-} ]] || ${again}`;
-  return { files: linked, again: unmarked ? undefined : again, mayTrap };
+  return { ...linkage, again: unmarked ? undefined : again };
 }
 
 function entryEdits(file: File, entryPoint: string): Edit[] {

@@ -13,6 +13,7 @@ __kiln_id='' __kiln_state='' __kiln_calls=0
 declare __kiln_loop __kiln_refused
 # Subshells share the channel, so they take turns to call other tools.
 __kiln_turn=$TMPDIR/.toolkiln-call
+__kiln_ended=0 __kiln_tally=$TMPDIR/.toolkiln-ended
 __kiln_files=() __kiln_paths=() __kiln_functions=() __kiln_variables=()
 
 # Runs a standard program, whatever the tool has done to PATH or named its functions. `command`
@@ -94,6 +95,10 @@ __kiln_reply() {
 # A job that outlives its call while it waits for another tool would read the next call's message.
 __kiln_retire_if_calling() { [[ ! -e $__kiln_turn ]] || exit 0; }
 
+# So would one that asks later, as a kept-alive tool's can. It has an older count than the file.
+__kiln_count_ended() { builtin printf '%s\n' $((++__kiln_ended)) 1<>"$__kiln_tally" || :; }
+__kiln_outlived() { [[ -e $__kiln_tally && $(<"$__kiln_tally") != "$__kiln_ended" ]]; }
+
 # In a subshell that stays for another call. The parent needs none of its notes so far.
 __kiln_stay() {
   __kiln_retire_if_calling
@@ -170,8 +175,12 @@ call() {
   set -C
   until { true >"$__kiln_turn"; } 2>/dev/null; do __kiln_run sleep 0.01; done
   [[ $options == *C* ]] || set +C
-  __kiln_line "call $__kiln_id ${1-}"$'\037'"${2-}" >&197
-  __kiln_receive
+  if __kiln_outlived; then
+    __kiln_failed=1 __kiln_answer="call: the call that started this job has ended."
+  else
+    __kiln_line "call $__kiln_id ${1-}"$'\037'"${2-}" >&197
+    __kiln_receive
+  fi
   __kiln_run rm "$__kiln_turn"
   if [[ $__kiln_failed ]]; then
     builtin printf '%s\n' "$__kiln_answer" >&2

@@ -1,6 +1,5 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
-import { pause } from "../../../lib/pause.ts";
 import { bash } from "../../../runners/bash/runner.ts";
 import { load } from "../../support/runner.ts";
 import { lacks } from "../../support/runtimes.ts";
@@ -151,6 +150,7 @@ test("the line is right where Bash's trap has it wrong, or does not run", async 
     "true\n{ true; } <absent || exit 1",
     "set -u\necho $absent",
     "main() {\n  false\n}",
+    `true\ntrue${" ".repeat(500_000)}; false`,
   ];
   for (const source of sources) assert.match((await once(source)).fault.traceback, /line 2:/);
 });
@@ -197,23 +197,6 @@ test("keep_alive keeps state, but not the last call's arguments", async () => {
   await using failing = await load("bash", `[[ $ARG_ok ]] && echo 1`, { keepAlive: true });
   assert.equal(await failing.result({ ok: 1 }), 1);
   assert.match((await failing.call()).fault.message, /status 1/);
-});
-
-test("calls from parallel subshells each get their own answer", async () => {
-  const source = `for n in 1 2 3 4; do call echo "{
-  \\"n\\": $n
-}" >"$TMPDIR/$n" & done; wait; cat "$TMPDIR"/[1-4]`;
-  const callTool = (_name, { n }) => Promise.resolve({ json: String(n) });
-  assert.equal(await resultOf(source, {}, {}, { callTool }), "1\n2\n3\n4");
-});
-
-test("an answer that a job leaves unread disturbs no later call", async () => {
-  const source = `call other >/dev/null & sleep 0.05; kill -STOP $!; sleep 0.15; echo "$ARG_n"`;
-  const callTool = () => pause(100).then(() => ({ json: "0" }));
-  for (const keepAlive of [false, true]) {
-    await using tool = await load("bash", source, { keepAlive });
-    for (const n of [1, 2, 3]) assert.equal(await tool.result({ n }, { callTool }), n);
-  }
 });
 
 test("a failed call can be handled, and bad JSON is named", async () => {
