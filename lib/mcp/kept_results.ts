@@ -20,8 +20,8 @@ interface Part {
 }
 
 /**
- * Results too large to send inline, and resources that results embed. Each lies in a file that has no name, so that no tool can find
- * it and nothing is left behind, however the server ends.
+ * Results too large to send inline, and resources that results embed. Each lies in a file that has
+ * no name, so that no tool can find it and nothing is left behind, however the server ends.
  */
 export class KeptResults {
   readonly #parts = new Map<string, Part>();
