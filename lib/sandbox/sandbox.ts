@@ -62,7 +62,10 @@ export interface ProcessTree {
   send(data: Uint8Array): void;
   /** A call is running, so resources need watching. An idle tree is looked at ever more rarely. */
   setBusy(busy: boolean): void;
-  /** Ends every process but the first and `keep`. Costs next to nothing when there is none. */
+  /**
+   * Ends every process but the first and `keep`, and hears what they wrote, so that none of it is
+   * taken for the next call's. Costs next to nothing when there is none.
+   */
   sweep(keep: number): Promise<void>;
   /** Ends the whole tree. */
   kill(): void;

@@ -29,10 +29,9 @@ const STRICT_MODE = /^set( +(-[eu]*o +(pipefail|errexit|nounset)|-[eu]+))+$/;
 /** The shim's names, two that do harm when unset, `{fd}>file`, and a substitution with no fork. */
 const HIDDEN_EFFECT = /__kiln_|POSIXLY_CORRECT|BASH_XTRACEFD|\{[^{}\s]+\}[<>]|\$\{[\s|]/;
 /** A global's attributes are not compared, and a callback may run anything. */
-const LASTING_OPTIONS = new Map([["local", /^-\w*g/], ["mapfile", /^-\w*C/], [
-  "readarray",
-  /^-\w*C/,
-]]);
+const LASTING_OPTIONS = new Map(
+  Object.entries({ local: /^-\w*g/, mapfile: /^-\w*C/, readarray: /^-\w*C/ }),
+);
 
 /** Nothing if the script could leave state that a comparison of variables would miss. */
 export function tracesOf({ text, outline }: File): Traces | undefined {

@@ -98,7 +98,10 @@ function attend(
     watchMs: 15,
     send: (data) => channel.send(data),
     usage: (most) => Promise.resolve(census.usage(most)),
-    sweep: (keep) => census.sweep(keep),
+    async sweep(keep) {
+      await census.sweep(keep);
+      for (const stream of streams) if (stream !== channel) stream.drain();
+    },
     kill() {
       kill();
       // Those that left the group may be forking too, and would soon leave the server no CPU.

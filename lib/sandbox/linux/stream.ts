@@ -31,8 +31,12 @@ export class Stream {
   }
 
   /** Hears what is left, without waiting for an end of file that a stray writer could hold back. */
-  finish(): void {
+  drain(): void {
     for (let left = LAST_READS; left > 0 && this.#open && this.#read();) left--;
+  }
+
+  finish(): void {
+    this.drain();
     this.#close();
   }
 

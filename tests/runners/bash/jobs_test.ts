@@ -37,3 +37,12 @@ test("a kept-alive tool's job cannot call another tool once its own call has end
   await tool.result({ start: true }, run);
   assert.equal(await tool.result({}, run), "call: the call that started this job has ended.\n7");
 });
+
+test("what a job prints after its call has ended reaches no later call", async () => {
+  const source = `(while :; do echo "<$ARG_n>"; echo "<$ARG_n>" >&2; done) & sleep 0.002`;
+  await using tool = await load("bash", source);
+  await Promise.all(Array.from({ length: 60 }, async (_, n) => {
+    const { result, logs } = await tool.call({ n });
+    assert.doesNotMatch(result + logs, new RegExp(`<(?!${n}>)\\d+>`));
+  }));
+});
