@@ -96,7 +96,8 @@ __kiln_reply() {
 __kiln_retire_if_calling() { [[ ! -e $__kiln_turn ]] || exit 0; }
 
 # So would one that asks later, as a kept-alive tool's can. It has an older count than the file.
-__kiln_count_ended() { builtin printf '%s\n' $((++__kiln_ended)) 1<>"$__kiln_tally" || :; }
+# Bash 3.2 would read `1<>` back as `<>`.
+__kiln_count_ended() { builtin printf '%s\n' $((++__kiln_ended)) 9<>"$__kiln_tally" >&9 || :; }
 __kiln_outlived() { [[ -e $__kiln_tally && $(<"$__kiln_tally") != "$__kiln_ended" ]]; }
 
 # In a subshell that stays for another call. The parent needs none of its notes so far.
