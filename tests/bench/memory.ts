@@ -63,13 +63,14 @@ async function fifty(space, names) {
 async function growth(space, names, calls) {
   await using kiln = await toolkiln(space);
   async function peaks() {
-    let most = [0, 0, 0];
+    let most = [0, 0, 0, 0];
     for (let call = 1; call <= calls; call++) {
       await kiln.square(names[call % names.length]);
       if (call % 500 > 0) continue;
       await pause(200);
-      const memory = megabytes(treeOf(kiln.child.pid), "Pss");
-      const now = [memory, entries(`/proc/${kiln.child.pid}/fd`).length, filesIn(space.root)];
+      const { pid } = kiln.child;
+      const memory = [megabytes([pid], "Pss_Anon"), megabytes(treeOf(pid), "Pss")];
+      const now = [...memory, entries(`/proc/${pid}/fd`).length, filesIn(space.root)];
       most = most.map((old, at) => Math.max(old, now[at]));
     }
     return most.map(figure);
@@ -77,7 +78,9 @@ async function growth(space, names, calls) {
   // Calls that wait make a pool grow, and that is not the growth in question.
   for (const name of names) await Promise.all(Array.from({ length: 500 }, () => kiln.square(name)));
   const [before, now] = [await peaks(), await peaks()];
-  return ["MB", "descriptors", "files"].map((unit, at) => `${before[at]} → ${now[at]} ${unit}`)
+  return ["MB in the server", "MB in all", "descriptors", "files"].map((unit, at) =>
+    `${before[at]} → ${now[at]} ${unit}`
+  )
     .join("; ");
 }
 
