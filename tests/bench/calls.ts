@@ -56,24 +56,26 @@ export async function rate({ baseline, rounds }) {
   const tools = [...LANGUAGES.map((language) => square(language)), forking];
   await stock(space, [...tools, ...LANGUAGES.map(kept)]);
   await using base = await baseline();
-  const rows = [];
+  await using stack = new AsyncDisposableStack();
+  // All in the same rounds, so that a slow spell of the machine falls on no one language.
+  const subjects = { floor: () => backToBack(base, "floor") };
   for (const { name, language } of tools) {
-    await using kiln = await toolkiln(space);
-    const time = await medians(rounds(7), {
-      serial: () => backToBack(kiln, name),
-      spawnedSerial: () => backToBack(base, language),
-      burst: () => bursts(kiln, name),
-      spawnedBurst: () => bursts(base, language),
-      kept: () => backToBack(kiln, `kept_${language}`),
-      floor: () => backToBack(base, "floor"),
-    });
-    rows.push([
-      name,
-      `${ms(time.serial)}, ${ratio(time.spawnedSerial, time.serial)}`,
-      `${ms(time.burst)}, ${ratio(time.spawnedBurst, time.burst)}`,
-      `${ms(time.kept)}, ${ratio(time.floor, time.kept)}`,
-    ]);
+    const kiln = stack.use(await toolkiln(space));
+    subjects[`serial ${name}`] = () => backToBack(kiln, name);
+    subjects[`spawned serial ${name}`] = () => backToBack(base, language);
+    subjects[`burst ${name}`] = () => bursts(kiln, name);
+    subjects[`spawned burst ${name}`] = () => bursts(base, language);
+    subjects[`kept ${name}`] = () => backToBack(kiln, `kept_${language}`);
   }
+  const time = await medians(rounds(9), subjects);
+  const cell = (key, other = `spawned ${key}`) =>
+    `${ms(time[key])}, ${ratio(time[other], time[key])}`;
+  const rows = tools.map(({ name }) => [
+    name,
+    cell(`serial ${name}`),
+    cell(`burst ${name}`),
+    cell(`kept ${name}`, "floor"),
+  ]);
   table("Time a call, and rate", [
     "Language",
     "Back to back, to process per call",

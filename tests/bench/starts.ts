@@ -54,7 +54,7 @@ export async function first({ baseline, rounds }) {
       await kiln.square(name);
     });
   }
-  const time = await medians(rounds(9), {
+  const time = await medians(rounds(15), {
     ...each(LANGUAGES, (name) => paced(base, name), "spawned "),
     ...each(LANGUAGES, (name) => firstCall(() => toolkiln(space), name), "first "),
     ...each(LANGUAGES, addAndCall, "added "),
