@@ -1,10 +1,8 @@
-import { chunkDecoder } from "./chunk_decoder.ts";
-
 const NEWLINE = 10;
 
 /** Splits a byte stream into lines of text, in time linear in its length. */
 export class Lines {
-  readonly #decode = chunkDecoder();
+  readonly #decoder = new TextDecoder();
   readonly #limit: number;
   #partial = "";
   #bytes = 0;
@@ -17,7 +15,7 @@ export class Lines {
   push(chunk: Uint8Array): string[] | undefined {
     const first = chunk.indexOf(NEWLINE);
     if (this.#bytes + (first < 0 ? chunk.length : first) > this.#limit) return undefined;
-    const text = this.#decode(chunk);
+    const text = this.#decoder.decode(chunk, { stream: true });
     if (first < 0) {
       this.#partial += text;
       this.#bytes += chunk.length;

@@ -1,11 +1,9 @@
-import { chunkDecoder } from "../chunk_decoder.ts";
-
 /** What one call writes to one stream, up to the marker that ends it. */
 export class Output {
   /** The marker has been seen. Later bytes belong to no call. */
   complete = false;
   bytes = 0;
-  readonly #decode = chunkDecoder();
+  readonly #decoder = new TextDecoder();
   readonly #marker: string;
   readonly #keep: number;
   #head = "";
@@ -23,7 +21,7 @@ export class Output {
   push(chunk: Uint8Array): void {
     if (this.complete) return;
     this.bytes += chunk.length;
-    const text = this.#held + this.#decode(chunk);
+    const text = this.#held + this.#decoder.decode(chunk, { stream: true });
     const end = text.indexOf(this.#marker);
     this.complete = end >= 0;
     const settled = this.complete ? end : Math.max(0, text.length - this.#marker.length);
