@@ -3,7 +3,7 @@ import type { Wire } from "../../runners/wire.ts";
 import { Failure } from "../failure.ts";
 import { LIMITS } from "../limits.ts";
 import { makeScratch, removeScratch, sandboxStatus } from "../sandbox/mod.ts";
-import { isExact, parseNetScope } from "../sandbox/net_rules.ts";
+import { isWildcard } from "../sandbox/net_rules.ts";
 import type { Launch, Policy } from "../sandbox/sandbox.ts";
 import { existingPath } from "../state/look_up.ts";
 import { baseEnvironment } from "./environment.ts";
@@ -62,7 +62,7 @@ async function confinementOf({ access, runner }: Job): Promise<Setting["confinem
   const { enforced, detail } = await sandboxStatus();
   if (enforced) return "kernel";
   // Deno judges a host by its name, so a wildcard would reach private addresses too.
-  const namesHosts = access.net.map(parseNetScope).every(isExact);
+  const namesHosts = !access.net.some(isWildcard);
   if (runner.confinesItself && access.run.length === 0 && namesHosts) return "runtime";
   throw new Failure(
     `This system cannot confine the tool, so it was not run: ${detail}\n` +

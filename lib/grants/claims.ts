@@ -3,7 +3,7 @@ import type { Entry } from "../catalog/entry.ts";
 import type { Project } from "../catalog/project.ts";
 import { Failure } from "../failure.ts";
 import { digestOf } from "../json/digest.ts";
-import { isExact, netCovers, parseNetScope } from "../sandbox/net_rules.ts";
+import { isWildcard, netCovers, parseNetScope } from "../sandbox/net_rules.ts";
 import { isWithin, realPathOf } from "../state/real_path.ts";
 import { absolutePath } from "./paths.ts";
 import type { ProtectedPaths } from "./protected.ts";
@@ -120,10 +120,6 @@ export function covers(granted: Claim, asked: Claim): boolean {
     default:
       return false;
   }
-}
-
-function isWildcard(scope: string): boolean {
-  return !isExact(parseNetScope(scope));
 }
 
 export function uncovered(asked: Claim[], granted: Claim[]): Claim[] {

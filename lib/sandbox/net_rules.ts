@@ -39,6 +39,10 @@ export function isExact({ host }: NetScope): boolean {
   return !host.startsWith("*");
 }
 
+export function isWildcard(scope: string): boolean {
+  return !isExact(parseNetScope(scope));
+}
+
 /** One spelling for each host, or nothing if `text` is no host. */
 export function canonicalHost(text: string): string | undefined {
   if (!/^(\[[\da-f:.]+\]|[^\s\p{C}:/\\?#@%*[\]]+)$/iu.test(text)) return undefined;
