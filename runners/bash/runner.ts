@@ -44,7 +44,8 @@ export const bash: Runner = {
     const files = filesOf(program);
     const linkage = link(files, program.entryPoint, scratch);
     // Before Bash 4, a subshell cannot tell the server its process id.
-    const traces = keepAlive || parseInt(interpreter.version) < 4 ? undefined : tracesOf(files[0]);
+    const mayReuse = !keepAlive && !linkage.mayTrap && parseInt(interpreter.version) >= 4;
+    const traces = mayReuse ? tracesOf(files[0]) : undefined;
     const frame = framerFor(interpreter.version);
     return Promise.resolve({
       command: interpreter.path,

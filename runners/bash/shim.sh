@@ -5,7 +5,7 @@
 #   193, 194  the two ends of an unlinked file, through which a builtin's output is read
 #   195, 196  standard output and error, whatever the tool does with its own
 #   197       the channel to the server
-#   198, 199  the same, of a file in which a subshell leaves notes for the parent
+#   198, 199  the two ends of an unlinked file, in which a subshell leaves notes for the parent
 exec 195>&1 196>&2 197<&3 3<&-
 
 __kiln_project=$PWD __kiln_scratch=$TMPDIR __kiln_path=$PATH
