@@ -1,7 +1,7 @@
-import { Failure } from "../lib/failure.ts";
+import { Failure } from "../lib/errors/failure.ts";
 import { ABSOLUTE, findProgram, programFolders } from "../lib/sandbox/programs.ts";
-import { existingPath } from "../lib/state/look_up.ts";
-import { isWithin } from "../lib/state/real_path.ts";
+import { existingPath } from "../lib/files/look_up.ts";
+import { isWithin } from "../lib/files/real_path.ts";
 import { checksum } from "./cache_file.ts";
 import { recall, remember } from "./located.ts";
 import type { Interpreter, Search } from "./runner.ts";

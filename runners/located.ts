@@ -1,4 +1,4 @@
-import { infoAt } from "../lib/state/look_up.ts";
+import { infoAt } from "../lib/files/look_up.ts";
 import { writeCached } from "./cache_file.ts";
 import type { Interpreter } from "./runner.ts";
 

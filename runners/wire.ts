@@ -1,3 +1,4 @@
+import type { Remedy } from "../lib/errors/remedy.ts";
 import { type JsonObject, parseExact } from "../lib/json/exact.ts";
 import type { Refusal } from "../lib/sandbox/sandbox.ts";
 
@@ -23,6 +24,8 @@ export interface Fault {
   traceback?: string;
   /** The access that the tool was refused, if that is the cause. Paths are absolute. */
   refusal?: Refusal;
+  /** What would let the call succeed. A shim may send `raise_limit`, `add_dependency` and `grant`. */
+  remedies?: Remedy[];
 }
 
 export interface Progress {

@@ -1,8 +1,8 @@
 // The release build: deno task build [--target TRIPLE] [--output FILE] [--notices FILE]
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { messageOf } from "../lib/failure.ts";
-import { ISOLATION_FLAGS } from "../lib/self.ts";
+import { messageOf } from "../lib/errors/failure.ts";
+import { ISOLATION_FLAGS } from "../lib/product/installation.ts";
 import { bundle } from "./bundle.ts";
 import { inCheckout, step } from "./checkout.ts";
 

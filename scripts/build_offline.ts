@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { ISOLATION_FLAGS } from "../lib/self.ts";
+import { ISOLATION_FLAGS } from "../lib/product/installation.ts";
 import { bundle } from "./bundle.ts";
 import { inCheckout, step } from "./checkout.ts";
 import HEADER from "./offline_header.sh" with { type: "text" };

@@ -1,7 +1,7 @@
 import { builtinModules } from "node:module";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
-import { ENTRIES } from "../lib/self.ts";
+import { ENTRIES } from "../lib/product/installation.ts";
 import { inCheckout, step } from "./checkout.ts";
 import { noticesFor } from "./notices.ts";
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { ownCommand } from "../lib/self.ts";
+import { ownCommand } from "../lib/product/installation.ts";
 
 const SQUARE = "export function main({ n }: { n: number }) { return n ** 2; }";
 const PEEK = 'export function main(_: object) { return Deno.readTextFileSync("private.txt"); }';

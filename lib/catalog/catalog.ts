@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
-import { Failure, messageOf, UsageFailure } from "../failure.ts";
-import { pause } from "../pause.ts";
-import { writeAtomic } from "../state/atomic_write.ts";
+import { Failure, messageOf, UsageFailure } from "../errors/failure.ts";
+import { delay } from "../concurrency/delay.ts";
+import { writeAtomic } from "../files/atomic_write.ts";
 import { makePrivateFolder } from "../state/folder.ts";
-import { withFolderLock, withLock } from "../state/lock.ts";
-import { stampOf } from "../state/stamp.ts";
+import { withFolderLock, withLock } from "../files/lock.ts";
+import { stampOf } from "../files/stamp.ts";
 import { CatalogDocument } from "./document.ts";
 import type { Entry } from "./entry.ts";
 import type { Project } from "./project.ts";
@@ -71,7 +71,7 @@ export function fileCatalog(project: Project): Catalog {
   async function waitOutSave(): Promise<void> {
     refresh();
     for (let waited = 0; (text === "" || failure) && waited < SAVE_MS; waited += 10) {
-      await pause(10);
+      await delay(10);
       refresh();
     }
   }

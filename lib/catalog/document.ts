@@ -1,4 +1,4 @@
-import { Failure, UsageFailure } from "../failure.ts";
+import { Failure, UsageFailure } from "../errors/failure.ts";
 import type { Json } from "../json/exact.ts";
 import {
   type Container,
@@ -7,12 +7,12 @@ import {
   joinDocument,
   splitContainer,
   splitDocument,
-} from "../jsonc/container.ts";
-import { changeItem, newItem, refill, type Step, withValue } from "../jsonc/edit.ts";
-import { type Layout, layoutOf, layoutWithin } from "../jsonc/layout.ts";
-import { parseJsonc } from "../jsonc/parse.ts";
-import { LIMITS } from "../limits.ts";
-import { didYouMean } from "../nearest.ts";
+} from "../json/jsonc/container.ts";
+import { changeItem, newItem, refill, type Step, withValue } from "../json/jsonc/edit.ts";
+import { type Layout, layoutOf, layoutWithin } from "../json/jsonc/layout.ts";
+import { parseJsonc } from "../json/jsonc/parse.ts";
+import { LIMITS } from "../product/limits.ts";
+import { didYouMean } from "../text/nearest.ts";
 import type { Entry } from "./entry.ts";
 import { byName } from "./names.ts";
 import { invalid, type Stored, storedFrom, toFileForm } from "./stored.ts";

@@ -1,24 +1,24 @@
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import { parseExact, stringifyExact } from "../json/exact.ts";
-import type { Shelf } from "../state/shelf.ts";
+import type { BlobStore } from "../state/blob_store.ts";
 import type { Entry } from "./entry.ts";
 
 /** Every entry that a catalog has held, by its digest. */
 export class History {
-  readonly #shelf: Shelf;
+  readonly #blobs: BlobStore;
 
-  constructor(shelf: Shelf) {
-    this.#shelf = shelf;
+  constructor(blobs: BlobStore) {
+    this.#blobs = blobs;
   }
 
   keep(digest: string, entry: Entry): Promise<void> {
-    return this.#shelf.write(fileOf(digest), stringifyExact(entry));
+    return this.#blobs.write(fileOf(digest), stringifyExact(entry));
   }
 
   entry(digest: string): Entry {
-    const text = this.#shelf.read(fileOf(digest));
+    const text = this.#blobs.read(fileOf(digest));
     if (text !== undefined) return parseExact(text) as unknown as Entry;
-    throw new Failure(`That revision is gone: ${this.#shelf.place(fileOf(digest))} was deleted.`);
+    throw new Failure(`That revision is gone: ${this.#blobs.place(fileOf(digest))} was deleted.`);
   }
 }
 

@@ -1,9 +1,9 @@
 import { basename, dirname, join } from "node:path";
 import { type Language, LANGUAGES } from "../../runners/mod.ts";
-import { Failure, messageOf, UsageFailure } from "../failure.ts";
+import { Failure, messageOf, UsageFailure } from "../errors/failure.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/exact.ts";
-import { parseJsonc } from "../jsonc/parse.ts";
-import { realPathOf } from "../state/real_path.ts";
+import { parseJsonc } from "../json/jsonc/parse.ts";
+import { realPathOf } from "../files/real_path.ts";
 import { DANGERZONE_FILE, DIY_FOLDER, findOlderStores, isDiyTool } from "./older_stores.ts";
 import { checkSourcePath, readSource } from "./source_path.ts";
 import { readTextFile } from "./text_file.ts";

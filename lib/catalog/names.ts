@@ -1,4 +1,4 @@
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 
 export const BUILTIN_NAMES: readonly string[] = [
   "add_tool",

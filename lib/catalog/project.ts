@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { messageOf, UsageFailure } from "../failure.ts";
-import { isWithin, realPathOf } from "../state/real_path.ts";
-import { ABSENT, stampOf } from "../state/stamp.ts";
+import { messageOf, UsageFailure } from "../errors/failure.ts";
+import { isWithin, realPathOf } from "../files/real_path.ts";
+import { ABSENT, stampOf } from "../files/stamp.ts";
 
 const CATALOG_FILE = "toolkiln.jsonc";
 

@@ -1,8 +1,8 @@
 import { LANGUAGES } from "../../runners/mod.ts";
-import { fitsIn } from "../clip.ts";
+import { fitsIn } from "../text/clip.ts";
 import { isJsonObject, type Json } from "../json/exact.ts";
-import { LIMITS } from "../limits.ts";
-import { didYouMean } from "../nearest.ts";
+import { LIMITS } from "../product/limits.ts";
+import { didYouMean } from "../text/nearest.ts";
 import { type Entry, SCOPE_KINDS } from "./entry.ts";
 import { nameFault } from "./names.ts";
 

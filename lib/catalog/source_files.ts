@@ -1,8 +1,8 @@
 import { join, posix } from "node:path";
 import { type Language, languageOf, runnerFor } from "../../runners/mod.ts";
 import type { Interpreter } from "../../runners/runner.ts";
-import { Failure } from "../failure.ts";
-import { LIMITS } from "../limits.ts";
+import { Failure } from "../errors/failure.ts";
+import { LIMITS } from "../product/limits.ts";
 import type { Project } from "./project.ts";
 import { isProjectPath } from "./shape.ts";
 import { checkSourcePath, readSource } from "./source_path.ts";

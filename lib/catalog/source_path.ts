@@ -1,9 +1,9 @@
 import { isAbsolute, join, posix, relative, sep } from "node:path";
 import { extensionsOf, type Language, languageOf } from "../../runners/mod.ts";
-import { Failure } from "../failure.ts";
-import { LIMITS } from "../limits.ts";
-import { withoutMark } from "../saved_text.ts";
-import { isWithin, realPathOf } from "../state/real_path.ts";
+import { Failure } from "../errors/failure.ts";
+import { LIMITS } from "../product/limits.ts";
+import { withoutMark } from "../text/saved_text.ts";
+import { isWithin, realPathOf } from "../files/real_path.ts";
 import type { Project } from "./project.ts";
 import { isProjectPath } from "./shape.ts";
 import { readTextFile } from "./text_file.ts";

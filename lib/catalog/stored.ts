@@ -1,4 +1,4 @@
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import { digestOf } from "../json/digest.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/exact.ts";
 import type { Entry } from "./entry.ts";

@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../failure.ts";
+import { Failure, messageOf } from "../errors/failure.ts";
 
 /**
  * The text of a regular file, with its byte-order mark if it has one; `undefined` if nothing is

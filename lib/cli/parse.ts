@@ -1,7 +1,7 @@
 // Commander takes 30 ms to load. The MCP SDK has the server load most of `node:util` in any case.
 import { parseArgs } from "node:util";
-import { UsageFailure } from "../failure.ts";
-import { didYouMean } from "../nearest.ts";
+import { UsageFailure } from "../errors/failure.ts";
+import { didYouMean } from "../text/nearest.ts";
 import { COMMANDS, type Invocation } from "./command_table.ts";
 import { type FlagName, FLAGS, type Flags } from "./flags.ts";
 import { notOneOf } from "./misuse.ts";

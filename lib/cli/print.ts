@@ -1,5 +1,5 @@
 import { stringifyExact } from "../json/exact.ts";
-import { plain } from "../plain_text.ts";
+import { plain } from "../text/plain_text.ts";
 import type { Flags } from "./flags.ts";
 
 /** Prints `data` under `--json`, and otherwise what `describe` makes of it, which must be plain. */

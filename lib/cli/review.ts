@@ -1,5 +1,5 @@
 import type { Request } from "../kiln/kiln.ts";
-import { count, indent, oneLine } from "../plain_text.ts";
+import { count, indent, oneLine } from "../text/plain_text.ts";
 import { confirm } from "./terminal/prompt.ts";
 import { paint } from "./terminal/style.ts";
 import { colourDiff, diffOf } from "./views/diff.ts";

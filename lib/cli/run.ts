@@ -1,4 +1,4 @@
-import { Failure, UnknownTool, UsageFailure } from "../failure.ts";
+import { Failure, UnknownTool, UsageFailure } from "../errors/failure.ts";
 import { COMMANDS } from "./command_table.ts";
 import { parse } from "./parse.ts";
 
@@ -12,7 +12,7 @@ export async function run(args: string[]): Promise<void> {
     // The reader, such as `head`, has all that it wants.
     if (error instanceof Deno.errors.BrokenPipe) Deno.exit(0);
     if (!(error instanceof Failure)) throw error;
-    const { plain } = await import("../plain_text.ts");
+    const { plain } = await import("../text/plain_text.ts");
     console.error(`toolkiln: ${plain(error.message)}`);
     Deno.exit(error instanceof UsageFailure || error instanceof UnknownTool ? 2 : 1);
   }

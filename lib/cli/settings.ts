@@ -1,5 +1,5 @@
 import { findProject } from "../catalog/project.ts";
-import { UsageFailure } from "../failure.ts";
+import { UsageFailure } from "../errors/failure.ts";
 import type { KilnOptions } from "../kiln/kiln.ts";
 import type { Settings } from "../mcp/settings.ts";
 import { type Flags, INTERPRETER_FLAGS } from "./flags.ts";

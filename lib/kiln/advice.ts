@@ -1,11 +1,11 @@
 import type { Entry } from "../catalog/entry.ts";
-import { Failure } from "../failure.ts";
-import { claimFor, uncovered } from "../grants/claims.ts";
-import { scopeFor } from "../grants/paths.ts";
-import { claimsInWords } from "../grants/plain_words.ts";
-import { flagsFor } from "../grants/standing.ts";
+import { Failure } from "../errors/failure.ts";
+import { claimFor, uncovered } from "../permissions/claims.ts";
+import { scopeFor } from "../permissions/paths.ts";
+import { claimsInWords } from "../permissions/plain_words.ts";
+import { flagsFor } from "../permissions/standing.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";
-import { shellWords } from "../shell_words.ts";
+import { shellWords } from "../text/shell_words.ts";
 import type { Core } from "./core.ts";
 import { commandFor } from "./pasted_command.ts";
 import type { Held } from "./snapshot.ts";

@@ -1,11 +1,11 @@
 import { entryDigest } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
-import { Failure } from "../failure.ts";
-import { bindsCode, type Claim, codeDigest, uncovered } from "../grants/claims.ts";
-import { type Approval, markOf, revoked } from "../grants/ledger.ts";
-import { refuseNested } from "../grants/nested.ts";
-import { claimsInWords, termInWords } from "../grants/plain_words.ts";
-import { flagsFor } from "../grants/standing.ts";
+import { Failure } from "../errors/failure.ts";
+import { bindsCode, type Claim, codeDigest, uncovered } from "../permissions/claims.ts";
+import { type Approval, markOf, revoked } from "../permissions/ledger.ts";
+import { refuseNested } from "../permissions/nested.ts";
+import { claimsInWords, termInWords } from "../permissions/plain_words.ts";
+import { flagsFor } from "../permissions/standing.ts";
 import { checkFor, remedyFor } from "./advice.ts";
 import { storeCompleted } from "./complete.ts";
 import type { Core } from "./core.ts";

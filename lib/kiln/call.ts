@@ -1,5 +1,5 @@
-import type { Outcome } from "../calls/outcome.ts";
-import { Failure } from "../failure.ts";
+import type { Outcome } from "../workers/outcome.ts";
+import { Failure } from "../errors/failure.ts";
 import type { Json } from "../json/exact.ts";
 import { remedyFor } from "./advice.ts";
 import type { CallContext, Core } from "./core.ts";
@@ -21,7 +21,7 @@ export async function callTool(
   try {
     const run = (): Promise<Outcome> => invoke(core, runnable, call);
     // A call from a tool already holds its caller's place, so a full server cannot deadlock.
-    const outcome = await (call.callers ? run() : core.gate.through(run, call.signal));
+    const outcome = await (call.callers ? run() : core.gate.run(run, call.signal));
     ending = "fault" in outcome ? "failed" : "ok";
     if ("fault" in outcome && outcome.fault.refusal) {
       core.log.call("refused", name, outcome.fault.refusal.permission);

@@ -1,5 +1,5 @@
-import { Failure } from "../failure.ts";
-import { nextRevision, revisionsOf, trustOf } from "../grants/ledger.ts";
+import { Failure } from "../errors/failure.ts";
+import { nextRevision, revisionsOf, trustOf } from "../permissions/ledger.ts";
 import { canonical } from "../json/digest.ts";
 import type { JsonObject } from "../json/exact.ts";
 import { remedyFor } from "./advice.ts";

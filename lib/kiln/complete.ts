@@ -1,6 +1,6 @@
 import { entryDigest } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
-import { type Approval, type Mark, markOf, nextRevision, trustOf } from "../grants/ledger.ts";
+import { type Approval, type Mark, markOf, nextRevision, trustOf } from "../permissions/ledger.ts";
 import { canonical } from "../json/digest.ts";
 import type { Core } from "./core.ts";
 import type { Held } from "./snapshot.ts";

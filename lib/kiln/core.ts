@@ -1,11 +1,11 @@
 import type { Language } from "../../runners/mod.ts";
 import type { Interpreter } from "../../runners/runner.ts";
-import type { Gate } from "../calls/gate.ts";
-import type { Outcome } from "../calls/outcome.ts";
+import type { Semaphore } from "../concurrency/semaphore.ts";
+import type { Outcome } from "../workers/outcome.ts";
 import type { History } from "../catalog/history.ts";
 import type { Project } from "../catalog/project.ts";
-import type { Log } from "../grants/log.ts";
-import type { Secrets } from "../grants/secrets.ts";
+import type { Log } from "../permissions/log.ts";
+import type { Secrets } from "../secrets/store.ts";
 import type { Json } from "../json/exact.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Context, KilnOptions } from "./kiln.ts";
@@ -24,7 +24,7 @@ export interface Core {
   history: History;
   secrets: Secrets;
   log: Log;
-  gate: Gate;
+  gate: Semaphore;
   runnables: Runnables;
   /** Work that completes or reloads a stored entry, by tool, so that callers share it. */
   completing: Map<string, Promise<void>>;

@@ -1,8 +1,8 @@
 import { fileRefusal, lastComplaint, refusalOfProgram } from "../../runners/complaints.ts";
-import type { Outcome } from "../calls/outcome.ts";
+import type { Outcome } from "../workers/outcome.ts";
 import type { Entry } from "../catalog/entry.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";
-import { infoAt } from "../state/look_up.ts";
+import { infoAt } from "../files/look_up.ts";
 import { refusalAdvice } from "./advice.ts";
 import type { Core } from "./core.ts";
 import { commandFor } from "./pasted_command.ts";

@@ -1,6 +1,6 @@
 import type { Entry } from "../catalog/entry.ts";
 import { checkName, readFields, withReturns } from "../catalog/fields.ts";
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import { canonical } from "../json/digest.ts";
 import type { JsonObject } from "../json/exact.ts";
 import type { Arrival } from "./prepare.ts";

@@ -1,7 +1,7 @@
-import { describeFault } from "../calls/outcome.ts";
+import { describeFault } from "../workers/outcome.ts";
 import type { Example } from "../catalog/entry.ts";
-import { clip } from "../clip.ts";
-import { Failure, messageOf } from "../failure.ts";
+import { clip } from "../text/clip.ts";
+import { Failure, messageOf } from "../errors/failure.ts";
 import { canonical } from "../json/digest.ts";
 import { parseExact, stringifyExact } from "../json/exact.ts";
 import type { Core } from "./core.ts";
@@ -34,7 +34,7 @@ async function runExample(
   const report = { arguments: example.arguments, expected: example.result };
   try {
     const call = { args: example.arguments, signal, onProgress };
-    const outcome = await core.gate.through(() => invoke(core, runnable, call), signal);
+    const outcome = await core.gate.run(() => invoke(core, runnable, call), signal);
     if ("fault" in outcome) return { ...report, passed: false, error: describeFault(outcome) };
     const result = parseExact(outcome.json);
     const passed = example.result === undefined || canonical(result) === canonical(example.result);

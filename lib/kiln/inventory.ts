@@ -1,9 +1,9 @@
 import { entryDigest } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 import type { History } from "../catalog/history.ts";
-import { UnknownTool } from "../failure.ts";
-import { type Account, markOf, nextRevision } from "../grants/ledger.ts";
-import { didYouMean } from "../nearest.ts";
+import { UnknownTool } from "../errors/failure.ts";
+import { type Account, markOf, nextRevision } from "../permissions/ledger.ts";
+import { didYouMean } from "../text/nearest.ts";
 import type { Records } from "./records.ts";
 import { type Ground, type Held, Snapshot } from "./snapshot.ts";
 

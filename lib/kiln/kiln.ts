@@ -1,10 +1,10 @@
 import type { Language } from "../../runners/mod.ts";
 import type { Interpreter } from "../../runners/runner.ts";
 import type { Progress } from "../../runners/wire.ts";
-import type { Outcome } from "../calls/outcome.ts";
+import type { Outcome } from "../workers/outcome.ts";
 import type { Entry } from "../catalog/entry.ts";
-import type { Event } from "../grants/log.ts";
-import type { Standing } from "../grants/standing.ts";
+import type { Event } from "../permissions/log.ts";
+import type { Standing } from "../permissions/standing.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
 
 export interface KilnOptions {

@@ -1,4 +1,4 @@
-import { markOf } from "../grants/ledger.ts";
+import { markOf } from "../permissions/ledger.ts";
 import { whyNotReady } from "./advice.ts";
 import type { Core } from "./core.ts";
 import type { Tool } from "./kiln.ts";

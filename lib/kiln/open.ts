@@ -1,17 +1,17 @@
 import { join } from "node:path";
 import { type Language, runnerFor } from "../../runners/mod.ts";
 import type { Interpreter } from "../../runners/runner.ts";
-import { Gate } from "../calls/gate.ts";
+import { Semaphore } from "../concurrency/semaphore.ts";
 import { fileCatalog, memoryCatalog } from "../catalog/catalog.ts";
 import { History } from "../catalog/history.ts";
 import type { Project } from "../catalog/project.ts";
-import { Log } from "../grants/log.ts";
-import { Secrets } from "../grants/secrets.ts";
-import { standingClaims } from "../grants/standing.ts";
-import { LIMITS } from "../limits.ts";
+import { Log } from "../permissions/log.ts";
+import { Secrets } from "../secrets/store.ts";
+import { standingClaims } from "../permissions/standing.ts";
+import { LIMITS } from "../product/limits.ts";
 import { sandboxStatus } from "../sandbox/mod.ts";
 import { endThreads } from "../schemas/threads.ts";
-import { diskShelf, memoryShelf } from "../state/shelf.ts";
+import { diskBlobStore, memoryBlobStore } from "../state/blob_store.ts";
 import { callTool, runnableFor } from "./call.ts";
 import type { Core } from "./core.ts";
 import { Inventory } from "./inventory.ts";
@@ -29,10 +29,10 @@ const approvals = (): Promise<typeof import("./approvals.ts")> => import("./appr
 
 /** Reads nothing and starts nothing until it is used. */
 export function openKiln(project: Project, options: KilnOptions): Kiln {
-  const shelf = options.noPersist ? memoryShelf() : diskShelf(project.projectState);
+  const blobs = options.noPersist ? memoryBlobStore() : diskBlobStore(project.projectState);
   const catalog = options.noPersist ? memoryCatalog() : fileCatalog(project);
-  const records = new Records(catalog, shelf);
-  const history = new History(shelf);
+  const records = new Records(catalog, blobs);
+  const history = new History(blobs);
   const closing = new AbortController();
   const ground = {
     project,
@@ -47,7 +47,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     inventory: new Inventory(ground, { records, history }),
     secrets: new Secrets(project),
     log: new Log(project.projectState),
-    gate: new Gate(LIMITS.runningCalls),
+    gate: new Semaphore(LIMITS.runningCalls),
     runnables: new Runnables(() => core),
     completing: new Map(),
     saves: new Map(),

@@ -1,6 +1,6 @@
 import type { Project } from "../catalog/project.ts";
-import { ownCommand } from "../self.ts";
-import { shellWords } from "../shell_words.ts";
+import { ownCommand } from "../product/installation.ts";
+import { shellWords } from "../text/shell_words.ts";
 
 /** A command on this catalog that works as pasted, in any folder. `words` are it and its flags. */
 export function commandFor({ root, state }: Project, words: string[], operand?: string): string {

@@ -1,9 +1,9 @@
 import { runnerFor } from "../../runners/mod.ts";
 import type { Inspection } from "../../runners/runner.ts";
 import type { Entry } from "../catalog/entry.ts";
-import { Failure } from "../failure.ts";
-import { type Claim, covers } from "../grants/claims.ts";
-import { absolutePath } from "../grants/paths.ts";
+import { Failure } from "../errors/failure.ts";
+import { type Claim, covers } from "../permissions/claims.ts";
+import { absolutePath } from "../permissions/paths.ts";
 import type { Installed } from "../packages/mod.ts";
 import type { Core } from "./core.ts";
 import type { Context } from "./kiln.ts";

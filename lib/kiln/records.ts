@@ -1,6 +1,6 @@
 import type { Catalog, Stored } from "../catalog/catalog.ts";
-import type { Account } from "../grants/ledger.ts";
-import type { Shelf } from "../state/shelf.ts";
+import type { Account } from "../permissions/ledger.ts";
+import type { BlobStore } from "../state/blob_store.ts";
 import { Table } from "../state/table.ts";
 
 /** The catalog and the ledger at one moment. */
@@ -26,10 +26,10 @@ export class Records {
   readonly #undo: Table<Undo>;
   #last?: { files: Reading; notes: ReadonlyMap<string, Undo>; reading: Reading };
 
-  constructor(catalog: Catalog, shelf: Shelf) {
+  constructor(catalog: Catalog, blobs: BlobStore) {
     this.catalog = catalog;
-    this.ledger = new Table(shelf, "ledger.json");
-    this.#undo = new Table(shelf, "undo.json");
+    this.ledger = new Table(blobs, "ledger.json");
+    this.#undo = new Table(blobs, "undo.json");
   }
 
   /** Takes no lock. The same object is returned until either file changes. */

@@ -1,7 +1,7 @@
 import type { Entry } from "../catalog/entry.ts";
-import { Failure } from "../failure.ts";
-import { codeDigest, watchedFiles } from "../grants/claims.ts";
-import { stampOf } from "../state/stamp.ts";
+import { Failure } from "../errors/failure.ts";
+import { codeDigest, watchedFiles } from "../permissions/claims.ts";
+import { stampOf } from "../files/stamp.ts";
 import { storeCompleted } from "./complete.ts";
 import type { Core } from "./core.ts";
 import type { Context } from "./kiln.ts";

@@ -1,6 +1,6 @@
 import type { Entry } from "../catalog/entry.ts";
-import { Failure } from "../failure.ts";
-import { markOf, revisionsOf, trustOf } from "../grants/ledger.ts";
+import { Failure } from "../errors/failure.ts";
+import { markOf, revisionsOf, trustOf } from "../permissions/ledger.ts";
 import { remedyFor } from "./advice.ts";
 import type { Core } from "./core.ts";
 import type { Revision } from "./kiln.ts";

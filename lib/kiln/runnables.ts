@@ -1,12 +1,12 @@
 import { runnerFor } from "../../runners/mod.ts";
-import { REVOKED } from "../calls/faults.ts";
-import type { Job, Recipe } from "../calls/job.ts";
-import { Pools } from "../calls/pools.ts";
+import { REVOKED } from "../workers/faults.ts";
+import type { Recipe, WorkerSpec } from "../workers/spec.ts";
+import { Pools } from "../workers/pools.ts";
 import type { Entry } from "../catalog/entry.ts";
-import { Failure } from "../failure.ts";
-import { accessOf, createWriteScopes, identityOf, scopePaths } from "../grants/access.ts";
-import { type Claim, uncovered } from "../grants/claims.ts";
-import { LIMITS } from "../limits.ts";
+import { Failure } from "../errors/failure.ts";
+import { accessOf, createWriteScopes, identityOf, scopePaths } from "../permissions/access.ts";
+import { type Claim, uncovered } from "../permissions/claims.ts";
+import { LIMITS } from "../product/limits.ts";
 import type { Core } from "./core.ts";
 import { packagesOf } from "./prepare.ts";
 import { programOf } from "./program.ts";
@@ -81,7 +81,7 @@ export class Runnables {
     const first = stamp();
     const { revocations } = inventory.now().account(entry.name);
 
-    async function job(): Promise<Job> {
+    async function spec(): Promise<WorkerSpec> {
       const runner = await runnerFor(entry.language);
       const interpreter = await core.interpreter(entry.language);
       const packages = (await packagesOf(core, entry))?.folder;
@@ -105,6 +105,6 @@ export class Runnables {
     const unset = variables.filter((name) =>
       variable(name) === undefined && !options.withheld?.includes(name)
     );
-    return { entry, digest, revocations, unset, keepAlive, job, fresh: () => stamp() === first };
+    return { entry, digest, revocations, unset, keepAlive, spec, fresh: () => stamp() === first };
   }
 }

@@ -1,22 +1,22 @@
 import { entryDigest } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { checkSourcePath, UnreadableSource } from "../catalog/source_files.ts";
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import {
   accessClaims,
   type Claim,
   setupClaims,
   uncovered,
   watchedFiles,
-} from "../grants/claims.ts";
+} from "../permissions/claims.ts";
 import {
   type Account,
   type Action,
   type Approval,
   type Mark,
   nextRevision,
-} from "../grants/ledger.ts";
-import { refuseNested } from "../grants/nested.ts";
+} from "../permissions/ledger.ts";
+import { refuseNested } from "../permissions/nested.ts";
 import { checkFor } from "./advice.ts";
 import type { Core } from "./core.ts";
 import type { Draft } from "./drafts.ts";

@@ -1,7 +1,7 @@
 import type { Stored } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 import type { Project } from "../catalog/project.ts";
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import {
   accessClaims,
   type Claim,
@@ -9,9 +9,9 @@ import {
   setupClaims,
   uncovered,
   watchedFiles,
-} from "../grants/claims.ts";
-import { type Account, markOf, NEW_ACCOUNT, nextRevision, trustOf } from "../grants/ledger.ts";
-import { ProtectedPaths } from "../grants/protected.ts";
+} from "../permissions/claims.ts";
+import { type Account, markOf, NEW_ACCOUNT, nextRevision, trustOf } from "../permissions/ledger.ts";
+import { ProtectedPaths } from "../permissions/protected.ts";
 import type { State } from "./kiln.ts";
 
 /** A catalog entry together with what this machine knows of it. */

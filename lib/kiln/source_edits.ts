@@ -1,6 +1,6 @@
 import type { Entry } from "../catalog/entry.ts";
-import { clip } from "../clip.ts";
-import { Failure } from "../failure.ts";
+import { clip } from "../text/clip.ts";
+import { Failure } from "../errors/failure.ts";
 import { isJsonObject, type Json } from "../json/exact.ts";
 
 /** The source after each `{old, new}` in turn. Each `old` must occur exactly once. */

@@ -1,6 +1,6 @@
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import { canonical } from "../json/digest.ts";
-import { watchFiles } from "../state/watch.ts";
+import { watchFiles } from "../files/watch.ts";
 import type { Core } from "./core.ts";
 import { isStale, refresh } from "./refresh.ts";
 import type { Held, Snapshot } from "./snapshot.ts";

@@ -1,8 +1,8 @@
 import type { Tool } from "@modelcontextprotocol/server";
-import { headOf } from "../clip.ts";
-import { Failure } from "../failure.ts";
+import { headOf } from "../text/clip.ts";
+import { Failure } from "../errors/failure.ts";
 import { type Json, type JsonObject, stringifyExact } from "../json/exact.ts";
-import { didYouMean } from "../nearest.ts";
+import { didYouMean } from "../text/nearest.ts";
 
 /** Every argument of the built-ins that take no entry. */
 export interface BuiltinArguments {

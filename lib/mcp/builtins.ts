@@ -1,7 +1,7 @@
 import type { Tool as Definition } from "@modelcontextprotocol/server";
 import { type JsonObject, stringifyExact } from "../json/exact.ts";
 import type { Change, Context, Kiln, Tool } from "../kiln/kiln.ts";
-import { LIMITS } from "../limits.ts";
+import { LIMITS } from "../product/limits.ts";
 import { type BuiltinArguments, builtinArguments } from "./builtin_arguments.ts";
 
 const PAGE = { plain: 100, searched: 10, bytes: LIMITS.inlineResultBytes - 1_000 };

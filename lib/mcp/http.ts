@@ -1,5 +1,5 @@
 import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
-import { messageOf, UsageFailure } from "../failure.ts";
+import { messageOf, UsageFailure } from "../errors/failure.ts";
 import { stringifyExact } from "../json/exact.ts";
 import { Front } from "./front.ts";
 import { bracketed, gateFor, httpError, refusal, TOKEN_VARIABLE } from "./http_gate.ts";

@@ -8,11 +8,11 @@ import {
   type ServerContext,
   type Tool as Definition,
 } from "@modelcontextprotocol/server";
-import { Failure, messageOf, UnknownTool } from "../failure.ts";
+import { Failure, messageOf, UnknownTool } from "../errors/failure.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
 import type { Context, Kiln, Request } from "../kiln/kiln.ts";
 import { openKiln } from "../kiln/open.ts";
-import { didYouMean } from "../nearest.ts";
+import { didYouMean } from "../text/nearest.ts";
 import { builtinArguments } from "./builtin_arguments.ts";
 import { BUILTIN_DEFINITIONS, CHANGING } from "./builtin_definitions.ts";
 import { runBuiltin } from "./builtins.ts";

@@ -1,4 +1,4 @@
-import { pause } from "../pause.ts";
+import { delay } from "../concurrency/delay.ts";
 
 /** Resolves when the process is asked to end. A second request ends it at once. */
 export function stopRequested(): Promise<void> {
@@ -40,7 +40,7 @@ export class InFlight {
     do {
       await Promise.allSettled(this.#works);
       // The SDK takes some turns to pass a request on, and more to send its answer.
-      await pause(0);
+      await delay(0);
     } while (this.#works.size);
   }
 }

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { clip } from "../clip.ts";
-import { Failure, messageOf } from "../failure.ts";
+import { clip } from "../text/clip.ts";
+import { Failure, messageOf } from "../errors/failure.ts";
 import { programPath } from "../sandbox/programs.ts";
-import { writeAtomic } from "../state/atomic_write.ts";
+import { writeAtomic } from "../files/atomic_write.ts";
 import { makePrivateFolder } from "../state/folder.ts";
 import { type Choice, pathOf, rootOf } from "./cache.ts";
 import { installFromNpm } from "./npm/install.ts";

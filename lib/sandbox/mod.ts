@@ -1,5 +1,5 @@
 import type { Backend } from "./backend.ts";
-import { certificates, usersProxyVariables } from "./net/variables.ts";
+import { certificates, usersProxyVariables } from "./network_environment.ts";
 import { proofBy } from "./proof.ts";
 import type { Launch, Listener, ProcessTree } from "./sandbox.ts";
 import { startTree } from "./tree.ts";

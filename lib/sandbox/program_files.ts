@@ -1,5 +1,5 @@
-import { existingPath } from "../state/look_up.ts";
-import { isWithin } from "../state/real_path.ts";
+import { existingPath } from "../files/look_up.ts";
+import { isWithin } from "../files/real_path.ts";
 import { findProgram } from "./programs.ts";
 import type { Launch } from "./sandbox.ts";
 

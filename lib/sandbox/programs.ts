@@ -1,5 +1,5 @@
-import { existingPath, infoAt } from "../state/look_up.ts";
-import { isWithin } from "../state/real_path.ts";
+import { existingPath, infoAt } from "../files/look_up.ts";
+import { isWithin } from "../files/real_path.ts";
 
 const WINDOWS = Deno.build.os === "windows";
 const DELIMITER = WINDOWS ? ";" : ":";

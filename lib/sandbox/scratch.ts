@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../failure.ts";
+import { Failure, messageOf } from "../errors/failure.ts";
 import { guardScratch, REMOVE_SCRIPT, SYSTEM_PATH } from "./reaper.ts";
 import type { Launch } from "./sandbox.ts";
 

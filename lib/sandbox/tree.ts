@@ -1,4 +1,4 @@
-import { LIMITS } from "../limits.ts";
+import { LIMITS } from "../product/limits.ts";
 import type { Backend } from "./backend.ts";
 import { guardTree } from "./reaper.ts";
 import type { Exit, Launch, Listener, ProcessTree } from "./sandbox.ts";

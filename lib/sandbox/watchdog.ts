@@ -1,4 +1,4 @@
-import { LIMITS } from "../limits.ts";
+import { LIMITS } from "../product/limits.ts";
 import type { Started, Usage } from "./backend.ts";
 import type { Exit } from "./sandbox.ts";
 import { holdsMoreThan } from "./scratch.ts";

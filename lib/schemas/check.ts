@@ -1,5 +1,5 @@
-import { fitsIn } from "../clip.ts";
-import { Failure } from "../failure.ts";
+import { fitsIn } from "../text/clip.ts";
+import { Failure } from "../errors/failure.ts";
 import { type JsonObject, stringifyExact } from "../json/exact.ts";
 import { dialectOf } from "./dialect.ts";
 import { referencesOf } from "./references.ts";

@@ -1,7 +1,7 @@
 import { _, Ajv, type CodeKeywordDefinition, type Options, type ValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
-import { Failure, messageOf } from "../failure.ts";
+import { Failure, messageOf } from "../errors/failure.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/exact.ts";
 import { type Dialect, dialectOf, regExpOf } from "./dialect.ts";
 import { EXACT_KEYWORDS, rounded } from "./exact_keywords.ts";

@@ -1,6 +1,6 @@
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import { type Json, type JsonObject, parseExact } from "../json/exact.ts";
-import { LIMITS } from "../limits.ts";
+import { LIMITS } from "../product/limits.ts";
 import { ANY, type Shape, shapeOf } from "./shape.ts";
 import { typeOf } from "./walk.ts";
 

@@ -1,4 +1,4 @@
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import { type JsonObject, stringifyExact } from "../json/exact.ts";
 
 export type Dialect = "2020-12" | "draft-07";

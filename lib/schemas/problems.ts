@@ -1,6 +1,6 @@
 import type { ErrorObject } from "ajv";
 import { type Json, stringifyExact } from "../json/exact.ts";
-import { didYouMean } from "../nearest.ts";
+import { didYouMean } from "../text/nearest.ts";
 import { exactArgument } from "./exact_keywords.ts";
 import { stepsOf } from "./references.ts";
 import { typeOf } from "./walk.ts";

@@ -1,4 +1,4 @@
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/exact.ts";
 import { IN_PLACE, isSchema, REFERRING, type Schema, subschemas } from "./walk.ts";
 

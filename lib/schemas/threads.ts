@@ -1,7 +1,7 @@
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import type { Json } from "../json/exact.ts";
-import { LIMITS } from "../limits.ts";
-import { entryUrl } from "../self.ts";
+import { LIMITS } from "../product/limits.ts";
+import { entryUrl } from "../product/installation.ts";
 
 export interface Question {
   /** As JSON text. */

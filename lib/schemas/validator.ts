@@ -1,4 +1,4 @@
-import { Failure } from "../failure.ts";
+import { Failure } from "../errors/failure.ts";
 import { type Json, type JsonObject, parseExact, stringifyExact } from "../json/exact.ts";
 import type { Check } from "./compile.ts";
 import { quickTest } from "./cost.ts";

@@ -1,5 +1,5 @@
 import { runInThisContext } from "node:vm";
-import { messageOf } from "../failure.ts";
+import { messageOf } from "../errors/failure.ts";
 import { type JsonObject, parseExact } from "../json/exact.ts";
 import { compile } from "./compile.ts";
 import { remembering } from "./recent.ts";

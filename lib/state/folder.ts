@@ -1,4 +1,4 @@
-import { messageOf, UsageFailure } from "../failure.ts";
+import { messageOf, UsageFailure } from "../errors/failure.ts";
 
 const STICKY = 0o1000;
 const REMEDY = "Set TOOLKILN_HOME to a folder of your own that only toolkiln uses.";

@@ -1,30 +1,30 @@
-import { UsageFailure } from "../failure.ts";
-import type { Shelf } from "./shelf.ts";
+import { UsageFailure } from "../errors/failure.ts";
+import type { BlobStore } from "./blob_store.ts";
 
 const VERSION = 1;
 
-/** Rows by name, kept as one JSON text on a shelf and parsed again only when that changes. */
+/** Rows by name, kept as one JSON text on a blobs and parsed again only when that changes. */
 export class Table<Row> {
-  readonly #shelf: Shelf;
+  readonly #blobs: BlobStore;
   readonly #name: string;
   #stamp?: string;
   #text?: string;
   #rows: ReadonlyMap<string, Row> = new Map();
 
-  constructor(shelf: Shelf, name: string) {
-    this.#shelf = shelf;
+  constructor(blobs: BlobStore, name: string) {
+    this.#blobs = blobs;
     this.#name = name;
   }
 
   get place(): string {
-    return this.#shelf.place(this.#name);
+    return this.#blobs.place(this.#name);
   }
 
   /** The same map is returned until the text changes. */
   read(): ReadonlyMap<string, Row> {
-    const stamp = this.#shelf.stamp(this.#name);
+    const stamp = this.#blobs.stamp(this.#name);
     if (stamp !== this.#stamp) {
-      const text = this.#shelf.read(this.#name);
+      const text = this.#blobs.read(this.#name);
       if (text !== this.#text) this.#rows = text === undefined ? new Map() : this.#parse(text);
       [this.#stamp, this.#text] = [stamp, text];
     }
@@ -34,12 +34,12 @@ export class Table<Row> {
   /** The caller holds the project's lock. */
   async write(rows: ReadonlyMap<string, Row>): Promise<void> {
     const text = JSON.stringify({ version: VERSION, rows: [...rows] });
-    await this.#shelf.write(this.#name, text);
+    await this.#blobs.write(this.#name, text);
     [this.#stamp, this.#text, this.#rows] = [undefined, text, rows];
   }
 
   remove(): void {
-    this.#shelf.remove(this.#name);
+    this.#blobs.remove(this.#name);
   }
 
   #parse(text: string): Map<string, Row> {

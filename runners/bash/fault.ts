@@ -1,4 +1,4 @@
-import { tailOf } from "../../lib/clip.ts";
+import { tailOf } from "../../lib/text/clip.ts";
 import type { Fault } from "../wire.ts";
 import type { Linked } from "./link.ts";
 import { refusalOf } from "./refusal.ts";

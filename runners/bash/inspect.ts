@@ -1,7 +1,7 @@
 import { parse } from "unbash";
-import { Failure } from "../../lib/failure.ts";
+import { Failure } from "../../lib/errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../lib/json/exact.ts";
-import { didYouMean } from "../../lib/nearest.ts";
+import { didYouMean } from "../../lib/text/nearest.ts";
 import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
 import { runScript } from "../script.ts";
 import { syntaxFailure } from "../syntax_failure.ts";

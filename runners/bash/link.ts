@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { shellWords } from "../../lib/shell_words.ts";
+import { shellWords } from "../../lib/text/shell_words.ts";
 import { type File, functionsOf, selfCalls } from "./files.ts";
 import { sourcedBy } from "./sourced.ts";
 

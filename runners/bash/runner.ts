@@ -1,4 +1,4 @@
-import { unixText } from "../../lib/saved_text.ts";
+import { unixText } from "../../lib/text/saved_text.ts";
 import { locate } from "../locate.ts";
 import type { Runner } from "../runner.ts";
 import { filesOf } from "./files.ts";

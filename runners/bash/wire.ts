@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, parseExact, stringifyExact } from "../../lib/json/exact.ts";
-import { messageOf } from "../../lib/failure.ts";
+import { messageOf } from "../../lib/errors/failure.ts";
 import { resultOf } from "../printed_result.ts";
 import type { Reply, Wire } from "../wire.ts";
 import { faultOf } from "./fault.ts";

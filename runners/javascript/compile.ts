@@ -1,4 +1,4 @@
-import { withoutMark } from "../../lib/saved_text.ts";
+import { withoutMark } from "../../lib/text/saved_text.ts";
 import type { SourceFile } from "./inspect/parse.ts";
 import type { ToolFile } from "./messages.ts";
 import { splitMap, stripTypes } from "./strip_types.ts";

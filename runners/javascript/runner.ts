@@ -1,4 +1,4 @@
-import { restart } from "../../lib/self.ts";
+import { restart } from "../../lib/product/installation.ts";
 import type { Program, Runner, Setting, Start } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
 import { compile } from "./compile.ts";

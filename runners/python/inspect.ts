@@ -1,6 +1,6 @@
-import { Failure } from "../../lib/failure.ts";
+import { Failure } from "../../lib/errors/failure.ts";
 import { parseExact } from "../../lib/json/exact.ts";
-import { withoutMark } from "../../lib/saved_text.ts";
+import { withoutMark } from "../../lib/text/saved_text.ts";
 import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
 import { runScript } from "../script.ts";
 import { type Position, syntaxFailure } from "../syntax_failure.ts";

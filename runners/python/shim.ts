@@ -1,5 +1,5 @@
 import { stringifyExact } from "../../lib/json/exact.ts";
-import { withoutMark } from "../../lib/saved_text.ts";
+import { withoutMark } from "../../lib/text/saved_text.ts";
 import { checksum, readCached, writeCached } from "../cache_file.ts";
 import type { Interpreter, Program } from "../runner.ts";
 import { runScript } from "../script.ts";

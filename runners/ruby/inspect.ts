@@ -1,6 +1,6 @@
-import { Failure } from "../../lib/failure.ts";
+import { Failure } from "../../lib/errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../lib/json/exact.ts";
-import { didYouMean } from "../../lib/nearest.ts";
+import { didYouMean } from "../../lib/text/nearest.ts";
 import type { CallStyle, Inspect, Inspection, Program } from "../runner.ts";
 import { type Method, methodsOf } from "./outline.ts";
 import { cannotInfer, inferSchema } from "./schema.ts";

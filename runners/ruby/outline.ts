@@ -1,4 +1,4 @@
-import { Failure } from "../../lib/failure.ts";
+import { Failure } from "../../lib/errors/failure.ts";
 import type { Interpreter, Program } from "../runner.ts";
 import { runScript } from "../script.ts";
 import { syntaxFailure } from "../syntax_failure.ts";

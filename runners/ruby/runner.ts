@@ -1,6 +1,6 @@
 import { delimiter } from "node:path";
-import { unixText } from "../../lib/saved_text.ts";
-import { isFolder } from "../../lib/state/look_up.ts";
+import { unixText } from "../../lib/text/saved_text.ts";
+import { isFolder } from "../../lib/files/look_up.ts";
 import { locate } from "../locate.ts";
 import type { Interpreter, Runner } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";

@@ -1,4 +1,4 @@
-import { Failure } from "../../lib/failure.ts";
+import { Failure } from "../../lib/errors/failure.ts";
 import { type Json, type JsonObject, parseExact } from "../../lib/json/exact.ts";
 import type { Method, Parameter } from "./outline.ts";
 import { schemaOfTypes, type Tag, tagsOf } from "./yard.ts";

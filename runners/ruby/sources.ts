@@ -1,4 +1,4 @@
-import { unixText } from "../../lib/saved_text.ts";
+import { unixText } from "../../lib/text/saved_text.ts";
 import type { Program } from "../runner.ts";
 
 /** A tool's own file, then its captured ones, as path and text. */

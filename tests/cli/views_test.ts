@@ -4,7 +4,7 @@ import { openingComment } from "../../lib/cli/opening_comment.ts";
 import { progressLine } from "../../lib/cli/terminal/progress.ts";
 import { diffOf } from "../../lib/cli/views/diff.ts";
 import { entryText } from "../../lib/cli/views/entry.ts";
-import { plain } from "../../lib/plain_text.ts";
+import { plain } from "../../lib/text/plain_text.ts";
 
 Deno.test("plain text has nothing for a terminal to obey", () => {
   assert.equal(plain("a\x1b[2J\x9b\r\u202e\u200b"), "a\\u001b[2J\\u009b\\u000d\\u202e\\u200b");

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { describeFault } from "../../lib/calls/outcome.ts";
+import { describeFault } from "../../lib/workers/outcome.ts";
 import { open, YES } from "../support/kiln.ts";
 import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";

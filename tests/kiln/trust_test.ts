@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Failure } from "../../lib/failure.ts";
+import { Failure } from "../../lib/errors/failure.ts";
 import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { scratch } from "../support/scratch.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { Failure } from "../../lib/failure.ts";
+import { Failure } from "../../lib/errors/failure.ts";
 import { install } from "../../lib/packages/mod.ts";
 
 /** Installs from npm into a scratch space, seeing none of this machine's settings. */

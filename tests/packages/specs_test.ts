@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Failure } from "../../lib/failure.ts";
+import { Failure } from "../../lib/errors/failure.ts";
 import { checkDependencies } from "../../lib/packages/mod.ts";
 import { redact } from "../../lib/packages/redact.ts";
 import { checkPins } from "../../lib/packages/specs.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Failure } from "../../lib/failure.ts";
+import { Failure } from "../../lib/errors/failure.ts";
 import { scratch } from "../support/scratch.ts";
 import { everyLanguage } from "./contract.ts";
 

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Failure } from "../../lib/failure.ts";
-import { writeAtomic } from "../../lib/state/atomic_write.ts";
+import { Failure } from "../../lib/errors/failure.ts";
+import { writeAtomic } from "../../lib/files/atomic_write.ts";
 import { makePrivateFolder } from "../../lib/state/folder.ts";
-import { withLock } from "../../lib/state/lock.ts";
-import { isWithin, realPathOf } from "../../lib/state/real_path.ts";
-import { stampOf } from "../../lib/state/stamp.ts";
-import { watchFiles } from "../../lib/state/watch.ts";
+import { withLock } from "../../lib/files/lock.ts";
+import { isWithin, realPathOf } from "../../lib/files/real_path.ts";
+import { stampOf } from "../../lib/files/stamp.ts";
+import { watchFiles } from "../../lib/files/watch.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 

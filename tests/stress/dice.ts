@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { pause } from "../../lib/pause.ts";
+import { delay } from "../../lib/concurrency/delay.ts";
 
 /** Random choices that follow from a seed. Each actor has its own, so that timing changes none. */
 export function dice(...seed) {
@@ -8,6 +8,6 @@ export function dice(...seed) {
   return {
     below,
     pick: (choices) => choices[below(choices.length)],
-    pause: (mostMs) => pause(below(mostMs)),
+    delay: (mostMs) => delay(below(mostMs)),
   };
 }

@@ -1,4 +1,4 @@
-import { pause } from "../../lib/pause.ts";
+import { delay } from "../../lib/concurrency/delay.ts";
 import { descendants } from "../support/processes.ts";
 import { commandOf } from "./leftovers.ts";
 
@@ -35,7 +35,7 @@ async function writer(fronts) {
     const locks = Deno.readTextFileSync("/proc/locks");
     const found = alive(fronts).find(({ child }) => locks.includes(` WRITE ${child.pid} `));
     if (found) return found;
-    await pause(1);
+    await delay(1);
   }
 }
 
@@ -43,6 +43,6 @@ async function writer(fronts) {
 export async function fillOne(disks, dice) {
   const disk = dice.pick(disks);
   disk.fill(dice.pick([0, 0, 1, 2, 4, 16]));
-  await dice.pause(800);
+  await dice.delay(800);
   disk.free();
 }

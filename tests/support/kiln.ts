@@ -1,4 +1,4 @@
-import { describeFault } from "../../lib/calls/outcome.ts";
+import { describeFault } from "../../lib/workers/outcome.ts";
 import { findProject } from "../../lib/catalog/project.ts";
 import { parseExact } from "../../lib/json/exact.ts";
 import { openKiln } from "../../lib/kiln/open.ts";

@@ -1,7 +1,7 @@
-import { checkArguments } from "../../lib/calls/arguments.ts";
-import { describeFault } from "../../lib/calls/outcome.ts";
-import { Pools } from "../../lib/calls/pools.ts";
-import { runOn } from "../../lib/calls/run.ts";
+import { checkArguments } from "../../lib/workers/arguments.ts";
+import { describeFault } from "../../lib/workers/outcome.ts";
+import { Pools } from "../../lib/workers/pools.ts";
+import { runOn } from "../../lib/workers/run.ts";
 import { parseExact } from "../../lib/json/exact.ts";
 import { runnerFor } from "../../runners/mod.ts";
 
@@ -23,7 +23,7 @@ export async function load(language, source, options = {}) {
     diy,
     defaulted,
   });
-  const job = {
+  const spec = {
     runner,
     program: { ...program, callStyle: inspection.callStyle },
     interpreter,
@@ -33,7 +33,7 @@ export async function load(language, source, options = {}) {
     access: { read: [], write: [], net: [], run: [], env: {}, unsandboxed: false, ...access },
   };
   const pools = new Pools();
-  const recipe = { keepAlive: program.keepAlive, job: () => Promise.resolve(job) };
+  const recipe = { keepAlive: program.keepAlive, spec: () => Promise.resolve(spec) };
 
   /**
    * The Outcome, with `result` parsed if there is one. Options: `timeoutMs`, `signal`, `onProgress`,

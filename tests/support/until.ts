@@ -1,4 +1,4 @@
-import { pause } from "../../lib/pause.ts";
+import { delay } from "../../lib/concurrency/delay.ts";
 
 /** Waits for a condition to hold, and returns its value. */
 export async function until(condition, what = String(condition), ms = 20_000) {
@@ -7,6 +7,6 @@ export async function until(condition, what = String(condition), ms = 20_000) {
     const value = await condition();
     if (value) return value;
     if (Date.now() > deadline) throw new Error(`Timed out waiting for ${what}`);
-    await pause(20);
+    await delay(20);
   }
 }

@@ -1,4 +1,4 @@
-import { Failure } from "../../failure.ts";
+import { Failure } from "../../errors/failure.ts";
 import type { JsonObject } from "../../json/exact.ts";
 import type { Invocation } from "../command_table.ts";
 import { print } from "../print.ts";

@@ -1,6 +1,6 @@
-import { Failure, UsageFailure } from "../../failure.ts";
+import { Failure, UsageFailure } from "../../errors/failure.ts";
 import type { Kiln, Request } from "../../kiln/kiln.ts";
-import { oneLine } from "../../plain_text.ts";
+import { oneLine } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { review } from "../review.ts";
 import { attended, hasUser, withKiln } from "../session.ts";

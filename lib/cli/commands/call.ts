@@ -1,9 +1,9 @@
-import { describeFault, type Outcome } from "../../calls/outcome.ts";
-import { messageOf, UsageFailure } from "../../failure.ts";
+import { describeFault, type Outcome } from "../../workers/outcome.ts";
+import { messageOf, UsageFailure } from "../../errors/failure.ts";
 import { type Json, parseExact } from "../../json/exact.ts";
-import { LIMITS } from "../../limits.ts";
-import { plain } from "../../plain_text.ts";
-import { withoutMark } from "../../saved_text.ts";
+import { LIMITS } from "../../product/limits.ts";
+import { plain } from "../../text/plain_text.ts";
+import { withoutMark } from "../../text/saved_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { readInput } from "../input.ts";
 import { attended, withKiln } from "../session.ts";

@@ -1,4 +1,4 @@
-import { CLIENTS } from "../../clients/known.ts";
+import { CLIENTS } from "../install/known.ts";
 import { COMMANDS, type Invocation } from "../command_table.ts";
 import { notOneOf } from "../misuse.ts";
 

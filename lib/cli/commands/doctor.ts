@@ -1,4 +1,4 @@
-import { count, indent, plain } from "../../plain_text.ts";
+import { count, indent, plain } from "../../text/plain_text.ts";
 import { checkup, type Finding } from "../checkup.ts";
 import type { Invocation } from "../command_table.ts";
 import { print } from "../print.ts";

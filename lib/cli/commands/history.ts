@@ -1,4 +1,4 @@
-import { Failure } from "../../failure.ts";
+import { Failure } from "../../errors/failure.ts";
 import type { Kiln, Revision } from "../../kiln/kiln.ts";
 import type { Invocation } from "../command_table.ts";
 import { wholeNumber } from "../misuse.ts";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Project } from "../../catalog/project.ts";
 import type { ImportReport } from "../../kiln/kiln.ts";
-import { count, oneLine, plain } from "../../plain_text.ts";
+import { count, oneLine, plain } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { commandFor } from "../../kiln/pasted_command.ts";
 import { print } from "../print.ts";

@@ -1,10 +1,10 @@
 import { isAbsolute, resolve } from "node:path";
 import type { Project } from "../../catalog/project.ts";
-import { type Client, CLIENTS } from "../../clients/known.ts";
-import { register, type Registration } from "../../clients/register.ts";
-import { sharedTarget, userTarget } from "../../clients/target.ts";
-import { UsageFailure } from "../../failure.ts";
-import { indent, plain } from "../../plain_text.ts";
+import { type Client, CLIENTS } from "../install/known.ts";
+import { register, type Registration } from "../install/register.ts";
+import { sharedTarget, userTarget } from "../install/target.ts";
+import { UsageFailure } from "../../errors/failure.ts";
+import { indent, plain } from "../../text/plain_text.ts";
 import { COMMANDS, type Invocation } from "../command_table.ts";
 import { type Flags, INTERPRETER_FLAGS } from "../flags.ts";
 import { notOneOf } from "../misuse.ts";

@@ -1,5 +1,5 @@
 import type { Tool } from "../../kiln/kiln.ts";
-import { plain } from "../../plain_text.ts";
+import { plain } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { print } from "../print.ts";
 import { withKiln } from "../session.ts";

@@ -1,4 +1,4 @@
-import { plain } from "../../plain_text.ts";
+import { plain } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { commandFor } from "../../kiln/pasted_command.ts";
 import { print } from "../print.ts";

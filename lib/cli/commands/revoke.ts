@@ -1,4 +1,4 @@
-import { oneLine } from "../../plain_text.ts";
+import { oneLine } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { print } from "../print.ts";
 import { withKiln } from "../session.ts";

@@ -1,5 +1,5 @@
-import { UsageFailure } from "../../failure.ts";
-import { oneLine } from "../../plain_text.ts";
+import { UsageFailure } from "../../errors/failure.ts";
+import { oneLine } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { readInput } from "../input.ts";
 import { notOneOf } from "../misuse.ts";

@@ -1,4 +1,4 @@
-import { UsageFailure } from "../../failure.ts";
+import { UsageFailure } from "../../errors/failure.ts";
 import { serveStdio } from "../../mcp/stdio.ts";
 import type { Invocation } from "../command_table.ts";
 import { settingsFrom } from "../settings.ts";

@@ -1,4 +1,4 @@
-import { oneLine, plain } from "../../plain_text.ts";
+import { oneLine, plain } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { wholeNumber } from "../misuse.ts";
 import { print } from "../print.ts";

@@ -1,6 +1,6 @@
-import { Failure, UsageFailure } from "../../failure.ts";
+import { Failure, UsageFailure } from "../../errors/failure.ts";
 import type { ExampleReport, Kiln, Tool } from "../../kiln/kiln.ts";
-import { count } from "../../plain_text.ts";
+import { count } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { print } from "../print.ts";
 import { attended, withKiln } from "../session.ts";

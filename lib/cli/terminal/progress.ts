@@ -1,5 +1,5 @@
 import type { Progress } from "../../../runners/wire.ts";
-import { oneLine, shorten } from "../../plain_text.ts";
+import { oneLine, shorten } from "../../text/plain_text.ts";
 import { isCapable, widthOf } from "./style.ts";
 
 const CELLS = 24;

@@ -1,4 +1,4 @@
-import { oneLine, shorten } from "../../plain_text.ts";
+import { oneLine, shorten } from "../../text/plain_text.ts";
 import { paint, type Style, widthOf } from "./style.ts";
 
 export type Cell = string | { text: string; style?: Style };

@@ -1,6 +1,6 @@
 import { stringifyExact } from "../../json/exact.ts";
 import type { Change, ExampleReport } from "../../kiln/kiln.ts";
-import { indent, oneLine, plain, shorten } from "../../plain_text.ts";
+import { indent, oneLine, plain, shorten } from "../../text/plain_text.ts";
 import { paint } from "../terminal/style.ts";
 import { STATE_STYLES } from "./entry.ts";
 

@@ -1,7 +1,7 @@
 import { type Entry, type Permissions, SCOPE_KINDS } from "../../catalog/entry.ts";
 import { stringifyExact } from "../../json/exact.ts";
 import type { State } from "../../kiln/kiln.ts";
-import { indent, oneLine, plain } from "../../plain_text.ts";
+import { indent, oneLine, plain } from "../../text/plain_text.ts";
 import type { Style } from "../terminal/style.ts";
 
 export const STATE_STYLES: Record<State, Style> = {

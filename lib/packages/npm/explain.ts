@@ -1,4 +1,4 @@
-import { messageOf } from "../../failure.ts";
+import { messageOf } from "../../errors/failure.ts";
 import type { Pins } from "../request.ts";
 import { REPIN } from "../specs.ts";
 

@@ -1,5 +1,5 @@
-import { Failure } from "../../failure.ts";
-import { entryUrl } from "../../self.ts";
+import { Failure } from "../../errors/failure.ts";
+import { entryUrl } from "../../product/installation.ts";
 import type { Job, Pins } from "../request.ts";
 
 export type Order = Pick<Job, "specs" | "pinned" | "env" | "target" | "cache">;

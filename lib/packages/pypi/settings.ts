@@ -1,4 +1,4 @@
-import { Failure } from "../../failure.ts";
+import { Failure } from "../../errors/failure.ts";
 import type { Job } from "../request.ts";
 import { runBarePython } from "./command.ts";
 import PIP_SETTINGS from "./pip_settings.py" with { type: "text" };

@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import { parse } from "smol-toml";
-import { Failure } from "../../failure.ts";
+import { Failure } from "../../errors/failure.ts";
 
 /** The settings that are read here. Others in `KEPT` are only passed on. */
 export interface UvTable {

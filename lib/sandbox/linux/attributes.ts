@@ -1,4 +1,4 @@
-import { isWithin } from "../../state/real_path.ts";
+import { isWithin } from "../../files/real_path.ts";
 import { close, open, readProcLink } from "./descriptors.ts";
 import { longs, syscall } from "./libc.ts";
 import { AT_FDCWD, ERROR, O_PATH, SYS } from "./numbers.ts";

@@ -1,5 +1,5 @@
 import { type Backend, killIfThere, type Started } from "../backend.ts";
-import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../net/variables.ts";
+import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../network_environment.ts";
 import type { Exit, Launch, Listener } from "../sandbox.ts";
 import { backstops } from "./backstops.ts";
 import { Census, MARK_PREFIX } from "./census.ts";

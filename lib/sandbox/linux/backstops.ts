@@ -1,4 +1,4 @@
-import { LIMITS } from "../../limits.ts";
+import { LIMITS } from "../../product/limits.ts";
 import type { Launch } from "../sandbox.ts";
 import { readProc } from "./descriptors.ts";
 import { longs, syscall } from "./libc.ts";

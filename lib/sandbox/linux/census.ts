@@ -1,4 +1,4 @@
-import { pause } from "../../pause.ts";
+import { delay } from "../../concurrency/delay.ts";
 import { killIfThere, type Usage } from "../backend.ts";
 import { readProc } from "./descriptors.ts";
 import { longs, syscall } from "./libc.ts";
@@ -119,7 +119,7 @@ export class Census {
       for (const pid of strays) syscall(SYS.kill, pid, SIGSTOP);
       strays.forEach(killIfThere);
       if (performance.now() > deadline) throw new Error(`Process ${strays[0]} would not end.`);
-      await pause(ms);
+      await delay(ms);
       for (const pid of strays) if (!isRunning(pid)) settled.add(pid);
     }
   }

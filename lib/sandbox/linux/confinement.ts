@@ -1,4 +1,4 @@
-import { messageOf } from "../../failure.ts";
+import { messageOf } from "../../errors/failure.ts";
 import type { SandboxStatus } from "../sandbox.ts";
 import { assemble } from "./bpf.ts";
 import { close } from "./descriptors.ts";

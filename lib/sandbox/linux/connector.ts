@@ -1,9 +1,9 @@
-import { bytesOf, hostOf } from "../net/addresses.ts";
-import { type Conversation, LoopbackServer } from "../net/loopback_server.ts";
-import { answerNames } from "../net/dns.ts";
-import { Gate } from "../net/gate.ts";
-import { serveProxy } from "../net/proxy.ts";
-import { VIRTUAL_PROXY_PORT } from "../net/variables.ts";
+import { bytesOf, hostOf } from "../../network/addresses.ts";
+import { type Conversation, LoopbackServer } from "../../network/loopback_server.ts";
+import { answerNames } from "../../network/dns.ts";
+import { HostAllowlist } from "../../network/host_allowlist.ts";
+import { serveProxy } from "../../network/proxy.ts";
+import { VIRTUAL_PROXY_PORT } from "../network_environment.ts";
 import { close, readProc, readProcLink } from "./descriptors.ts";
 import { must, syscall } from "./libc.ts";
 import {
@@ -38,7 +38,7 @@ interface Endpoint {
  * checked, and puts that in the place of the tool's, so the tool cannot change the address between.
  */
 export class Connector {
-  readonly #gate: Gate;
+  readonly #allowlist: HostAllowlist;
   readonly #services: Map<number, LoopbackServer>;
   /** By socket, the answer to a second `connect`, which is how some clients ask for the outcome. */
   readonly #outcomes = new Map<string, Promise<number>>();
@@ -46,10 +46,10 @@ export class Connector {
   #closed = false;
 
   constructor(scopes: string[], refused: (value: string) => void) {
-    const gate = this.#gate = new Gate(scopes, refused);
+    const allowlist = this.#allowlist = new HostAllowlist(scopes, refused);
     const conversations: [number, Conversation][] = [
-      [DNS_PORT, (client) => answerNames(client, gate)],
-      [VIRTUAL_PROXY_PORT, (client) => serveProxy(client, gate)],
+      [DNS_PORT, (client) => answerNames(client, allowlist)],
+      [VIRTUAL_PROXY_PORT, (client) => serveProxy(client, allowlist)],
     ];
     this.#services = new Map(
       conversations.map(([port, talk]) => [port, new LoopbackServer(talk, new Set())]),
@@ -67,7 +67,7 @@ export class Connector {
     const info = readProc(`${request.thread}/fdinfo/${target}`);
     const flags = parseInt(/^flags:\s*(\d+)/m.exec(info)?.[1] ?? "0", 8);
     const service = wanted.host === LOOPBACK ? this.#services.get(wanted.port) : undefined;
-    if (!service && !await this.#gate.admits(wanted.host, wanted.port)) return -ERROR.EACCES;
+    if (!service && !await this.#allowlist.admits(wanted.host, wanted.port)) return -ERROR.EACCES;
     if (this.#closed || this.#pending.size >= MOST_PENDING) return -ERROR.EAGAIN;
 
     const socket = dial(service ? { host: LOOPBACK, port: service.open() } : wanted);

@@ -1,4 +1,4 @@
-import { existingPath } from "../../state/look_up.ts";
+import { existingPath } from "../../files/look_up.ts";
 import { filesToRun } from "../program_files.ts";
 import type { Launch } from "../sandbox.ts";
 import { closedPaths } from "../scratch.ts";

@@ -1,4 +1,4 @@
-import { Failure } from "../../failure.ts";
+import { Failure } from "../../errors/failure.ts";
 import { close, open } from "./descriptors.ts";
 import { longs, must, syscall } from "./libc.ts";
 import { AT_FDCWD, ERROR, O_CLOEXEC, O_PATH, SYS } from "./numbers.ts";

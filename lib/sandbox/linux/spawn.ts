@@ -1,4 +1,4 @@
-import { Failure } from "../../failure.ts";
+import { Failure } from "../../errors/failure.ts";
 import { killIfThere } from "../backend.ts";
 import type { Exit, Launch } from "../sandbox.ts";
 import { close, Envelope, open, pipe, socketPair } from "./descriptors.ts";

@@ -1,10 +1,10 @@
-import { messageOf } from "../../failure.ts";
-import { existingPath } from "../../state/look_up.ts";
+import { messageOf } from "../../errors/failure.ts";
+import { existingPath } from "../../files/look_up.ts";
 import type { Backend, Started } from "../backend.ts";
-import { Gate } from "../net/gate.ts";
-import { LoopbackServer } from "../net/loopback_server.ts";
-import { serveProxy } from "../net/proxy.ts";
-import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../net/variables.ts";
+import { HostAllowlist } from "../../network/host_allowlist.ts";
+import { LoopbackServer } from "../../network/loopback_server.ts";
+import { serveProxy } from "../../network/proxy.ts";
+import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../network_environment.ts";
 import { startPlain } from "../portable/backend.ts";
 import { filesToRun } from "../program_files.ts";
 import type { Launch, Listener, Policy, SandboxStatus } from "../sandbox.ts";
@@ -27,8 +27,11 @@ export const macosBackend: Backend = {
 
 async function startConfined(launch: Launch, listener: Listener): Promise<Started> {
   const { policy, scratch } = launch;
-  const gate = new Gate(policy.net, (value) => listener.refused({ permission: "net", value }));
-  const proxy = new LoopbackServer((client) => serveProxy(client, gate));
+  const allowlist = new HostAllowlist(
+    policy.net,
+    (value) => listener.refused({ permission: "net", value }),
+  );
+  const proxy = new LoopbackServer((client) => serveProxy(client, allowlist));
   const port = proxy.open();
   const trust = certificates(policy);
   const programs = filesToRun(launch);

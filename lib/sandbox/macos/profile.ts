@@ -1,4 +1,4 @@
-import { parseNetScope } from "../net_rules.ts";
+import { parseNetScope } from "../../network/scopes.ts";
 import type { Policy } from "../sandbox.ts";
 
 const SYSTEM_READ = [

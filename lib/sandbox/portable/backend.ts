@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Duplex } from "node:stream";
-import { Failure, messageOf } from "../../failure.ts";
+import { Failure, messageOf } from "../../errors/failure.ts";
 import { type Backend, killIfThere, type Started } from "../backend.ts";
 import type { Exit, Launch, Listener } from "../sandbox.ts";
 import { type Row, treeOf } from "./process_table.ts";

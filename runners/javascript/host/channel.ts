@@ -1,4 +1,4 @@
-import { Lines } from "../../../lib/lines.ts";
+import { Lines } from "../../../lib/text/lines.ts";
 import { openDescriptors } from "./descriptors.ts";
 
 const OUTPUT = 1;

@@ -1,4 +1,4 @@
-import { entryUrl } from "../../../lib/self.ts";
+import { entryUrl } from "../../../lib/product/installation.ts";
 import { type Greeting, type Report, unpacked } from "../messages.ts";
 
 /** The Worker in which tool code runs, and what it has reported. */

@@ -1,6 +1,6 @@
 import type { Function as FunctionNode, Node } from "@babel/types";
-import { Failure } from "../../../lib/failure.ts";
-import { didYouMean } from "../../../lib/nearest.ts";
+import { Failure } from "../../../lib/errors/failure.ts";
+import { didYouMean } from "../../../lib/text/nearest.ts";
 import { literalValue, unwrapped } from "./literals.ts";
 import { nodesOf } from "./parse.ts";
 import { docOf, type Found, nameOf, type Scope } from "./scope.ts";

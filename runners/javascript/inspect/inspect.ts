@@ -1,8 +1,8 @@
 import type { Function as FunctionNode, Node } from "@babel/types";
 import { isBuiltin } from "node:module";
-import { Failure, messageOf } from "../../../lib/failure.ts";
+import { Failure, messageOf } from "../../../lib/errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
-import { withoutMark } from "../../../lib/saved_text.ts";
+import { withoutMark } from "../../../lib/text/saved_text.ts";
 import type { Inspection } from "../../runner.ts";
 import { isRelative, localCandidates, missingFile, unimportable } from "../specifiers.ts";
 import { findEntry, isFunction, lineCalling } from "./entry.ts";

@@ -1,7 +1,7 @@
 import { parse as babel, type ParserPlugin } from "@babel/parser";
 import type { File, Node } from "@babel/types";
-import { Failure } from "../../../lib/failure.ts";
-import { withoutMark } from "../../../lib/saved_text.ts";
+import { Failure } from "../../../lib/errors/failure.ts";
+import { withoutMark } from "../../../lib/text/saved_text.ts";
 import { syntaxFailure } from "../../syntax_failure.ts";
 
 export interface SourceFile {

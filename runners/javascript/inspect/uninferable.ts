@@ -1,4 +1,4 @@
-import { Failure } from "../../../lib/failure.ts";
+import { Failure } from "../../../lib/errors/failure.ts";
 
 export function uninferable(why: string): Failure {
   return new Failure(

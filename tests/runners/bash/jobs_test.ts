@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { pause } from "../../../lib/pause.ts";
+import { delay } from "../../../lib/concurrency/delay.ts";
 import { load } from "../../support/runner.ts";
 import { lacks } from "../../support/runtimes.ts";
 
@@ -16,7 +16,7 @@ test("calls from parallel subshells each get their own answer", async () => {
 
 test("an answer that a job leaves unread disturbs no later call", async () => {
   const source = `call other >/dev/null & sleep 0.05; kill -STOP $!; sleep 0.15; echo "$ARG_n"`;
-  const callTool = () => pause(100).then(() => ({ json: "0" }));
+  const callTool = () => delay(100).then(() => ({ json: "0" }));
   for (const keepAlive of [false, true]) {
     await using tool = await load("bash", source, { keepAlive });
     for (const n of [1, 2, 3]) assert.equal(await tool.result({ n }, { callTool }), n);

@@ -1,0 +1,48 @@
+import { dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
+import { Failure } from "../errors/failure.ts";
+import { existingPath } from "./look_up.ts";
+
+const MOST_LINKS = 40;
+const SEPARATOR = Deno.build.os === "windows" ? /[\\/]/ : "/";
+
+/** Where `path` leads once every symlink is followed, whether or not anything is there yet. */
+export function realPathOf(path: string): string {
+  return existingPath(path) ?? followLinks(path);
+}
+
+/** Whether `path` is `parent` or lies beneath it. Symlinks are not followed. */
+export function isWithin(parent: string, path: string): boolean {
+  const steps = relative(parent, path);
+  return steps !== ".." && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
+}
+
+/** One step at a time, as the kernel does: `..` after a link leaves the link's target. */
+function followLinks(path: string): string {
+  const steps: string[] = [];
+  let reached = "";
+  const enter = (target: string): void => {
+    const { root } = parse(target);
+    if (root) reached = resolve(root);
+    steps.push(...target.slice(root.length).split(SEPARATOR).reverse());
+  };
+  if (!isAbsolute(path)) reached = Deno.realPathSync(".");
+  enter(path);
+  for (let links = 0; steps.length > 0;) {
+    const step = steps.pop()!;
+    const next = step === ".." ? dirname(reached) : join(reached, step);
+    const target = linkAt(next);
+    // A real path also gives the stored letter case, where the file system ignores case.
+    if (target === undefined) reached = existingPath(next) ?? next;
+    else if (++links <= MOST_LINKS) enter(target);
+    else throw new Failure(`${path} is a loop of symbolic links. Name a real file or folder.`);
+  }
+  return reached;
+}
+
+function linkAt(path: string): string | undefined {
+  try {
+    return Deno.readLinkSync(path);
+  } catch {
+    return undefined;
+  }
+}

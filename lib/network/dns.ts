@@ -1,0 +1,45 @@
+import { canonicalHost } from "./scopes.ts";
+import { bytesOf } from "./addresses.ts";
+import type { HostAllowlist } from "./host_allowlist.ts";
+import type { Client } from "./loopback_server.ts";
+import { Reader, writeAll } from "./reader.ts";
+
+const HEADER_BYTES = 12;
+/** The length of an address, by the type of record: A and AAAA. */
+const ADDRESS_BYTES = new Map([[1, 4], [28, 16]]);
+const NO_SUCH_NAME = 3;
+const MOST_ANSWERS = 32;
+
+/** Answers DNS over TCP with the addresses of granted names. No question is passed on as it is. */
+export async function answerNames({ connection }: Client, allowlist: HostAllowlist): Promise<void> {
+  const reader = new Reader(connection);
+  for (;;) {
+    const [high, low] = await reader.bytes(2);
+    const reply = await replyTo(await reader.bytes(high << 8 | low), allowlist);
+    await writeAll(connection, Uint8Array.of(reply.length >> 8, reply.length & 0xff, ...reply));
+  }
+}
+
+export async function replyTo(query: Uint8Array, allowlist: HostAllowlist): Promise<number[]> {
+  const labels: string[] = [];
+  let at = HEADER_BYTES;
+  for (; query[at] > 0 && query[at] < 64 && at < 300; at += query[at] + 1) {
+    labels.push(String.fromCharCode(...query.subarray(at + 1, at + 1 + query[at])));
+  }
+  if (query[at] !== 0 || at + 5 > query.length) throw new Error("The question is malformed.");
+  const type = query[at + 1] << 8 | query[at + 2];
+  const length = ADDRESS_BYTES.get(type);
+  const name = length && canonicalHost(labels.join("."));
+  const addresses = name ? await allowlist.addressesOf(name) ?? [] : [];
+  const answers = addresses.map(bytesOf).filter((bytes) => bytes.length === length)
+    .slice(0, MOST_ANSWERS);
+  const flags = [0x81, 0x80 | (addresses.length > 0 ? 0 : NO_SUCH_NAME)];
+  return [
+    ...[query[0], query[1], ...flags, 0, 1, 0, answers.length, 0, 0, 0, 0],
+    ...query.subarray(HEADER_BYTES, at + 5),
+    // Each points back at the question's name, and is not to be cached.
+    ...answers.flatMap((
+      bytes,
+    ) => [0xc0, HEADER_BYTES, 0, type, 0, 1, 0, 0, 0, 0, 0, bytes.length, ...bytes]),
+  ];
+}

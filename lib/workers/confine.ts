@@ -1,0 +1,73 @@
+import type { Setting } from "../../runners/runner.ts";
+import type { Wire } from "../../runners/wire.ts";
+import { Failure } from "../errors/failure.ts";
+import { LIMITS } from "../product/limits.ts";
+import { makeScratch, removeScratch, sandboxStatus } from "../sandbox/mod.ts";
+import { isWildcard } from "../network/scopes.ts";
+import type { Launch, Policy } from "../sandbox/sandbox.ts";
+import { existingPath } from "../files/look_up.ts";
+import { baseEnvironment } from "./environment.ts";
+import type { WorkerSpec } from "./spec.ts";
+
+export interface Confined {
+  launch: Launch;
+  greeting: string;
+  wire: Wire;
+}
+
+/** Turns a spec into the process that runs it, or refuses it where it cannot be confined. */
+export async function confine(spec: WorkerSpec): Promise<Confined> {
+  const { access, interpreter, packages } = spec;
+  const confinement = await confinementOf(spec);
+  const scratch = await makeScratch();
+  try {
+    const policy: Policy = {
+      read: access.read,
+      write: [...access.write, scratch],
+      run: access.run.map((program) => Deno.realPathSync(program)),
+      standardPrograms: spec.runner.standardPrograms,
+      net: access.net,
+      memoryMb: spec.memoryMb,
+      processes: LIMITS.processes,
+    };
+    const setting = { interpreter, policy, confinement, scratch, packages };
+    const start = await spec.runner.start(spec.program, setting);
+    // toolkiln may be installed behind a symlink, as where /home or ~/.cache is one.
+    const own = start.read.flatMap((path) => existingPath(path) ?? []);
+    const launch: Launch = {
+      command: start.command,
+      args: start.args,
+      env: { ...baseEnvironment(spec, scratch), ...access.env, ...start.env },
+      cwd: spec.cwd ?? scratch,
+      scratch,
+      closed: spec.closed,
+      policy: {
+        ...policy,
+        read: [...policy.read, ...interpreter.read, ...own, ...(packages ? [packages] : [])],
+        run: [...policy.run, Deno.realPathSync(start.command)],
+        memoryMb: policy.memoryMb + (start.overheadMb ?? 0),
+      },
+      unsandboxed: access.unsandboxed,
+      mergeOutput: !start.wire.stdoutIsResult,
+    };
+    return { launch, greeting: start.greeting, wire: start.wire };
+  } catch (error) {
+    await removeScratch(scratch);
+    throw error;
+  }
+}
+
+async function confinementOf({ access, runner }: WorkerSpec): Promise<Setting["confinement"]> {
+  if (access.unsandboxed) return "none";
+  const { enforced, detail } = await sandboxStatus();
+  if (enforced) return "kernel";
+  // Deno judges a host by its name, so a wildcard would reach private addresses too.
+  const namesHosts = !access.net.some(isWildcard);
+  if (runner.confinesItself && access.run.length === 0 && namesHosts) return "runtime";
+  throw new Failure(
+    `This system cannot confine the tool, so it was not run: ${detail}\n` +
+      `TypeScript and JavaScript tools still work if they declare no "run" and no wildcard in ` +
+      `"net". Otherwise set "permissions": {"unsandboxed": true} with edit_tool, which asks the ` +
+      `user for their full access.`,
+  );
+}
