@@ -1,8 +1,8 @@
-"""JSON straight from the C module: `import json` costs as much as starting Python."""
+"""Reads arguments and writes results as JSON."""
 
 from __future__ import annotations
 
-import _json
+import json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,19 +10,6 @@ if TYPE_CHECKING:
 
 # How a key ends that was a number, a boolean or None.
 COERCED_KEYS = tuple(f'{end}":' for end in (*"0123456789", "true", "false", "null"))
-
-
-def scanner(pairs_hook: object = None) -> Any:
-    settings = {
-        "strict": True,
-        "object_hook": None,
-        "object_pairs_hook": pairs_hook,
-        "parse_float": float,
-        "parse_int": int,
-        "parse_constant": float,
-    }
-    context: Any = type("Settings", (), settings)
-    return _json.make_scanner(context)
 
 
 def refuse(*_: object) -> NoReturn:
@@ -34,19 +21,13 @@ def check_keys(pairs: list[tuple[str, object]]) -> None:
         refuse()
 
 
-scan = scanner()
-scan_keys = scanner(check_keys)
-
-
 def decode(text: str) -> Any:
-    return scan(text, 0)[0]
+    return json.loads(text)
 
 
-def write(value: object) -> str:
-    quote = _json.encode_basestring
-    return "".join(
-        _json.make_encoder({}, refuse, quote, None, ":", ",", False, False, False)(value, 0)
-    )
+write = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=refuse
+).encode
 
 
 def encode(value: object, name: str = "result") -> bytes:
@@ -54,7 +35,7 @@ def encode(value: object, name: str = "result") -> bytes:
     try:
         text = write(value)
         if any(map(text.__contains__, COERCED_KEYS)):
-            scan_keys(text, 0)
+            json.loads(text, object_pairs_hook=check_keys)
         return text.encode()
     except (TypeError, ValueError, RecursionError):
         pass
