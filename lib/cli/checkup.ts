@@ -6,6 +6,7 @@ import type { Kiln, Tool } from "../kiln/kiln.ts";
 import { count } from "../text/plain_text.ts";
 import { sandboxStatus } from "../sandbox/mod.ts";
 import { commandFor } from "../kiln/pasted_command.ts";
+import { withRemedies } from "./remedies.ts";
 
 export interface Finding {
   subject: string;
@@ -56,7 +57,7 @@ async function attempt(
     return { subject, status: "ok", detail: await check() };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    return { subject, status, detail: error.message };
+    return { subject, status, detail: withRemedies(error.message, error.remedies) };
   }
 }
 

@@ -1,4 +1,4 @@
-import { Failure, UnknownTool, UsageFailure } from "../errors/failure.ts";
+import { Failure } from "../errors/failure.ts";
 import { COMMANDS } from "./command_table.ts";
 import { parse } from "./parse.ts";
 
@@ -13,7 +13,8 @@ export async function run(args: string[]): Promise<void> {
     if (error instanceof Deno.errors.BrokenPipe) Deno.exit(0);
     if (!(error instanceof Failure)) throw error;
     const { plain } = await import("../text/plain_text.ts");
-    console.error(`toolkiln: ${plain(error.message)}`);
-    Deno.exit(error instanceof UsageFailure || error instanceof UnknownTool ? 2 : 1);
+    const { withRemedies } = await import("./remedies.ts");
+    console.error(`toolkiln: ${plain(withRemedies(error.message, error.remedies))}`);
+    Deno.exit(error.code === "usage" || error.code === "unknown_tool" ? 2 : 1);
   }
 }

@@ -3,6 +3,7 @@ import type { Interpreter } from "../../runners/runner.ts";
 import type { Progress } from "../../runners/wire.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import type { Entry } from "../catalog/entry.ts";
+import type { Remedy } from "../errors/remedy.ts";
 import type { Event } from "../permissions/log.ts";
 import type { Standing } from "../permissions/standing.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
@@ -63,6 +64,7 @@ export interface ExampleReport {
   expected?: Json;
   result?: Json;
   error?: string;
+  remedies?: Remedy[];
 }
 
 export interface Change {
@@ -75,6 +77,7 @@ export interface Change {
   examples?: ExampleReport[];
   /** For a pending tool: what it waits for, and the command and flags that would allow it. */
   approval?: string;
+  remedies?: Remedy[];
 }
 
 export interface Revision {

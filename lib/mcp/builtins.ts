@@ -3,6 +3,7 @@ import { type JsonObject, stringifyExact } from "../json/exact.ts";
 import type { Change, Context, Kiln, Tool } from "../kiln/kiln.ts";
 import { LIMITS } from "../product/limits.ts";
 import { type BuiltinArguments, builtinArguments } from "./builtin_arguments.ts";
+import { withRemedies } from "./remedies.ts";
 
 const PAGE = { plain: 100, searched: 10, bytes: LIMITS.inlineResultBytes - 1_000 };
 
@@ -13,15 +14,27 @@ export async function runBuiltin(
   { sent, context }: { sent: JsonObject; context: Context },
 ): Promise<object> {
   // An entry has two spellings, and the kiln knows both.
-  if (definition.name === "add_tool") return withUsage(await kiln.add(sent, context));
-  if (definition.name === "edit_tool") return kiln.edit(sent, context);
+  if (definition.name === "add_tool") return withUsage(worded(await kiln.add(sent, context)));
+  if (definition.name === "edit_tool") return worded(await kiln.edit(sent, context));
 
   const args = builtinArguments(definition, sent);
   if (definition.name === "list_tools") return listTools(kiln, args);
   if (definition.name === "view_source") return viewSource(kiln, args);
-  if (definition.name === "restore_tool") return kiln.restore(args.name, args.revision, context);
+  if (definition.name === "restore_tool") {
+    return worded(await kiln.restore(args.name, args.revision, context));
+  }
   await kiln.remove(args.name);
   return { name: args.name, status: "removed" };
+}
+
+function worded({ remedies, ...change }: Change): Change {
+  return {
+    ...change,
+    examples: change.examples?.map(({ remedies, ...report }) => (
+      { ...report, error: withRemedies(report.error, remedies) || undefined }
+    )),
+    approval: withRemedies(change.approval, remedies) || undefined,
+  };
 }
 
 /** Many clients do not show a tool that was added during the conversation. */

@@ -6,6 +6,7 @@ import { type JsonObject, stringifyExact } from "../json/exact.ts";
 import { LIMITS } from "../product/limits.ts";
 import { contentOf } from "./content.ts";
 import type { KeptResults } from "./kept_results.ts";
+import { withRemedies } from "./remedies.ts";
 import { structuredForm } from "./structured.ts";
 
 /** Escaped once more, and with the logs, these stay within the inline limit. */
@@ -25,9 +26,14 @@ export function toolResult(
   outcome: Outcome,
   { kept, promised }: { kept: KeptResults; promised(): boolean },
 ): CallToolResult {
-  if ("fault" in outcome) return errorResult(describeFault(outcome));
+  if ("fault" in outcome) {
+    const { fault, logs } = outcome;
+    const message = withRemedies(fault.message, fault.remedies);
+    return errorResult(describeFault({ fault: { ...fault, message }, logs }));
+  }
   const { json } = outcome;
-  const logs = outcome.logs ? { logs: outcome.logs.toWellFormed() } : undefined;
+  const printed = withRemedies(outcome.logs, outcome.remedies);
+  const logs = printed ? { logs: printed.toWellFormed() } : undefined;
   try {
     const blocks = contentOf(json);
     if (blocks) {

@@ -20,6 +20,7 @@ import { Listing } from "./listing.ts";
 import type { Peer } from "./peer.ts";
 import { progressTo } from "./progress.ts";
 import { isYes, promptFor } from "./prompt.ts";
+import { withRemedies } from "./remedies.ts";
 import { Resources } from "./resources.ts";
 import { builtinResult, errorResult, toolResult } from "./results.ts";
 import type { Settings } from "./settings.ts";
@@ -121,7 +122,8 @@ export class Service {
           : didYouMean(name, this.#builtins.keys());
         throw new ProtocolError(INVALID_PARAMS, (error.message + hint).toWellFormed());
       }
-      if (error instanceof Failure || context.signal?.aborted) return errorResult(messageOf(error));
+      if (error instanceof Failure) return errorResult(withRemedies(error.message, error.remedies));
+      if (context.signal?.aborted) return errorResult(messageOf(error));
       console.error("toolkiln:", error);
       return errorResult(
         `toolkiln itself failed: ${messageOf(error)}. Try again; if it persists, the user can ` +

@@ -1,4 +1,5 @@
 import type { Fault } from "../../runners/wire.ts";
+import type { Remedy } from "../errors/remedy.ts";
 
 export interface Failed {
   fault: Fault;
@@ -6,7 +7,7 @@ export interface Failed {
 }
 
 /** How a call ended. Secrets are masked, `json` is valid, and `logs` is within its limit. */
-export type Outcome = { json: string; logs: string } | Failed;
+export type Outcome = { json: string; logs: string; remedies?: Remedy[] } | Failed;
 
 /** A failed call as text that says all there is to know. */
 export function describeFault({ fault, logs }: Failed): string {

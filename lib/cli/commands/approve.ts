@@ -2,6 +2,7 @@ import { Failure, UsageFailure } from "../../errors/failure.ts";
 import type { Kiln, Request } from "../../kiln/kiln.ts";
 import { oneLine } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
+import { withRemedies } from "../remedies.ts";
 import { review } from "../review.ts";
 import { attended, hasUser, withKiln } from "../session.ts";
 import { exampleText, failureText } from "../views/change.ts";
@@ -27,7 +28,7 @@ export function run({ operands: [name], flags }: Invocation): Promise<number> {
         if (!await work()) status = 1;
       } catch (error) {
         if (!(error instanceof Failure) || error instanceof UsageFailure) throw error;
-        console.error(failureText(tool, error.message));
+        console.error(failureText(tool, withRemedies(error.message, error.remedies)));
         status = 1;
       }
     };

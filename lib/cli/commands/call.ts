@@ -6,6 +6,7 @@ import { plain } from "../../text/plain_text.ts";
 import { withoutMark } from "../../text/saved_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { readInput } from "../input.ts";
+import { withRemedies } from "../remedies.ts";
 import { attended, withKiln } from "../session.ts";
 
 /** The core holds arguments to their limit. Indentation and escapes make the text longer. */
@@ -14,7 +15,7 @@ const MOST_TEXT_BYTES = LIMITS.argumentBytes * 8;
 export async function run({ operands: [name, text = "{}"], flags }: Invocation): Promise<number> {
   const args = argumentsIn(text === "-" ? await readInput(text, MOST_TEXT_BYTES) : text);
   return await withKiln(flags, async (kiln) => {
-    const outcome = await attended((context) => kiln.call(name, args, context));
+    const outcome = worded(await attended((context) => kiln.call(name, args, context)));
     if (flags.json) console.log(plain(jsonOf(outcome, outcome.logs)));
     else if ("fault" in outcome) console.error(plain(describeFault(outcome)));
     else {
@@ -23,6 +24,14 @@ export async function run({ operands: [name, text = "{}"], flags }: Invocation):
     }
     return "fault" in outcome ? 1 : 0;
   });
+}
+
+function worded(outcome: Outcome): Outcome {
+  if ("json" in outcome) {
+    return { json: outcome.json, logs: withRemedies(outcome.logs, outcome.remedies) };
+  }
+  const { remedies, ...fault } = outcome.fault;
+  return { ...outcome, fault: { ...fault, message: withRemedies(fault.message, remedies) } };
 }
 
 function argumentsIn(text: string): Json {

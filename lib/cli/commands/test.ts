@@ -3,6 +3,7 @@ import type { ExampleReport, Kiln, Tool } from "../../kiln/kiln.ts";
 import { count } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { print } from "../print.ts";
+import { withRemedies } from "../remedies.ts";
 import { attended, withKiln } from "../session.ts";
 import { exampleText, failureText } from "../views/change.ts";
 
@@ -47,6 +48,6 @@ async function verdictOn({ name, state, problem }: Tool, kiln: Kiln): Promise<Ve
     return { name, examples: await attended((context) => kiln.test(name, context)) };
   } catch (error) {
     if (!(error instanceof Failure) || error instanceof UsageFailure) throw error;
-    return { name, examples: [], error: error.message };
+    return { name, examples: [], error: withRemedies(error.message, error.remedies) };
   }
 }

@@ -1,13 +1,15 @@
 import { stringifyExact } from "../../json/exact.ts";
 import type { Change, ExampleReport } from "../../kiln/kiln.ts";
 import { indent, oneLine, plain, shorten } from "../../text/plain_text.ts";
+import { withRemedies } from "../remedies.ts";
 import { paint } from "../terminal/style.ts";
 import { STATE_STYLES } from "./entry.ts";
 
 const VERBS = { added: "Added", edited: "Changed", restored: "Restored" };
 
 export function changeText(change: Change): string {
-  const { name, status, revision, state, input_schema, examples = [], approval } = change;
+  const { name, status, revision, state, input_schema, examples = [] } = change;
+  const approval = withRemedies(change.approval, change.remedies);
   return [
     `${VERBS[status]} ${oneLine(name)}: revision ${revision}, ${
       paint(STATE_STYLES[state], state)
@@ -21,10 +23,13 @@ export function changeText(change: Change): string {
 export function exampleText(name: string, report: ExampleReport): string {
   const call = shorten(oneLine(`${name} ${stringifyExact(report.arguments)}`), 120);
   if (report.passed) return `${paint("green", "ok")}    ${call}`;
-  const { error, expected = null, result = null } = report;
+  const { error, expected = null, result = null, remedies } = report;
   return failureText(
     call,
-    error ?? `expected ${stringifyExact(expected)}\nactual   ${stringifyExact(result)}`,
+    withRemedies(
+      error ?? `expected ${stringifyExact(expected)}\nactual   ${stringifyExact(result)}`,
+      remedies,
+    ),
   );
 }
 
