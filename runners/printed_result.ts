@@ -1,24 +1,40 @@
-import { type Json, parseExact } from "../lib/json/exact.ts";
+import { type Json, parseExact, stringifyExact } from "../lib/json/exact.ts";
 import type { Reply } from "./wire.ts";
 
 /** Only text with an escaped surrogate, or a vast number, can parse to what JSON cannot hold. */
-const SUSPECT = /\\ud[89a-f]|e\+?\d{3}|\d{309}/i;
+const MAY_BE_UNFIT = /\\ud[89a-f]|e\+?\d{3}|\d{309}/i;
 
-/** What a tool printed: as it is if it is JSON, so that every digit stays, else as trimmed text. */
+/**
+ * The result of a tool that prints it. An object or array that parses is JSON. A scalar is JSON only
+ * if nothing is lost by that, so `7` is a number and the version `1.10` is text.
+ */
 export function resultOf(stdout: string): Reply {
-  const text = stdout.trim();
-  try {
-    JSON.parse(text);
-  } catch {
-    return { json: JSON.stringify(text) };
-  }
-  const message = SUSPECT.test(text) && flawIn(parseExact(text), "result");
+  if (!isJson(stdout)) return { json: JSON.stringify(withoutFinalNewlines(stdout)) };
+  const message = MAY_BE_UNFIT.test(stdout) && describeUnfit(parseExact(stdout), "result");
   if (message) return { fault: { type: "ResultError", message } };
-  // Valid JSON has line ends only between its tokens.
-  return { json: text.replace(/[\r\n]\s*/g, "") };
+  // The text is passed on so that every digit stays. JSON has line ends only between its tokens.
+  return { json: stdout.trim().replace(/[\r\n]\s*/g, "") };
 }
 
-function flawIn(value: Json, place: string): string | undefined {
+function isJson(text: string): boolean {
+  try {
+    const value = JSON.parse(text);
+    if (typeof value === "object") return true;
+    return stringifyExact(parseExact(text)) === text.trim();
+  } catch {
+    return false;
+  }
+}
+
+/** A pattern that ends in `+$` would take quadratic time on many blank lines. */
+function withoutFinalNewlines(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === "\n") end -= text[end - 2] === "\r" ? 2 : 1;
+  return text.slice(0, end);
+}
+
+/** Says where `value` holds something that a client could not read back, if it does. */
+function describeUnfit(value: Json, place: string): string | undefined {
   if (typeof value === "string" && !value.isWellFormed()) {
     return `There is a lone surrogate, which is not text, at ${place}.`;
   }
@@ -28,7 +44,7 @@ function flawIn(value: Json, place: string): string | undefined {
   if (typeof value !== "object" || value === null) return undefined;
   for (const [key, item] of Object.entries(value)) {
     const step = Array.isArray(value) ? `[${key}]` : `.${key}`;
-    const flaw = flawIn(key, `a key of ${place}`) ?? flawIn(item, place + step);
-    if (flaw) return flaw;
+    const unfit = describeUnfit(key, `a key of ${place}`) ?? describeUnfit(item, place + step);
+    if (unfit) return unfit;
   }
 }

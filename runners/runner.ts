@@ -27,7 +27,7 @@ export interface Interpreter {
   read: string[];
 }
 
-export interface Search {
+export interface LocateOptions {
   /** Nothing in this folder is run or imported to find an interpreter, unless it is `chosen`. */
   project?: string;
   /** The interpreter that the user named. */
@@ -36,7 +36,7 @@ export interface Search {
   cache?: string;
 }
 
-export interface Inspect {
+export interface InspectOptions {
   interpreter: Interpreter;
   /** The declared schema. Without one, it is inferred. */
   schema?: JsonObject;
@@ -55,7 +55,7 @@ export interface Inspection {
   calledAt?: number;
 }
 
-export interface Setting {
+export interface LaunchContext {
   interpreter: Interpreter;
   /** The tool's own scopes and scratch folder, for a runtime that enforces them as well. */
   policy: Policy;
@@ -67,7 +67,7 @@ export interface Setting {
   packages?: string;
 }
 
-export interface Start {
+export interface ShimLaunch {
   command: string;
   args: string[];
   env: Record<string, string>;
@@ -88,9 +88,9 @@ export interface Runner {
   /** Tools may start the system's standard programs without declaring `run`. */
   standardPrograms: boolean;
   /** A missing interpreter is a `Failure` that says what to install. */
-  locate(search: Search): Promise<Interpreter>;
+  locate(search: LocateOptions): Promise<Interpreter>;
   /** Checks syntax, entry point and imports, and reads the signature. Runs none of the source. */
-  inspect(program: Program, options: Inspect): Promise<Inspection>;
+  inspect(program: Program, options: InspectOptions): Promise<Inspection>;
   /**
    * Paths, relative to the project, that the file at `path` may import locally. Those that exist
    * are captured.
@@ -99,5 +99,13 @@ export interface Runner {
     file: { path: string; source: string; entryPath: string },
     interpreter: Interpreter,
   ): Promise<string[]>;
-  start(program: Program, setting: Setting): Promise<Start>;
+  start(program: Program, setting: LaunchContext): Promise<ShimLaunch>;
 }
+/** @deprecated */
+export type Search = LocateOptions;
+/** @deprecated */
+export type Inspect = InspectOptions;
+/** @deprecated */
+export type Setting = LaunchContext;
+/** @deprecated */
+export type Start = ShimLaunch;

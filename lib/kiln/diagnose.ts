@@ -1,4 +1,4 @@
-import { fileRefusal, lastComplaint, refusalOfProgram } from "../../runners/complaints.ts";
+import { fileRefusal, lastComplaint, refusalOfProgram } from "../../runners/diagnostics/denied_access.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import type { Entry } from "../catalog/entry.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";

@@ -3,8 +3,8 @@ import { Failure } from "../../lib/errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../lib/json/exact.ts";
 import { didYouMean } from "../../lib/text/nearest.ts";
 import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
-import { runScript } from "../script.ts";
-import { syntaxFailure } from "../syntax_failure.ts";
+import { runScript } from "../interpreter/run_script.ts";
+import { syntaxFailure } from "../diagnostics/syntax_failure.ts";
 import { type File, filesOf, functionsOf, selfCalls } from "./files.ts";
 import { variableFor } from "./wire.ts";
 

@@ -1,5 +1,10 @@
 import type { Refusal } from "../../lib/sandbox/sandbox.ts";
-import { fileRefusal, lastComplaint, refusalOfProgram, runRefusal } from "../complaints.ts";
+import {
+  fileRefusal,
+  lastComplaint,
+  refusalOfProgram,
+  runRefusal,
+} from "../diagnostics/denied_access.ts";
 import { frameNamedIn, type Listing } from "./traceback.ts";
 
 export interface Evidence {

@@ -1,5 +1,5 @@
 import { unixText } from "../../lib/text/saved_text.ts";
-import { locate } from "../locate.ts";
+import { locate } from "../interpreter/locate.ts";
 import type { Runner } from "../runner.ts";
 import { filesOf } from "./files.ts";
 import { framerFor } from "./frame.ts";

@@ -2,8 +2,8 @@ import { Failure } from "../../lib/errors/failure.ts";
 import { parseExact } from "../../lib/json/exact.ts";
 import { withoutMark } from "../../lib/text/saved_text.ts";
 import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
-import { runScript } from "../script.ts";
-import { type Position, syntaxFailure } from "../syntax_failure.ts";
+import { runScript } from "../interpreter/run_script.ts";
+import { type Position, syntaxFailure } from "../diagnostics/syntax_failure.ts";
 import { otherLanguage } from "./other_language.ts";
 import { shim, withoutMarks } from "./shim.ts";
 

@@ -1,4 +1,4 @@
-import { locate, type Wanted } from "../locate.ts";
+import { locate, type Wanted } from "../interpreter/locate.ts";
 import { resultOf } from "../printed_result.ts";
 import type { Program, Runner, Setting, Start } from "../runner.ts";
 import { JSON_WIRE, type Wire } from "../wire.ts";

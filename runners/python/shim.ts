@@ -1,8 +1,8 @@
 import { stringifyExact } from "../../lib/json/exact.ts";
 import { withoutMark } from "../../lib/text/saved_text.ts";
-import { checksum, readCached, writeCached } from "../cache_file.ts";
+import { checksum, readCached, writeCached } from "../interpreter/cache_file.ts";
 import type { Interpreter, Program } from "../runner.ts";
-import { runScript } from "../script.ts";
+import { runScript } from "../interpreter/run_script.ts";
 import { SOURCE_BUNDLE } from "./modules.ts";
 import boot from "./shim/boot.py" with { type: "text" };
 

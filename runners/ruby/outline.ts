@@ -1,7 +1,7 @@
 import { Failure } from "../../lib/errors/failure.ts";
 import type { Interpreter, Program } from "../runner.ts";
-import { runScript } from "../script.ts";
-import { syntaxFailure } from "../syntax_failure.ts";
+import { runScript } from "../interpreter/run_script.ts";
+import { syntaxFailure } from "../diagnostics/syntax_failure.ts";
 import { FLAGS } from "./flags.ts";
 import script from "./outline.rb" with { type: "text" };
 import { sourcesOf } from "./sources.ts";

@@ -1,7 +1,7 @@
 import { delimiter } from "node:path";
 import { unixText } from "../../lib/text/saved_text.ts";
 import { isFolder } from "../../lib/files/look_up.ts";
-import { locate } from "../locate.ts";
+import { locate } from "../interpreter/locate.ts";
 import type { Interpreter, Runner } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
 import { FLAGS } from "./flags.ts";

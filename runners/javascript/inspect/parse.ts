@@ -2,7 +2,7 @@ import { parse as babel, type ParserPlugin } from "@babel/parser";
 import type { File, Node } from "@babel/types";
 import { Failure } from "../../../lib/errors/failure.ts";
 import { withoutMark } from "../../../lib/text/saved_text.ts";
-import { syntaxFailure } from "../../syntax_failure.ts";
+import { syntaxFailure } from "../../diagnostics/syntax_failure.ts";
 
 export interface SourceFile {
   path: string;

@@ -18,21 +18,9 @@ async function resultOf(...given) {
   return result;
 }
 
-test("output is JSON if it parses, else trimmed text", async () => {
-  await using tool = await load("bash", `printf %s "$ARG_out"`);
-  const json = async (out) => (await tool.call({ out })).json;
-  assert.equal(
-    await json('{\n "id": 1915883588174806058,\r\n "x": 1.10}\n'),
-    '{"id": 1915883588174806058,"x": 1.10}',
-  );
-  assert.equal(await json("  two\nlines \n"), '"two\\nlines"');
-  assert.equal(await json("007"), '"007"');
-  assert.equal(await json(""), '""');
-  assert.match(
-    (await tool.call({ out: '{"a":["\\ud800"]}' })).fault.message,
-    /surrogate.*result\.a\[0\]/,
-  );
-  assert.match((await tool.call({ out: "[1e999]" })).fault.message, /result\[0\].*infinity/);
+test("standard output is the result", async () => {
+  assert.equal(await resultOf("echo ' M a.txt'; echo"), " M a.txt");
+  assert.equal(await resultOf("echo 1.10"), "1.10");
   assert.equal(await resultOf(String.raw`printf 'a\377b'`), "a\ufffdb");
 });
 

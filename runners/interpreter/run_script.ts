@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../lib/errors/failure.ts";
+import { Failure, messageOf } from "../../lib/errors/failure.ts";
 
 export interface Script {
   args: string[];

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Refusal } from "../lib/sandbox/sandbox.ts";
+import type { Refusal } from "../../lib/sandbox/sandbox.ts";
 
 /** A line such as `cat: notes.txt: Permission denied`. */
 export interface Complaint {

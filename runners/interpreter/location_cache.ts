@@ -1,6 +1,6 @@
-import { infoAt } from "../lib/files/look_up.ts";
+import { infoAt } from "../../lib/files/look_up.ts";
 import { writeCached } from "./cache_file.ts";
-import type { Interpreter } from "./runner.ts";
+import type { Interpreter } from "../runner.ts";
 
 /** What a search found, and what it rested on. */
 interface Memory {

@@ -1,11 +1,11 @@
-import { Failure } from "../lib/errors/failure.ts";
-import { ABSOLUTE, findProgram, programFolders } from "../lib/sandbox/programs.ts";
-import { existingPath } from "../lib/files/look_up.ts";
-import { isWithin } from "../lib/files/real_path.ts";
+import { Failure } from "../../lib/errors/failure.ts";
+import { ABSOLUTE, findProgram, programFolders } from "../../lib/sandbox/programs.ts";
+import { existingPath } from "../../lib/files/look_up.ts";
+import { isWithin } from "../../lib/files/real_path.ts";
 import { checksum } from "./cache_file.ts";
-import { recall, remember } from "./located.ts";
-import type { Interpreter, Search } from "./runner.ts";
-import { runScript } from "./script.ts";
+import { recall, remember } from "./location_cache.ts";
+import type { Interpreter, Search } from "../runner.ts";
+import { runScript } from "./run_script.ts";
 
 /** What one language looks for. */
 export interface Wanted {

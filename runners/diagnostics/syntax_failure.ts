@@ -1,4 +1,4 @@
-import { Failure } from "../lib/errors/failure.ts";
+import { Failure } from "../../lib/errors/failure.ts";
 
 /** Line and column count from 1. */
 export interface Position {
