@@ -1,4 +1,4 @@
-import { ENTRY_COMMAND, runEntry } from "./lib/product/installation.ts";
+import { runSubprogram, SUBPROGRAM_VERB } from "./lib/product/installation.ts";
 
-if (Deno.args[0] === ENTRY_COMMAND) await runEntry(Deno.args[1], Deno.args.slice(2));
+if (Deno.args[0] === SUBPROGRAM_VERB) await runSubprogram(Deno.args[1], Deno.args.slice(2));
 else await (await import("./lib/cli/run.ts")).run(Deno.args);

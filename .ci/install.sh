@@ -23,5 +23,5 @@ ln -s "$work/private/conda/bin/actionlint" "$work/private/bin/"
 "$work/venv/bin/pip" download --quiet --only-binary :all: --dest "$work/wheels" matplotlib
 
 deno install --quiet --frozen
-deno install --quiet --config tests/conformance/suites.json
+deno install --quiet --config tests/long/conformance/suites.json
 deno --version

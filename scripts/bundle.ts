@@ -1,7 +1,7 @@
 import { builtinModules } from "node:module";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
-import { ENTRIES } from "../lib/product/installation.ts";
+import { SUBPROGRAMS } from "../lib/product/installation.ts";
 import { inCheckout, step } from "./checkout.ts";
 import { noticesFor } from "./notices.ts";
 
@@ -23,7 +23,7 @@ const PREFIXED = Object.fromEntries(
  */
 export async function bundle(
   output: string,
-  programs: Record<string, string> = { main: "main.ts", ...ENTRIES },
+  programs: Record<string, string> = { main: "main.ts", ...SUBPROGRAMS },
 ): Promise<void> {
   const packages = await Deno.makeTempDir({ prefix: "toolkiln-packages-" });
   try {
@@ -76,7 +76,7 @@ async function bundleProgram(source: string, outdir: string, packages: string): 
     logLevel: "error",
   });
   await Deno.mkdir(outdir, { recursive: true });
-  const hide = source === ENTRIES["javascript-worker"] ? hideCode : hideLazyImports;
+  const hide = source === SUBPROGRAMS["javascript-worker"] ? hideCode : hideLazyImports;
   for (const { path, text } of outputFiles) await Deno.writeTextFile(path, hide(text));
   return Object.keys(metafile.inputs).map((input) => join(packages, input));
 }

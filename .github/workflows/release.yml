@@ -55,7 +55,7 @@ jobs:
         run: |
           python -m pip install --requirement .ci/requirements.txt
           deno install --frozen
-          deno install --config tests/conformance/suites.json
+          deno install --config tests/long/conformance/suites.json
       - name: Install Ruby and nginx
         if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y ruby nginx

@@ -4,7 +4,7 @@ import { delay } from "../concurrency/delay.ts";
 import { writeAtomic } from "../files/atomic_write.ts";
 import { makePrivateFolder } from "../state/folder.ts";
 import { withFolderLock, withLock } from "../files/lock.ts";
-import { stampOf } from "../files/stamp.ts";
+import { fingerprintOf } from "../files/fingerprint.ts";
 import { CatalogDocument } from "./document.ts";
 import type { Entry } from "./entry.ts";
 import type { Project } from "./project.ts";
@@ -25,7 +25,7 @@ export interface Catalog {
 }
 
 const MOST_BYTES = 400_000_000;
-const LOCK = { patienceMs: 60_000 };
+const LOCK = { timeoutMs: 60_000 };
 const ATTEMPTS = 10;
 /** An editor that saves in place empties the file first, and gets this long to fill it. */
 const SAVE_MS = 200;
@@ -43,7 +43,7 @@ export function fileCatalog(project: Project): Catalog {
   let basis: ReadonlyMap<string, Stored> | undefined;
 
   function refresh(): void {
-    const now = stampOf(path);
+    const now = fingerprintOf(path);
     if (now === stamp) return;
     const before = text;
     text = null;
@@ -96,18 +96,18 @@ export function fileCatalog(project: Project): Catalog {
       const next = edit(old);
       if (next === old) return;
       const nextText = next.text();
-      const lastCheck = (): void => {
+      const beforeReplace = (): void => {
         refresh();
         if (text === oldText) return;
         throw new SavedMeanwhile(
           `Another program keeps changing ${path}. Try again when it is done.`,
         );
       };
-      const replaced = (): void => {
+      const afterReplace = (): void => {
         [stamp, text, document, basis] = [undefined, nextText, next, next.tools];
       };
       try {
-        await writeAtomic(path, nextText, { lastCheck, replaced });
+        await writeAtomic(path, nextText, { beforeReplace, afterReplace });
         return;
       } catch (error) {
         if (!(error instanceof SavedMeanwhile) || attempt === ATTEMPTS) throw error;

@@ -18,7 +18,7 @@ export class History {
   entry(digest: string): Entry {
     const text = this.#blobs.read(fileOf(digest));
     if (text !== undefined) return parseExact(text) as unknown as Entry;
-    throw new Failure(`That revision is gone: ${this.#blobs.place(fileOf(digest))} was deleted.`);
+    throw new Failure(`That revision is gone: ${this.#blobs.locate(fileOf(digest))} was deleted.`);
   }
 }
 

@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { messageOf, UsageFailure } from "../errors/failure.ts";
 import { isWithin, realPathOf } from "../files/real_path.ts";
-import { ABSENT, stampOf } from "../files/stamp.ts";
+import { ABSENT, fingerprintOf } from "../files/fingerprint.ts";
 
 const CATALOG_FILE = "toolkiln.jsonc";
 
@@ -109,7 +109,7 @@ function expand(path: string, origin: string, home: string): string {
 
 function rootFrom(start: string, home: string): string | undefined {
   for (let folder = start; folder !== home && folder !== dirname(folder);) {
-    if (stampOf(join(folder, ".git")) !== ABSENT) return folder;
+    if (fingerprintOf(join(folder, ".git")) !== ABSENT) return folder;
     folder = dirname(folder);
   }
   return isWithin(start, home) || start === dirname(start) ? undefined : start;

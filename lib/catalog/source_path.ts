@@ -2,7 +2,7 @@ import { isAbsolute, join, posix, relative, sep } from "node:path";
 import { extensionsOf, type Language, languageOf } from "../../runners/mod.ts";
 import { Failure } from "../errors/failure.ts";
 import { LIMITS } from "../product/limits.ts";
-import { withoutMark } from "../text/saved_text.ts";
+import { stripBom } from "../text/normalize.ts";
 import { isWithin, realPathOf } from "../files/real_path.ts";
 import type { Project } from "./project.ts";
 import { isProjectPath } from "./shape.ts";
@@ -41,7 +41,7 @@ export function readSource(path: string): string | undefined {
   refuseLinks();
   const text = readTextFile(path, LIMITS.sourceBytes);
   refuseLinks();
-  return text && withoutMark(text);
+  return text && stripBom(text);
 }
 
 function inProject({ root }: Pick<Project, "root">, path: string): string {

@@ -1,8 +1,8 @@
 import { stringifyExact } from "../json/exact.ts";
-import { plain } from "../text/plain_text.ts";
+import { escapeControls } from "../text/plain_text.ts";
 import type { Flags } from "./flags.ts";
 
 /** Prints `data` under `--json`, and otherwise what `describe` makes of it, which must be plain. */
 export function print(flags: Flags, data: unknown, describe: () => string): void {
-  console.log(flags.json ? plain(stringifyExact(data, 2)) : describe());
+  console.log(flags.json ? escapeControls(stringifyExact(data, 2)) : describe());
 }

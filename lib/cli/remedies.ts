@@ -1,5 +1,5 @@
 import type { Remedy } from "../errors/remedy.ts";
-import { shellWords } from "../text/shell_words.ts";
+import { shellJoin } from "../text/shell_join.ts";
 
 /** Appends the steps that a user can take, one on a line, to the text of a failure. */
 export function withRemedies(text: string | undefined, remedies: Remedy[] = []): string {
@@ -20,7 +20,7 @@ function describeRemedy(remedy: Remedy): string {
     case "replace_entry":
       return `To replace it, run: ${addCommand("FILE", remedy.tool)}`;
     case "read_source":
-      return `To read the current source, run: ${shellWords(["toolkiln", "show", remedy.tool])}`;
+      return `To read the current source, run: ${shellJoin(["toolkiln", "show", remedy.tool])}`;
     case "follow_file":
       return "To copy the file again, run this in the project folder, with --watch to follow " +
         `every save:\n  ${addCommand(remedy.path, remedy.tool)}`;
@@ -43,5 +43,5 @@ function setField(tool: string | undefined, field: string, value: object): strin
 }
 
 function addCommand(file: string, tool: string): string {
-  return shellWords(["toolkiln", "add", file, `--name=${tool}`, "--replace"]);
+  return shellJoin(["toolkiln", "add", file, `--name=${tool}`, "--replace"]);
 }

@@ -12,9 +12,9 @@ export async function run(args: string[]): Promise<void> {
     // The reader, such as `head`, has all that it wants.
     if (error instanceof Deno.errors.BrokenPipe) Deno.exit(0);
     if (!(error instanceof Failure)) throw error;
-    const { plain } = await import("../text/plain_text.ts");
+    const { escapeControls } = await import("../text/plain_text.ts");
     const { withRemedies } = await import("./remedies.ts");
-    console.error(`toolkiln: ${plain(withRemedies(error.message, error.remedies))}`);
+    console.error(`toolkiln: ${escapeControls(withRemedies(error.message, error.remedies))}`);
     Deno.exit(error.code === "usage" || error.code === "unknown_tool" ? 2 : 1);
   }
 }

@@ -9,9 +9,9 @@ export interface WriteOptions {
   /** Where the text is written first, on the same file system. By default, beside the file. */
   draft?: string;
   /** Runs just before the file is replaced, and throws to leave it as it is. */
-  lastCheck?(): void;
+  beforeReplace?(): void;
   /** Runs once it is replaced, before anything else in this process can read it. */
-  replaced?(): void;
+  afterReplace?(): void;
 }
 
 /**
@@ -21,7 +21,7 @@ export interface WriteOptions {
 export async function writeAtomic(
   path: string,
   text: string,
-  { mode = 0o600, draft, lastCheck, replaced }: WriteOptions = {},
+  { mode = 0o600, draft, beforeReplace, afterReplace }: WriteOptions = {},
 ): Promise<void> {
   const target = realPathOf(path);
   draft ??= join(dirname(target), `.${basename(target)}.tmp`);
@@ -33,7 +33,7 @@ export async function writeAtomic(
       for (let at = 0; at < bytes.length;) at += file.writeSync(bytes.subarray(at));
       copyAccess(infoOf(target), draft, mode);
       await file.sync();
-      lastCheck?.();
+      beforeReplace?.();
       Deno.renameSync(draft, target);
     } catch (error) {
       Deno.removeSync(draft);
@@ -48,7 +48,7 @@ export async function writeAtomic(
         "Check that the disk has space and the folder is writable, then try again.",
     );
   }
-  replaced?.();
+  afterReplace?.();
   await syncFolder(dirname(target));
 }
 

@@ -4,7 +4,7 @@ import { delay } from "../concurrency/delay.ts";
 
 export interface LockOptions {
   /** How long to wait for another process. By default, as long as it takes. */
-  patienceMs?: number;
+  timeoutMs?: number;
 }
 
 /** The last caller in line for each path. Only the first in line waits on the kernel. */
@@ -69,14 +69,14 @@ function openLockable(path: string): Deno.FsFile | undefined {
 async function holding<T>(
   file: Deno.FsFile,
   work: () => T | Promise<T>,
-  { path, patienceMs = Infinity }: LockOptions & { path: string },
+  { path, timeoutMs = Infinity }: LockOptions & { path: string },
 ): Promise<T> {
   // A blocking lock could not be given up, and would keep this process from ending.
-  const deadline = performance.now() + patienceMs;
+  const deadline = performance.now() + timeoutMs;
   for (let ms = 1; !file.tryLockSync(true); ms = Math.min(ms * 1.1, 50)) {
     if (performance.now() > deadline) {
       throw new Failure(
-        `Another process has held the lock on ${path} for ${patienceMs / 1000} s. ` +
+        `Another process has held the lock on ${path} for ${timeoutMs / 1000} s. ` +
           "Nothing was changed. Try again, or end the toolkiln that is stuck.",
       );
     }

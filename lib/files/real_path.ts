@@ -1,13 +1,13 @@
 import { dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
 import { Failure } from "../errors/failure.ts";
-import { existingPath } from "./look_up.ts";
+import { tryRealPath } from "./stat.ts";
 
 const MOST_LINKS = 40;
 const SEPARATOR = Deno.build.os === "windows" ? /[\\/]/ : "/";
 
 /** Where `path` leads once every symlink is followed, whether or not anything is there yet. */
 export function realPathOf(path: string): string {
-  return existingPath(path) ?? followLinks(path);
+  return tryRealPath(path) ?? followLinks(path);
 }
 
 /** Whether `path` is `parent` or lies beneath it. Symlinks are not followed. */
@@ -32,7 +32,7 @@ function followLinks(path: string): string {
     const next = step === ".." ? dirname(reached) : join(reached, step);
     const target = linkAt(next);
     // A real path also gives the stored letter case, where the file system ignores case.
-    if (target === undefined) reached = existingPath(next) ?? next;
+    if (target === undefined) reached = tryRealPath(next) ?? next;
     else if (++links <= MOST_LINKS) enter(target);
     else throw new Failure(`${path} is a loop of symbolic links. Name a real file or folder.`);
   }

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { isFolder } from "./look_up.ts";
+import { isFolder } from "./stat.ts";
 import { isWithin, realPathOf } from "./real_path.ts";
-import { stampOf } from "./stamp.ts";
+import { fingerprintOf } from "./fingerprint.ts";
 
 /** Long enough for the several steps of one save to be heard as one change. */
 const SETTLE_MS = 25;
@@ -58,7 +58,7 @@ export function watchFiles(paths: string[], onChange: () => void): () => void {
     if (stopped || polling !== undefined) return;
     let seen: string;
     polling = setInterval(() => {
-      const stamps = files.map(stampOf).join();
+      const stamps = files.map(fingerprintOf).join();
       if (stamps !== seen) changed();
       seen = stamps;
     }, POLL_MS);

@@ -5,7 +5,7 @@ import { scopeFor } from "../permissions/paths.ts";
 import { claimsInWords } from "../permissions/plain_words.ts";
 import { flagsFor } from "../permissions/standing.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";
-import { shellWords } from "../text/shell_words.ts";
+import { shellJoin } from "../text/shell_join.ts";
 import type { Core } from "./core.ts";
 import { commandFor } from "./pasted_command.ts";
 import type { Held } from "./snapshot.ts";
@@ -56,7 +56,7 @@ export function remedyFor(core: Core, held: Held): string {
   }
   const flags = held.trusted ? [] : ["--trust-catalog"];
   if (held.trusted || options.actor === "user") flags.push(...flagsFor(held.missing, project));
-  lines.push(`These flags, given to toolkiln when it starts, would cover it: ${shellWords(flags)}`);
+  lines.push(`These flags, given to toolkiln when it starts, would cover it: ${shellJoin(flags)}`);
   return lines.join("\n");
 }
 

@@ -1,6 +1,6 @@
 import { Failure } from "../errors/failure.ts";
 import { nextRevision, revisionsOf, trustOf } from "../permissions/ledger.ts";
-import { canonical } from "../json/digest.ts";
+import { canonicalJson } from "../json/digest.ts";
 import type { JsonObject } from "../json/exact.ts";
 import { remedyFor } from "./advice.ts";
 import { askFor } from "./approvals.ts";
@@ -44,7 +44,7 @@ export function restore(
       throw new Failure(`"${name}" has no earlier revision to restore.`);
     }
     const { entry, digest } = revisionAt(core, name, revision ?? earlier!.revision);
-    const code = (of?: typeof entry): string => canonical([of?.source, of?.files]);
+    const code = (of?: typeof entry): string => canonicalJson([of?.source, of?.files]);
     // The watched file would at once replace the code that was asked for.
     const unlink = entry.watch && held && code(entry) !== code(held.entry);
     const known = trustOf(account, digest) !== undefined;

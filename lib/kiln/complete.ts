@@ -1,7 +1,7 @@
 import { entryDigest } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { type Approval, type Mark, markOf, nextRevision, trustOf } from "../permissions/ledger.ts";
-import { canonical } from "../json/digest.ts";
+import { canonicalJson } from "../json/digest.ts";
 import type { Core } from "./core.ts";
 import type { Held } from "./snapshot.ts";
 
@@ -17,7 +17,7 @@ export async function storeCompleted(
   const { inventory, options } = core;
   const stored = inventory.now().stored.get(held.name)?.entry;
   const differs = (field: keyof Entry): boolean =>
-    canonical(entry[field]) !== canonical(stored?.[field]);
+    canonicalJson(entry[field]) !== canonicalJson(stored?.[field]);
   const worthSaving = (["source", "files", "pinned"] as const).some(differs) ||
     (stored?.input_schema !== undefined && differs("input_schema"));
   const vouched = held.known || approval !== undefined;

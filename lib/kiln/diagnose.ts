@@ -1,8 +1,12 @@
-import { fileRefusal, lastComplaint, refusalOfProgram } from "../../runners/diagnostics/denied_access.ts";
+import {
+  fileRefusal,
+  lastComplaint,
+  refusalOfProgram,
+} from "../../runners/diagnostics/denied_access.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import type { Entry } from "../catalog/entry.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";
-import { infoAt } from "../files/look_up.ts";
+import { tryStat } from "../files/stat.ts";
 import { refusalAdvice } from "./advice.ts";
 import type { Core } from "./core.ts";
 import { commandFor } from "./pasted_command.ts";
@@ -41,7 +45,7 @@ export function diagnosed(core: Core, runnable: Runnable, outcome: Outcome): Out
 function printedRefusal({ project: { root } }: Core, said: string): Refusal | undefined {
   const complaint = lastComplaint(said);
   if (complaint) return refusalOfProgram(complaint, root);
-  if (root && NO_REPOSITORY.test(said) && infoAt(`${root}/.git`)) {
+  if (root && NO_REPOSITORY.test(said) && tryStat(`${root}/.git`)) {
     return { permission: "read", value: root };
   }
   const start = UNMATCHED.exec(said)?.[1];

@@ -1,7 +1,7 @@
 import type { Entry } from "../catalog/entry.ts";
 import { checkName, readFields, withReturns } from "../catalog/fields.ts";
 import { Failure } from "../errors/failure.ts";
-import { canonical } from "../json/digest.ts";
+import { canonicalJson } from "../json/digest.ts";
 import type { JsonObject } from "../json/exact.ts";
 import type { Arrival } from "./prepare.ts";
 import type { Held } from "./snapshot.ts";
@@ -80,7 +80,7 @@ function merged(old: Entry, fields: Partial<Entry>, cleared: (keyof Entry)[]): E
   const entry = { ...old, ...fields };
   for (const field of cleared) delete entry[field];
   const differs = (field: keyof Entry): boolean =>
-    canonical(entry[field]) !== canonical(old[field]);
+    canonicalJson(entry[field]) !== canonicalJson(old[field]);
   if (fields.source !== undefined && entry.watch && entry.source_path) {
     throw new Failure(
       `The source of "${old.name}" follows the file that it watches. Save that file, or ` +

@@ -2,7 +2,7 @@ import { describeFault } from "../workers/outcome.ts";
 import type { Example } from "../catalog/entry.ts";
 import { clip } from "../text/clip.ts";
 import { Failure, messageOf } from "../errors/failure.ts";
-import { canonical } from "../json/digest.ts";
+import { canonicalJson } from "../json/digest.ts";
 import { parseExact, stringifyExact } from "../json/exact.ts";
 import type { Core } from "./core.ts";
 import { invoke } from "./invoke.ts";
@@ -37,7 +37,8 @@ async function runExample(
     const outcome = await core.gate.run(() => invoke(core, runnable, call), signal);
     if ("fault" in outcome) return { ...report, passed: false, error: describeFault(outcome) };
     const result = parseExact(outcome.json);
-    const passed = example.result === undefined || canonical(result) === canonical(example.result);
+    const passed = example.result === undefined ||
+      canonicalJson(result) === canonicalJson(example.result);
     return { ...report, passed, result };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;

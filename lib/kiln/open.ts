@@ -56,7 +56,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     call: (name, args, context) => callTool(core, name, { ...context, args }),
   };
   const { inventory, secrets, log, runnables } = core;
-  const files = options.noPersist ? [] : [project.catalog, records.ledger.place];
+  const files = options.noPersist ? [] : [project.catalog, records.ledger.location];
   const watcher = new Watcher(core, files);
   inventory.onChange = (snapshot) => {
     runnables.reconcile(snapshot);

@@ -1,6 +1,6 @@
 import type { Project } from "../catalog/project.ts";
 import { ownCommand } from "../product/installation.ts";
-import { shellWords } from "../text/shell_words.ts";
+import { shellJoin } from "../text/shell_join.ts";
 
 /** A command on this catalog that works as pasted, in any folder. `words` are it and its flags. */
 export function commandFor({ root, state }: Project, words: string[], operand?: string): string {
@@ -8,7 +8,7 @@ export function commandFor({ root, state }: Project, words: string[], operand?: 
   const moved = Deno.env.get("TOOLKILN_HOME") && Deno.build.os !== "windows";
   const operands = operand === undefined ? [] : [operand];
   const flags = [...words.slice(1), ...(root ? ["--project-dir", root] : ["--personal"])];
-  return shellWords([
+  return shellJoin([
     ...(moved ? ["env", `TOOLKILN_HOME=${state}`] : []),
     ...ownCommand(),
     ...words[0].split(" "),

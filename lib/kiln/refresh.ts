@@ -1,7 +1,7 @@
 import type { Entry } from "../catalog/entry.ts";
 import { Failure } from "../errors/failure.ts";
 import { codeDigest, watchedFiles } from "../permissions/claims.ts";
-import { stampOf } from "../files/stamp.ts";
+import { fingerprintOf } from "../files/fingerprint.ts";
 import { storeCompleted } from "./complete.ts";
 import type { Core } from "./core.ts";
 import type { Context } from "./kiln.ts";
@@ -26,7 +26,7 @@ export function refresh(core: Core, held: Held, { onProgress }: Context): Promis
 }
 
 function stampFor(core: Core, { digest, entry }: Held): string {
-  return [digest, ...watchedFiles(entry!, core.project).map(stampOf)].join();
+  return [digest, ...watchedFiles(entry!, core.project).map(fingerprintOf)].join();
 }
 
 /** For an entry that was written by hand, or saved before flags came to cover it. */

@@ -1,5 +1,5 @@
 import { Failure } from "../errors/failure.ts";
-import { canonical } from "../json/digest.ts";
+import { canonicalJson } from "../json/digest.ts";
 import { watchFiles } from "../files/watch.ts";
 import type { Core } from "./core.ts";
 import { isStale, refresh } from "./refresh.ts";
@@ -77,7 +77,7 @@ export class Watcher {
 }
 
 function looksSame(a: Held, b: Held): boolean {
-  const schema = (held: Held): string => canonical(held.entry?.input_schema);
+  const schema = (held: Held): string => canonicalJson(held.entry?.input_schema);
   return a.name === b.name && a.digest === b.digest && a.state === b.state &&
     a.trusted === b.trusted && (a.entry === b.entry || schema(a) === schema(b));
 }

@@ -2,7 +2,7 @@ import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
 import { fitsIn } from "../text/clip.ts";
 import { stringifyExact } from "../json/exact.ts";
 import type { Request } from "../kiln/kiln.ts";
-import { indent, plain } from "../text/plain_text.ts";
+import { escapeControls, indent } from "../text/plain_text.ts";
 
 /** Nobody can review more in a dialog, and a part may not stand for the whole. */
 const PROMPT_BYTES = 60_000;
@@ -26,7 +26,7 @@ export function promptFor(request: Request): ElicitRequestFormParams | undefined
   return {
     mode: "form",
     // Indented, it is a code block to the clients that render Markdown, so none of it is markup.
-    message: `toolkiln needs your approval.\n\n${indent(plain(sections), "    ")}`,
+    message: `toolkiln needs your approval.\n\n${indent(escapeControls(sections), "    ")}`,
     // A form that has nothing left to fill in is accepted unseen by some clients.
     requestedSchema: {
       type: "object",

@@ -1,5 +1,5 @@
 import { canonicalHost } from "./scopes.ts";
-import { bytesOf } from "./addresses.ts";
+import { addressBytes } from "./addresses.ts";
 import type { HostAllowlist } from "./host_allowlist.ts";
 import type { Client } from "./loopback_server.ts";
 import { Reader, writeAll } from "./reader.ts";
@@ -11,7 +11,7 @@ const NO_SUCH_NAME = 3;
 const MOST_ANSWERS = 32;
 
 /** Answers DNS over TCP with the addresses of granted names. No question is passed on as it is. */
-export async function answerNames({ connection }: Client, allowlist: HostAllowlist): Promise<void> {
+export async function serveDns({ connection }: Client, allowlist: HostAllowlist): Promise<void> {
   const reader = new Reader(connection);
   for (;;) {
     const [high, low] = await reader.bytes(2);
@@ -31,7 +31,7 @@ export async function replyTo(query: Uint8Array, allowlist: HostAllowlist): Prom
   const length = ADDRESS_BYTES.get(type);
   const name = length && canonicalHost(labels.join("."));
   const addresses = name ? await allowlist.addressesOf(name) ?? [] : [];
-  const answers = addresses.map(bytesOf).filter((bytes) => bytes.length === length)
+  const answers = addresses.map(addressBytes).filter((bytes) => bytes.length === length)
     .slice(0, MOST_ANSWERS);
   const flags = [0x81, 0x80 | (addresses.length > 0 ? 0 : NO_SUCH_NAME)];
   return [

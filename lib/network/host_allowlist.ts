@@ -1,5 +1,5 @@
 import { covers, isAddress, isExact, type NetScope, parseNetScope } from "./scopes.ts";
-import { bare, hostOf, isPublic } from "./addresses.ts";
+import { canonicalAddress, isPublic, stripBrackets } from "./addresses.ts";
 
 /** A name's addresses, or none. */
 export type Resolver = (name: string) => Promise<string[]>;
@@ -19,7 +19,7 @@ export class HostAllowlist {
 
   constructor(scopes: string[], refused: (value: string) => void, resolve: Resolver = lookUp) {
     this.#scopes = scopes.map(parseNetScope).map((scope) =>
-      isAddress(scope.host) ? { ...scope, host: hostOf(scope.host) } : scope
+      isAddress(scope.host) ? { ...scope, host: canonicalAddress(scope.host) } : scope
     );
     this.#refused = refused;
     this.#resolve = resolve;
@@ -30,7 +30,7 @@ export class HostAllowlist {
    * a scope for any port of the host will do. A name that is not granted is never looked up.
    */
   async addressesOf(host: string, port?: number): Promise<string[] | undefined> {
-    const scopes = this.#covering(isAddress(host) ? hostOf(host) : host, port);
+    const scopes = this.#covering(isAddress(host) ? canonicalAddress(host) : host, port);
     const addresses = scopes.length > 0 ? await this.#locate(host) : [];
     if (scopes.some(isExact) || scopes.length > 0 && addresses.every(isPublic)) {
       this.#lookedUp.delete(host);
@@ -43,7 +43,7 @@ export class HostAllowlist {
   }
 
   /** Whether the tree may connect straight to an address. */
-  async admits(address: string, port: number): Promise<boolean> {
+  async allowsAddress(address: string, port: number): Promise<boolean> {
     const allows = (host: string): boolean =>
       this.#covering(host, port).some((scope) => isExact(scope) || isPublic(address));
     const names = [...this.#lookedUp].filter(([, found]) => found.includes(address));
@@ -61,10 +61,12 @@ export class HostAllowlist {
   }
 
   async #locate(host: string): Promise<string[]> {
-    if (isAddress(host)) return [hostOf(host)];
+    if (isAddress(host)) return [canonicalAddress(host)];
     if (host === "localhost" || host.endsWith(".localhost")) return ["127.0.0.1", "[::1]"];
-    const addresses = (await this.#resolve(host)).map(hostOf);
-    return addresses.sort((a, b) => Number(a !== bare(a)) - Number(b !== bare(b)));
+    const addresses = (await this.#resolve(host)).map(canonicalAddress);
+    return addresses.sort((a, b) =>
+      Number(a !== stripBrackets(a)) - Number(b !== stripBrackets(b))
+    );
   }
 }
 

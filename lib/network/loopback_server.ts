@@ -1,7 +1,7 @@
 import { delay } from "../concurrency/delay.ts";
 
 /** Serves one connection, which is closed when it returns or throws. */
-export type Conversation = (client: Client) => Promise<void>;
+export type ConnectionHandler = (client: Client) => Promise<void>;
 
 export interface Client {
   connection: Deno.TcpConn;
@@ -13,14 +13,14 @@ const MOST_CLIENTS = 512;
 
 /** A service for one tree, on a loopback port that opens when it is first needed. */
 export class LoopbackServer {
-  readonly #converse: Conversation;
+  readonly #converse: ConnectionHandler;
   readonly #expected?: Set<number>;
   readonly #clients = new Set<AbortController>();
   #listener?: Deno.TcpListener;
   #accepting?: Promise<void>;
 
   /** With `expected`, only connections announced through `expect` are served. */
-  constructor(converse: Conversation, expected?: Set<number>) {
+  constructor(converse: ConnectionHandler, expected?: Set<number>) {
     this.#converse = converse;
     this.#expected = expected;
   }

@@ -1,4 +1,4 @@
-import { bare } from "./addresses.ts";
+import { stripBrackets } from "./addresses.ts";
 import type { HostAllowlist } from "./host_allowlist.ts";
 import {
   copyBody,
@@ -11,7 +11,7 @@ import {
 } from "./http_message.ts";
 import type { Client } from "./loopback_server.ts";
 import { Reader, type Sink, writeAll } from "./reader.ts";
-import { credentialsFor, usersProxy } from "./users_proxy.ts";
+import { credentialsFor, findParentProxy } from "./parent_proxy.ts";
 
 const FOR_ONE_HOP = /^(connection|keep-alive|upgrade|proxy-.*)$/i;
 const NOWHERE: Sink = { write: ({ length }) => Promise.resolve(length) };
@@ -46,7 +46,7 @@ export async function serveProxy(
   };
   const addresses = await allowlist.addressesOf(host, port);
   if (!addresses) return await fail(`403 No net permission for ${host}:${port}`);
-  const proxy = usersProxy({ host, port, secure: !plain });
+  const proxy = findParentProxy({ host, port, secure: !plain });
   const dialled = proxy ? dialProxy(proxy, signal) : dial(addresses, port, signal);
   using onward = await dialled.catch(() => undefined);
   if (!onward) return await fail(`502 Could not reach ${proxy ? "your proxy" : `${host}:${port}`}`);
@@ -111,7 +111,7 @@ function lastOnConnection({ headers }: Head): Head["headers"] {
 /** By the addresses that were checked, so that a second look-up cannot lead elsewhere. */
 async function dial(addresses: string[], port: number, signal: AbortSignal): Promise<Deno.TcpConn> {
   for (const address of addresses) {
-    const connection = await Deno.connect({ hostname: bare(address), port, signal }).catch(
+    const connection = await Deno.connect({ hostname: stripBrackets(address), port, signal }).catch(
       () => {},
     );
     connection?.setNoDelay();
@@ -127,5 +127,7 @@ async function dialProxy(proxy: URL, signal: AbortSignal): Promise<Deno.Conn> {
     Number(proxy.port || (secure ? 443 : 80)),
     signal,
   );
-  return secure ? await Deno.startTls(connection, { hostname: bare(proxy.hostname) }) : connection;
+  return secure
+    ? await Deno.startTls(connection, { hostname: stripBrackets(proxy.hostname) })
+    : connection;
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { digestOf } from "../json/digest.ts";
-import { isFolder } from "../files/look_up.ts";
+import { isFolder } from "../files/stat.ts";
 import type { Installed, InstallRequest, Pins } from "./request.ts";
 
 /*

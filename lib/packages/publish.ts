@@ -1,4 +1,4 @@
-import { isFolder } from "../files/look_up.ts";
+import { isFolder } from "../files/stat.ts";
 
 /** Moves a finished folder into place, unless another install has put its equal there. */
 export async function publish(finished: string, place: string): Promise<void> {

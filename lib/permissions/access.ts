@@ -5,7 +5,7 @@ import type { Project } from "../catalog/project.ts";
 import { Failure, messageOf } from "../errors/failure.ts";
 import { looksLikeProgram } from "../sandbox/program_files.ts";
 import { findProgram, programPath } from "../sandbox/programs.ts";
-import { infoAt } from "../files/look_up.ts";
+import { tryStat } from "../files/stat.ts";
 import { type Claim, isPath } from "./claims.ts";
 import { absolutePath, reachesHome } from "./paths.ts";
 
@@ -44,7 +44,7 @@ export function scopePaths({ permissions = {} }: Entry, project: Project): strin
  * that an editor has replaced needs a new worker.
  */
 export function identityOf(path: string): string {
-  const info = infoAt(path);
+  const info = tryStat(path);
   return info ? `${info.dev}:${info.ino}` : "";
 }
 
@@ -66,7 +66,7 @@ export function accessOf({ entry, claims, project, variable }: Grant): Access {
 
 function programOf(name: string, project: Project): string {
   const found = isPath(name) ? name : findProgram(name, programPath(project.root));
-  if (!found || !infoAt(found)?.isFile) {
+  if (!found || !tryStat(found)?.isFile) {
     throw new Failure(
       `The program "${name}" in "run" was not found. Install it, or give its path.`,
     );

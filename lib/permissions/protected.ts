@@ -5,7 +5,7 @@ import { programFolders } from "../sandbox/programs.ts";
 import { scratchRoot } from "../sandbox/scratch.ts";
 import { ownFiles } from "../product/installation.ts";
 import { isWithin, realPathOf } from "../files/real_path.ts";
-import { ABSENT, stampOf } from "../files/stamp.ts";
+import { ABSENT, fingerprintOf } from "../files/fingerprint.ts";
 
 /** Whoever can write one of these can run code as the user, or give themselves wider flags. */
 const NAMES = [
@@ -124,7 +124,7 @@ export class ProtectedPaths {
 /** A virtual environment's settings and packages decide what its interpreter runs. */
 function installationOf(interpreter: string): string {
   const top = dirname(dirname(resolve(interpreter)));
-  return stampOf(join(top, "pyvenv.cfg")) === ABSENT ? interpreter : top;
+  return fingerprintOf(join(top, "pyvenv.cfg")) === ABSENT ? interpreter : top;
 }
 
 /** In a worktree or a submodule, `.git` is a file that names the real folder. */

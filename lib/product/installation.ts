@@ -2,17 +2,17 @@
  * Modules that start a process or a thread of their own. The build bundles each apart from the
  * server, so that it starts without loading the rest.
  */
-export const ENTRIES = {
+export const SUBPROGRAMS = {
   "npm-installer": "lib/packages/npm/worker.ts",
   "javascript-host": "runners/javascript/host.ts",
   "javascript-worker": "runners/javascript/worker.ts",
   "schema-validator": "lib/schemas/worker.ts",
 } as const;
 
-export type EntryName = keyof typeof ENTRIES;
+export type SubprogramName = keyof typeof SUBPROGRAMS;
 
 /** The hidden command through which a compiled binary, which has no `deno run`, starts an entry. */
-export const ENTRY_COMMAND = "__entry";
+export const SUBPROGRAM_VERB = "__entry";
 
 /** Keeps every file of the user's project from changing how we load. The rest is deno.json's. */
 export const ISOLATION_FLAGS = [
@@ -35,7 +35,7 @@ const BUNDLED = !import.meta.url.endsWith(".ts");
 const ROOT = import.meta.dirname!.replace(BUNDLED ? /[^\\/]+$/ : /lib.product$/, "");
 const COMPILED = Deno.build.standalone;
 
-export interface Restart {
+export interface SubprogramCommand {
   command: string;
   args: string[];
   /** Files and folders that the new process must be able to read in order to start. */
@@ -47,12 +47,12 @@ function bundledPath(folder: string, source: string): string {
   return `${folder}/${source.replace(/^.*\/|\.\w+$/g, "")}.js`;
 }
 
-function entryPath(name: EntryName): string {
-  return BUNDLED ? bundledPath(name, ENTRIES[name]) : ENTRIES[name];
+function entryPath(name: SubprogramName): string {
+  return BUNDLED ? bundledPath(name, SUBPROGRAMS[name]) : SUBPROGRAMS[name];
 }
 
 /** The URL to give `new Worker` or `import`. */
-export function entryUrl(name: EntryName): URL {
+export function subprogramUrl(name: SubprogramName): URL {
   return new URL(`${BUNDLED ? ".." : "../.."}/${entryPath(name)}`, import.meta.url);
 }
 
@@ -60,9 +60,9 @@ export function entryUrl(name: EntryName): URL {
  * How to run an entry as a process. It finds `args` in `Deno.args`, may import no npm package in a
  * checkout, and cannot rely on `import.meta.main`.
  */
-export function restart(name: EntryName, args: string[] = []): Restart {
+export function subprogramCommand(name: SubprogramName, args: string[] = []): SubprogramCommand {
   const command = Deno.execPath();
-  if (COMPILED) return { command, args: [ENTRY_COMMAND, name, ...args], read: [command] };
+  if (COMPILED) return { command, args: [SUBPROGRAM_VERB, name, ...args], read: [command] };
   const code = BUNDLED ? [ROOT.slice(0, -1)] : [`${ROOT}lib`, `${ROOT}runners`];
   return {
     command,
@@ -72,13 +72,13 @@ export function restart(name: EntryName, args: string[] = []): Restart {
 }
 
 /** The receiving end of `restart` in a compiled binary. */
-export async function runEntry(name: string, args: string[]): Promise<void> {
-  if (!Object.hasOwn(ENTRIES, name)) {
-    console.error(`toolkiln: ${ENTRY_COMMAND} is for toolkiln's own use. See toolkiln --help.`);
+export async function runSubprogram(name: string, args: string[]): Promise<void> {
+  if (!Object.hasOwn(SUBPROGRAMS, name)) {
+    console.error(`toolkiln: ${SUBPROGRAM_VERB} is for toolkiln's own use. See toolkiln --help.`);
     Deno.exit(2);
   }
   Object.defineProperty(Deno, "args", { value: args });
-  await import(entryUrl(name as EntryName).href);
+  await import(subprogramUrl(name as SubprogramName).href);
 }
 
 /** The words that run this very toolkiln from any folder, for commands that a user pastes. */

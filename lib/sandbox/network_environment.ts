@@ -1,4 +1,4 @@
-import { infoAt } from "../files/look_up.ts";
+import { tryStat } from "../files/stat.ts";
 import type { Policy } from "./sandbox.ts";
 
 /** Nothing listens here. On Linux the server connects whoever asks for it to the tree's proxy. */
@@ -65,5 +65,5 @@ function certificatesIn(folder: string): string[] {
 }
 
 function fileAt(path: string | undefined): string[] {
-  return path && infoAt(path)?.isFile ? [path] : [];
+  return path && tryStat(path)?.isFile ? [path] : [];
 }

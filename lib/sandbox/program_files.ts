@@ -1,4 +1,4 @@
-import { existingPath } from "../files/look_up.ts";
+import { tryRealPath } from "../files/stat.ts";
 import { isWithin } from "../files/real_path.ts";
 import { findProgram } from "./programs.ts";
 import type { Launch } from "./sandbox.ts";
@@ -14,7 +14,7 @@ const decoder = new TextDecoder();
 export function filesToRun(
   { command, policy, env, cwd }: Launch,
 ): { run: string[]; read: string[] } {
-  const own = existingPath(command);
+  const own = tryRealPath(command);
   const run = new Set([command]);
   const read: string[] = [];
   const visit = (program: string): void => {
@@ -23,7 +23,7 @@ export function filesToRun(
       for (const helpers of beside.run) run.add(helpers);
       read.push(...beside.read);
     }
-    for (const needed of interpretersOf(program, env.PATH ?? "").map(existingPath)) {
+    for (const needed of interpretersOf(program, env.PATH ?? "").map(tryRealPath)) {
       // A tool may be able to write the program, so its first line must not open up just any file.
       if (!needed || run.has(needed) || !isBinary(headOf(needed))) continue;
       run.add(needed);
@@ -44,13 +44,13 @@ export function looksLikeProgram(path: string): boolean {
 /** An installed program's helpers, data and libraries, by the usual layout around `bin`. */
 function companionsOf(program: string): { run: string[]; read: string[] } {
   const [, prefix, name] = /^(.*)\/s?bin\/([^/]+)$/.exec(program) ?? [];
-  const home = existingPath(Deno.env.get("HOME") ?? "/");
+  const home = tryRealPath(Deno.env.get("HOME") ?? "/");
   // There, `share` and `lib` hold the user's own data.
   if (!name || prefix === home || prefix === `${home}/.local`) return { run: [], read: [] };
   const under = (folder: string): string[] =>
     [name, `${name}-core`].map((own) => `${prefix}/${folder}/${own}`);
   const unlinked = (paths: string[]): string[] =>
-    paths.filter((path) => existingPath(path) === path);
+    paths.filter((path) => tryRealPath(path) === path);
   return {
     run: unlinked([...under("libexec"), ...under("lib")]),
     read: unlinked([...under("share"), `${prefix}/lib`, `${prefix}/etc/${name}config`]),

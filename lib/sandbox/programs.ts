@@ -1,4 +1,4 @@
-import { existingPath, infoAt } from "../files/look_up.ts";
+import { tryRealPath, tryStat } from "../files/stat.ts";
 import { isWithin } from "../files/real_path.ts";
 
 const WINDOWS = Deno.build.os === "windows";
@@ -12,11 +12,11 @@ export const ABSOLUTE = WINDOWS ? /^([a-z]:[\\/]|\\\\)/i : /^\//;
 export function programFolders(project?: string): string[] {
   const activated = ["VIRTUAL_ENV", "CONDA_PREFIX"].flatMap((name) => {
     const prefix = Deno.env.get(name);
-    return (prefix && existingPath(prefix)) || [];
+    return (prefix && tryRealPath(prefix)) || [];
   });
   return (Deno.env.get("PATH") ?? "").split(DELIMITER).filter((folder) => {
     if (!ABSOLUTE.test(folder)) return false;
-    const real = existingPath(folder) ?? folder;
+    const real = tryRealPath(folder) ?? folder;
     return !project || !isWithin(project, real) || activated.some((top) => isWithin(top, real));
   });
 }
@@ -41,6 +41,6 @@ export function findProgram(name: string, pathVariable: string): string | undefi
 }
 
 function isProgram(path: string): boolean {
-  const info = infoAt(path);
+  const info = tryStat(path);
   return info?.isFile === true && (WINDOWS || (info.mode! & 0o111) !== 0);
 }

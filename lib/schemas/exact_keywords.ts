@@ -1,5 +1,5 @@
 import type { AnySchemaObject, FuncKeywordDefinition } from "ajv";
-import { canonical } from "../json/digest.ts";
+import { canonicalJson } from "../json/digest.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
 
 /**
@@ -52,7 +52,7 @@ export const EXACT_KEYWORDS: FuncKeywordDefinition[] = [
   keyword(
     { keyword: "uniqueItems", type: "array", schemaType: "boolean" },
     (unique) => (items) =>
-      !unique || new Set((items as Json[]).map(canonical)).size === (items as Json[]).length,
+      !unique || new Set((items as Json[]).map(canonicalJson)).size === (items as Json[]).length,
   ),
 ];
 
@@ -81,8 +81,8 @@ function numeric(
 }
 
 function isAmong(choices: Json[]): (value: Json) => boolean {
-  const texts = new Set(choices.map(canonical));
-  return (value) => texts.has(canonical(value));
+  const texts = new Set(choices.map(canonicalJson));
+  return (value) => texts.has(canonicalJson(value));
 }
 
 function isMultiple(value: Numeric, step: Numeric): boolean {

@@ -1,4 +1,4 @@
-import { canonical } from "../json/digest.ts";
+import { canonicalJson } from "../json/digest.ts";
 import { isJsonObject, type Json, type JsonObject, stringifyExact } from "../json/exact.ts";
 import { dialectOf } from "./dialect.ts";
 import { isWellFormed } from "./portable_keywords.ts";
@@ -44,7 +44,7 @@ export function portableSchema(schema: JsonObject): JsonObject | undefined {
     const required = [schema.required ?? [], form.required ?? []].flat();
     if (!required.every((name) => PORTABLE_NAME.test(String(name)))) return undefined;
     const { $schema: _dialect, $id: _id, ...content } = schema;
-    return canonical(form) === canonical(content) && isWellFormed("title", schema.$id ?? "")
+    return canonicalJson(form) === canonicalJson(content) && isWellFormed("title", schema.$id ?? "")
       ? schema
       : form;
   });

@@ -1,7 +1,7 @@
 import { Failure } from "../errors/failure.ts";
 import type { Json } from "../json/exact.ts";
 import { LIMITS } from "../product/limits.ts";
-import { entryUrl } from "../product/installation.ts";
+import { subprogramUrl } from "../product/installation.ts";
 
 export interface Question {
   /** As JSON text. */
@@ -88,7 +88,7 @@ function restartPatience(): void {
 }
 
 function start(): void {
-  const worker = new Worker(entryUrl("schema-validator"), { type: "module" });
+  const worker = new Worker(subprogramUrl("schema-validator"), { type: "module" });
   const thread: Thread = { worker, ready: false };
   threads.add(thread);
   worker.onmessage = ({ data }: MessageEvent<Answer>) => {

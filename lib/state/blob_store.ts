@@ -2,14 +2,14 @@ import { dirname, join } from "node:path";
 import { messageOf, UsageFailure } from "../errors/failure.ts";
 import { writeAtomic } from "../files/atomic_write.ts";
 import { makePrivateFolder } from "./folder.ts";
-import { stampOf } from "../files/stamp.ts";
+import { fingerprintOf } from "../files/fingerprint.ts";
 
 /** Named texts: files in a private folder, or memory under `--no-persist`. */
 export interface BlobStore {
   /** For messages. */
-  place(name: string): string;
+  locate(name: string): string;
   /** Differs whenever the text may have changed. */
-  stamp(name: string): string;
+  fingerprint(name: string): string;
   read(name: string): string | undefined;
   write(name: string, text: string): Promise<void>;
   remove(name: string): void;
@@ -17,8 +17,8 @@ export interface BlobStore {
 
 export function diskBlobStore(folder: string): BlobStore {
   return {
-    place: (name) => join(folder, name),
-    stamp: (name) => stampOf(`${folder}/${name}`),
+    locate: (name) => join(folder, name),
+    fingerprint: (name) => fingerprintOf(`${folder}/${name}`),
     read(name) {
       try {
         return Deno.readTextFileSync(join(folder, name));
@@ -40,8 +40,8 @@ export function memoryBlobStore(): BlobStore {
   const texts = new Map<string, string>();
   let writes = 0;
   return {
-    place: (name) => name,
-    stamp: () => String(writes),
+    locate: (name) => name,
+    fingerprint: () => String(writes),
     read: (name) => texts.get(name),
     write(name, text) {
       texts.set(name, text);

@@ -16,13 +16,13 @@ export class Table<Row> {
     this.#name = name;
   }
 
-  get place(): string {
-    return this.#blobs.place(this.#name);
+  get location(): string {
+    return this.#blobs.locate(this.#name);
   }
 
   /** The same map is returned until the text changes. */
   read(): ReadonlyMap<string, Row> {
-    const stamp = this.#blobs.stamp(this.#name);
+    const stamp = this.#blobs.fingerprint(this.#name);
     if (stamp !== this.#stamp) {
       const text = this.#blobs.read(this.#name);
       if (text !== this.#text) this.#rows = text === undefined ? new Map() : this.#parse(text);
@@ -50,11 +50,13 @@ export class Table<Row> {
       version = stored.version;
       rows = new Map(stored.rows);
     } catch {
-      throw new UsageFailure(`${this.place} is damaged. Restore it, or delete it to start afresh.`);
+      throw new UsageFailure(
+        `${this.location} is damaged. Restore it, or delete it to start afresh.`,
+      );
     }
     if (version === VERSION) return rows;
     throw new UsageFailure(
-      `${this.place} has format version ${version}, and this toolkiln reads ${VERSION}. ` +
+      `${this.location} has format version ${version}, and this toolkiln reads ${VERSION}. ` +
         `Upgrade toolkiln.`,
     );
   }

@@ -11,13 +11,13 @@ function escape(character: string): string {
 }
 
 /** Text that a terminal shows and does not obey. */
-export function plain(text: string): string {
+export function escapeControls(text: string): string {
   return text.replaceAll("\r\n", "\n").replace(ACTIVE, escape);
 }
 
 /** Plain text that cannot pass for a further line of ours. */
 export function oneLine(text: string): string {
-  return plain(text.replace(/[\t\n\r ]+/g, " ").trim());
+  return escapeControls(text.replace(/[\t\n\r ]+/g, " ").trim());
 }
 
 export function indent(text: string, margin = "  "): string {

@@ -5,7 +5,7 @@ import { LIMITS } from "../product/limits.ts";
 import { makeScratch, removeScratch, sandboxStatus } from "../sandbox/mod.ts";
 import { isWildcard } from "../network/scopes.ts";
 import type { Launch, Policy } from "../sandbox/sandbox.ts";
-import { existingPath } from "../files/look_up.ts";
+import { tryRealPath } from "../files/stat.ts";
 import { baseEnvironment } from "./environment.ts";
 import type { WorkerSpec } from "./spec.ts";
 
@@ -33,7 +33,7 @@ export async function confine(spec: WorkerSpec): Promise<Confined> {
     const setting = { interpreter, policy, confinement, scratch, packages };
     const start = await spec.runner.start(spec.program, setting);
     // toolkiln may be installed behind a symlink, as where /home or ~/.cache is one.
-    const own = start.read.flatMap((path) => existingPath(path) ?? []);
+    const own = start.read.flatMap((path) => tryRealPath(path) ?? []);
     const launch: Launch = {
       command: start.command,
       args: start.args,

@@ -1,7 +1,7 @@
 import type { Fault, Wire } from "../../runners/wire.ts";
 import { Failure } from "../errors/failure.ts";
 import { LIMITS } from "../product/limits.ts";
-import { Lines } from "../text/lines.ts";
+import { LineSplitter } from "../text/line_splitter.ts";
 import { emptyScratch, launch } from "../sandbox/mod.ts";
 import type { Exit, ProcessTree } from "../sandbox/sandbox.ts";
 import type { Arguments } from "./arguments.ts";
@@ -27,7 +27,7 @@ export class ToolWorker {
   readonly #wire: Wire;
   readonly #scratch: string;
   readonly #mask: Mask;
-  readonly #lines = new Lines(LIMITS.resultBytes + 1_000);
+  readonly #lines = new LineSplitter(LIMITS.resultBytes + 1_000);
   #tree!: ProcessTree;
   /** Before the first call, it gathers what the interpreter says in case it cannot start. */
   #exchange: Exchange;

@@ -1,4 +1,4 @@
-import { unixText } from "../../lib/text/saved_text.ts";
+import { toUnixText } from "../../lib/text/normalize.ts";
 import type { Program } from "../runner.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 
@@ -14,7 +14,7 @@ export interface File {
 export function filesOf({ path = "tool.sh", source, files }: Program): File[] {
   const captured = Object.entries(files).filter(([other]) => other !== path);
   return [[path, source], ...captured].map(([path, source]) => {
-    const text = unixText(source);
+    const text = toUnixText(source);
     return { path, text, outline: outlineOf(text) };
   });
 }

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { shellWords } from "../../lib/text/shell_words.ts";
+import { shellJoin } from "../../lib/text/shell_join.ts";
 import { type File, functionsOf, selfCalls } from "./files.ts";
 import { sourcedBy } from "./sourced.ts";
 
@@ -32,7 +32,7 @@ export function link(files: File[], entryPoint: string, scratch: string): Linkag
     index === 0 ? `./${path}` : `${scratch}/.${index}.${posix.basename(path)}`,
   ]));
   const isScript = !functionsOf(files).includes(entryPoint);
-  const entry = shellWords([entryPoint]);
+  const entry = shellJoin([entryPoint]);
 
   let unseen = files.flatMap(({ outline }) => outline.commands)
     .filter(({ node }) => /^(source|\.|eval)$/.test(node.name?.value ?? "")).length;
@@ -44,7 +44,7 @@ export function link(files: File[], entryPoint: string, scratch: string): Linkag
     for (const { word, paths } of sourcedBy(file.outline, { ...file, entryPath: files[0].path })) {
       const path = paths.find((path) => path !== files[0].path && locations.has(path));
       if (!path) continue;
-      edits.push([word.pos, word.end, shellWords([locations.get(path)!])]);
+      edits.push([word.pos, word.end, shellJoin([locations.get(path)!])]);
       unseen--;
     }
     return { ...file, location: locations.get(file.path)!, code: edited(file.text, edits) };
@@ -72,7 +72,7 @@ function entryEdits(file: File, entryPoint: string): Edit[] {
     }
   }
   for (const { node: { name, args } } of selfCalls(file, entryPoint)) {
-    const call = shellWords([entryPoint]) + (args.length === 0 ? ' "$ARGS"' : "");
+    const call = shellJoin([entryPoint]) + (args.length === 0 ? ' "$ARGS"' : "");
     edits.push([name!.pos, name!.end, call]);
   }
   return edits;

@@ -1,4 +1,4 @@
-import { unixText } from "../../lib/text/saved_text.ts";
+import { toUnixText } from "../../lib/text/normalize.ts";
 import { locate } from "../interpreter/locate.ts";
 import type { Runner } from "../runner.ts";
 import { filesOf } from "./files.ts";
@@ -35,7 +35,7 @@ export const bash: Runner = {
   inspect: async (program, options) => (await import("./inspect.ts")).inspect(program, options),
 
   localImports(file) {
-    const sourced = sourcedBy(outlineOf(unixText(file.source)), file);
+    const sourced = sourcedBy(outlineOf(toUnixText(file.source)), file);
     return Promise.resolve([...new Set(sourced.flatMap(({ paths }) => paths))]);
   },
 

@@ -1,6 +1,6 @@
 import { Failure } from "../../lib/errors/failure.ts";
 import { ABSOLUTE, findProgram, programFolders } from "../../lib/sandbox/programs.ts";
-import { existingPath } from "../../lib/files/look_up.ts";
+import { tryRealPath } from "../../lib/files/stat.ts";
 import { isWithin } from "../../lib/files/real_path.ts";
 import { checksum } from "./cache_file.ts";
 import { recall, remember } from "./location_cache.ts";
@@ -35,7 +35,7 @@ const MANAGERS = /^((PYENV|RBENV)_(ROOT|VERSION)|(ASDF|MISE)_(\w+_VERSION|(DATA_
 
 /** Finds a real interpreter by asking each candidate, which sees through any version manager. */
 export async function locate(wanted: Wanted, search: Search): Promise<Interpreter> {
-  const project = search.project && existingPath(search.project);
+  const project = search.project && tryRealPath(search.project);
   const folders = programFolders(project);
   const candidates = search.chosen
     ? [chosenProgram(search.chosen, wanted)]
@@ -50,9 +50,9 @@ export async function locate(wanted: Wanted, search: Search): Promise<Interprete
   for (const candidate of new Set(candidates)) {
     try {
       const found = await probe(candidate, wanted, { ...env, PATH: folders.join(DELIMITER) });
-      const read = found.read.flatMap((path) => existingPath(path) ?? [])
+      const read = found.read.flatMap((path) => tryRealPath(path) ?? [])
         .filter((path) =>
-          ![project, env.HOME && existingPath(env.HOME)].some((own) => own && isWithin(path, own))
+          ![project, env.HOME && tryRealPath(env.HOME)].some((own) => own && isWithin(path, own))
         );
       const interpreter = { ...found, read: [...new Set(read)] };
       const paths = [...candidates, found.path, ...found.read, ...versionFiles(candidate, env)];
@@ -89,7 +89,7 @@ async function probe(
 function chosenProgram(chosen: string, { language, remedy }: Wanted): string {
   const [, folder, name] = chosen.match(WINDOWS ? /^(.*[\\/])?(.*)$/s : /^(.*\/)?(.*)$/s)!;
   // The file itself stays unresolved: a virtual environment is known by where its link lies.
-  const where = folder ? existingPath(folder) : Deno.env.get("PATH");
+  const where = folder ? tryRealPath(folder) : Deno.env.get("PATH");
   const found = findProgram(name, where ?? "");
   if (found) return found;
   throw new Failure(`The chosen ${language}, ${chosen}, is not a program. ${remedy}`);
@@ -120,7 +120,7 @@ function versionFiles(candidate: string, env: Record<string, string>): string[] 
 async function isAppleStub(candidate: string): Promise<boolean> {
   if (Deno.build.os !== "darwin" || candidate !== "/usr/bin/python3") return false;
   const { success, stdout } = await runScript("/usr/bin/xcode-select", { args: ["-p"] });
-  return !success || !existingPath(stdout.trim());
+  return !success || !tryRealPath(stdout.trim());
 }
 
 function isOlder(version: string, minimum: string): boolean {

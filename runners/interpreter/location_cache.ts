@@ -1,4 +1,4 @@
-import { infoAt } from "../../lib/files/look_up.ts";
+import { tryStat } from "../../lib/files/stat.ts";
 import { writeCached } from "./cache_file.ts";
 import type { Interpreter } from "../runner.ts";
 
@@ -31,6 +31,6 @@ export function remember(
 }
 
 function stampOf(path: string): string {
-  const info = infoAt(path);
+  const info = tryStat(path);
   return info ? `${info.ino} ${info.size} ${info.mtime?.getTime()}` : "absent";
 }

@@ -1,4 +1,4 @@
-import { withoutMark } from "../../lib/text/saved_text.ts";
+import { stripBom } from "../../lib/text/normalize.ts";
 import type { SourceFile } from "./inspect/parse.ts";
 import type { ToolFile } from "./messages.ts";
 import { splitMap, stripTypes } from "./strip_types.ts";
@@ -9,7 +9,7 @@ const MAY_ASSIGN_MODULE = /\bexport\s*=|\bimport\s+[\w$]+\s*=/;
 
 /** Makes a file runnable. An ordinary one loads no parser, as a stored tool's first call waits. */
 export async function compile({ path, source, typed }: SourceFile): Promise<ToolFile> {
-  const code = withoutMark(source);
+  const code = stripBom(source);
   if (path.endsWith(".json")) return { code };
   if ((/\bclass\b/.test(code) && MAY_DECORATE.test(code)) || MAY_ASSIGN_MODULE.test(code)) {
     const lowered = await lower(path, code, typed);

@@ -1,4 +1,4 @@
-import { restart } from "../../lib/product/installation.ts";
+import { subprogramCommand } from "../../lib/product/installation.ts";
 import type { Program, Runner, Setting, Start } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
 import { compile } from "./compile.ts";
@@ -49,7 +49,7 @@ async function start(program: Program, setting: Setting, dialect: Dialect): Prom
     dependencies: declared(program),
   };
   return {
-    ...restart("javascript-host"),
+    ...subprogramCommand("javascript-host"),
     env: {
       DENO_DISABLE_NODE_SHIM: "1",
       DENO_NO_UPDATE_CHECK: "1",

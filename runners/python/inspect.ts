@@ -1,6 +1,6 @@
 import { Failure } from "../../lib/errors/failure.ts";
 import { parseExact } from "../../lib/json/exact.ts";
-import { withoutMark } from "../../lib/text/saved_text.ts";
+import { stripBom } from "../../lib/text/normalize.ts";
 import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
 import { runScript } from "../interpreter/run_script.ts";
 import { type Position, syntaxFailure } from "../diagnostics/syntax_failure.ts";
@@ -37,7 +37,7 @@ export async function localImports(
   interpreter: Interpreter,
 ): Promise<string[]> {
   if (!file.source.includes("import")) return [];
-  return (await analyse(interpreter, { ...file, source: withoutMark(file.source) })).paths ?? [];
+  return (await analyse(interpreter, { ...file, source: stripBom(file.source) })).paths ?? [];
 }
 
 async function analyse(interpreter: Interpreter, request: object): Promise<Answer> {

@@ -1,5 +1,5 @@
 import { stringifyExact } from "../../lib/json/exact.ts";
-import { withoutMark } from "../../lib/text/saved_text.ts";
+import { stripBom } from "../../lib/text/normalize.ts";
 import { checksum, readCached, writeCached } from "../interpreter/cache_file.ts";
 import type { Interpreter, Program } from "../runner.ts";
 import { runScript } from "../interpreter/run_script.ts";
@@ -41,6 +41,6 @@ export async function compileShim(interpreter: Interpreter, cache: string): Prom
 }
 
 export function withoutMarks(program: Program): Program {
-  const files = Object.entries(program.files).map(([path, text]) => [path, withoutMark(text)]);
-  return { ...program, source: withoutMark(program.source), files: Object.fromEntries(files) };
+  const files = Object.entries(program.files).map(([path, text]) => [path, stripBom(text)]);
+  return { ...program, source: stripBom(program.source), files: Object.fromEntries(files) };
 }

@@ -1,6 +1,6 @@
 import { delimiter } from "node:path";
-import { unixText } from "../../lib/text/saved_text.ts";
-import { isFolder } from "../../lib/files/look_up.ts";
+import { toUnixText } from "../../lib/text/normalize.ts";
+import { isFolder } from "../../lib/files/stat.ts";
 import { locate } from "../interpreter/locate.ts";
 import type { Interpreter, Runner } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
@@ -35,7 +35,7 @@ export const ruby: Runner = {
 
   inspect: async (program, options) => (await import("./inspect.ts")).inspect(program, options),
 
-  localImports: ({ path, source }) => Promise.resolve(localRequires(path, unixText(source))),
+  localImports: ({ path, source }) => Promise.resolve(localRequires(path, toUnixText(source))),
 
   start(program, { interpreter }) {
     const sources = sourcesOf(program);

@@ -4,17 +4,20 @@ import { openingComment } from "../../lib/cli/opening_comment.ts";
 import { progressLine } from "../../lib/cli/terminal/progress.ts";
 import { diffOf } from "../../lib/cli/views/diff.ts";
 import { entryText } from "../../lib/cli/views/entry.ts";
-import { plain } from "../../lib/text/plain_text.ts";
+import { escapeControls } from "../../lib/text/plain_text.ts";
 
 Deno.test("plain text has nothing for a terminal to obey", () => {
-  assert.equal(plain("a\x1b[2J\x9b\r\u202e\u200b"), "a\\u001b[2J\\u009b\\u000d\\u202e\\u200b");
-  assert.equal(plain("é\t日本語 🙂\r\n"), "é\t日本語 🙂\n");
+  assert.equal(
+    escapeControls("a\x1b[2J\x9b\r\u202e\u200b"),
+    "a\\u001b[2J\\u009b\\u000d\\u202e\\u200b",
+  );
+  assert.equal(escapeControls("é\t日本語 🙂\r\n"), "é\t日本語 🙂\n");
 });
 
 Deno.test("JSON means the same once it is made plain", async () => {
   await fc.assert(
     fc.property(fc.string({ unit: "binary" }), (text) => {
-      assert.equal(JSON.parse(plain(JSON.stringify(text))), text);
+      assert.equal(JSON.parse(escapeControls(JSON.stringify(text))), text);
     }),
     { seed: 1 },
   );

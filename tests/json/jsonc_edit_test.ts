@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { canonical } from "../../lib/json/digest.ts";
+import { canonicalJson } from "../../lib/json/digest.ts";
 import { setInJsonc } from "../../lib/json/jsonc/edit.ts";
 import { parseJsonc } from "../../lib/json/jsonc/parse.ts";
 
@@ -37,7 +37,7 @@ Deno.test("any value replaces any other, and every comment stays", async () => {
         (mark) => mark + gaps[n++ % gaps.length],
       );
       const edited = setInJsonc(text, ["old"], next);
-      assert.equal(canonical(parseJsonc(edited, "f")), canonical({ old: next }));
+      assert.equal(canonicalJson(parseJsonc(edited, "f")), canonicalJson({ old: next }));
       assert.equal(edited.split("#").length, text.split("#").length);
     }),
     { seed: 1, numRuns: 500 },

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { scratch } from "../support/scratch.ts";
-import { draftsIn } from "../stress/leftovers.ts";
+import { draftsIn } from "../long/stress/leftovers.ts";
 import { reader, writeCatalog } from "./tools.ts";
 
 const CHANGES = {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { isPublic } from "../../lib/network/addresses.ts";
 import { HostAllowlist } from "../../lib/network/host_allowlist.ts";
-import { usersProxy } from "../../lib/network/users_proxy.ts";
+import { findParentProxy } from "../../lib/network/parent_proxy.ts";
 import { netCovers, parseNetScope } from "../../lib/network/scopes.ts";
 
 // Nothing here opens a connection: the allowlist only decides, and its resolver is a table.
@@ -92,7 +92,9 @@ Deno.test("a wildcard reaches public addresses, and a named host any", async () 
       80,
     ]];
     const admitted = [];
-    for (const [address, port] of tries) admitted.push(await allowlist.admits(address, port));
+    for (const [address, port] of tries) {
+      admitted.push(await allowlist.allowsAddress(address, port));
+    }
     assert.deepEqual(admitted, [true, true, false, false, false]);
     assert.deepEqual(refused, [
       "b.example.com:443",
@@ -117,7 +119,7 @@ Deno.test("the user's proxy is chosen as their settings say", () => {
     NO_PROXY: ".a.com, b.com:8, 10.0.0.0/8",
   };
   const choose = (host, port = 443, secure = true) =>
-    usersProxy({ host, port, secure }, (name) => env[name])?.host;
+    findParentProxy({ host, port, secure }, (name) => env[name])?.host;
   assert.deepEqual([choose("xa.com"), choose("b.com"), choose("c.com", 80, false)], [
     "secure:1",
     "secure:1",

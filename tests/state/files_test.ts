@@ -5,7 +5,7 @@ import { writeAtomic } from "../../lib/files/atomic_write.ts";
 import { makePrivateFolder } from "../../lib/state/folder.ts";
 import { withLock } from "../../lib/files/lock.ts";
 import { isWithin, realPathOf } from "../../lib/files/real_path.ts";
-import { stampOf } from "../../lib/files/stamp.ts";
+import { fingerprintOf } from "../../lib/files/fingerprint.ts";
 import { watchFiles } from "../../lib/files/watch.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
@@ -49,13 +49,13 @@ Deno.test("a lock takes callers in order, also after one fails", async () => {
 Deno.test("a stamp differs after each write, however quick, and then settles", async () => {
   using space = scratch();
   const path = join(space.project, "a");
-  assert.equal(stampOf(path), stampOf(path));
+  assert.equal(fingerprintOf(path), fingerprintOf(path));
   for (let n = 0; n < 200; n++) {
-    const before = stampOf(path);
+    const before = fingerprintOf(path);
     space.write("a", String(n % 10));
-    assert.notEqual(stampOf(path), before);
+    assert.notEqual(fingerprintOf(path), before);
   }
-  await until(() => stampOf(path) === stampOf(path));
+  await until(() => fingerprintOf(path) === fingerprintOf(path));
 });
 
 Deno.test("a watch outlives missing folders, replacement and removal", async () => {
@@ -63,7 +63,7 @@ Deno.test("a watch outlives missing folders, replacement and removal", async () 
   const path = join(space.project, "a/b/c");
   let seen;
   const stop = watchFiles([path], () => {
-    seen = stampOf(path) === "absent" ? "gone" : Deno.readTextFileSync(path);
+    seen = fingerprintOf(path) === "absent" ? "gone" : Deno.readTextFileSync(path);
   });
   try {
     for (const text of ["1", "2", "gone", "3", "4"]) {

@@ -4,7 +4,7 @@ import { Exchange } from "../../lib/workers/exchange.ts";
 import { Mask } from "../../lib/secrets/mask.ts";
 import { Output } from "../../lib/workers/output.ts";
 import { clip } from "../../lib/text/clip.ts";
-import { Lines } from "../../lib/text/lines.ts";
+import { LineSplitter } from "../../lib/text/line_splitter.ts";
 import { JSON_WIRE } from "../../runners/wire.ts";
 
 const encode = (text) => new TextEncoder().encode(text);
@@ -20,7 +20,7 @@ function* chunks(bytes, sizes) {
 Deno.test("lines and output do not depend on how bytes are cut into chunks", async () => {
   await fc.assert(
     fc.property(text, sizes, (text, sizes) => {
-      const lines = new Lines(10_000);
+      const lines = new LineSplitter(10_000);
       const found = [...chunks(encode(`${text}\n`), sizes)].flatMap((chunk) => lines.push(chunk));
       assert.deepEqual(found, text.split("\n"));
       const output = new Output("END-OF-CALL", 10_000);
@@ -32,12 +32,15 @@ Deno.test("lines and output do not depend on how bytes are cut into chunks", asy
 });
 
 Deno.test("a line past the limit is refused, and any bytes within it are taken", async () => {
-  const lines = new Lines(10);
+  const lines = new LineSplitter(10);
   assert.deepEqual(lines.push(encode("123456")), []);
   assert.equal(lines.push(encode("78901\n")), undefined);
   await fc.assert(
     fc.property(fc.uint8Array({ maxLength: 200 }), (bytes) => {
-      assert.equal(new Lines(200).push(bytes).length, bytes.filter((byte) => byte === 10).length);
+      assert.equal(
+        new LineSplitter(200).push(bytes).length,
+        bytes.filter((byte) => byte === 10).length,
+      );
     }),
     { seed: 2, numRuns: 500 },
   );

@@ -2,8 +2,8 @@ import { describeFault, type Outcome } from "../../workers/outcome.ts";
 import { messageOf, UsageFailure } from "../../errors/failure.ts";
 import { type Json, parseExact } from "../../json/exact.ts";
 import { LIMITS } from "../../product/limits.ts";
-import { plain } from "../../text/plain_text.ts";
-import { withoutMark } from "../../text/saved_text.ts";
+import { escapeControls } from "../../text/plain_text.ts";
+import { stripBom } from "../../text/normalize.ts";
 import type { Invocation } from "../command_table.ts";
 import { readInput } from "../input.ts";
 import { withRemedies } from "../remedies.ts";
@@ -16,11 +16,11 @@ export async function run({ operands: [name, text = "{}"], flags }: Invocation):
   const args = argumentsIn(text === "-" ? await readInput(text, MOST_TEXT_BYTES) : text);
   return await withKiln(flags, async (kiln) => {
     const outcome = worded(await attended((context) => kiln.call(name, args, context)));
-    if (flags.json) console.log(plain(jsonOf(outcome, outcome.logs)));
-    else if ("fault" in outcome) console.error(plain(describeFault(outcome)));
+    if (flags.json) console.log(escapeControls(jsonOf(outcome, outcome.logs)));
+    else if ("fault" in outcome) console.error(escapeControls(describeFault(outcome)));
     else {
-      if (outcome.logs) console.error(plain(outcome.logs).trimEnd());
-      console.log(plain(jsonOf(outcome)));
+      if (outcome.logs) console.error(escapeControls(outcome.logs).trimEnd());
+      console.log(escapeControls(jsonOf(outcome)));
     }
     return "fault" in outcome ? 1 : 0;
   });
@@ -36,7 +36,7 @@ function worded(outcome: Outcome): Outcome {
 
 function argumentsIn(text: string): Json {
   try {
-    return parseExact(withoutMark(text));
+    return parseExact(stripBom(text));
   } catch (error) {
     throw new UsageFailure(
       `The arguments are not JSON: ${messageOf(error)}. Pass one object, such as '{"n": 7}'.`,

@@ -1,4 +1,4 @@
-import { count, indent, plain } from "../../text/plain_text.ts";
+import { count, escapeControls, indent } from "../../text/plain_text.ts";
 import { checkup, type Finding } from "../checkup.ts";
 import type { Invocation } from "../command_table.ts";
 import { print } from "../print.ts";
@@ -19,6 +19,6 @@ export function run({ flags }: Invocation): Promise<number> {
 }
 
 function findingText({ status, subject, detail, remedy }: Finding): string {
-  const text = indent(plain(remedy ? `${detail}\n${remedy}` : detail), " ".repeat(21));
+  const text = indent(escapeControls(remedy ? `${detail}\n${remedy}` : detail), " ".repeat(21));
   return paint(STYLES[status], status.padEnd(9)) + subject.padEnd(12) + text.trimStart();
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Project } from "../../catalog/project.ts";
 import type { ImportReport } from "../../kiln/kiln.ts";
-import { count, oneLine, plain } from "../../text/plain_text.ts";
+import { count, escapeControls, oneLine } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { commandFor } from "../../kiln/pasted_command.ts";
 import { print } from "../print.ts";
@@ -23,7 +23,7 @@ function reportText({ imported, skipped }: ImportReport, project: Project): stri
     `${count(imported.length, "tool")} imported, ${skipped.length} skipped.`,
   ].map(oneLine);
   if (imported.length === 0) return lines.join("\n");
-  return plain([
+  return escapeControls([
     ...lines,
     "",
     "Imported tools are pending, and declare no permissions. Give each one that needs files, the",

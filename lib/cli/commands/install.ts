@@ -4,7 +4,7 @@ import { type Client, CLIENTS } from "../install/known.ts";
 import { register, type Registration } from "../install/register.ts";
 import { sharedTarget, userTarget } from "../install/target.ts";
 import { UsageFailure } from "../../errors/failure.ts";
-import { indent, plain } from "../../text/plain_text.ts";
+import { escapeControls, indent } from "../../text/plain_text.ts";
 import { COMMANDS, type Invocation } from "../command_table.ts";
 import { type Flags, INTERPRETER_FLAGS } from "../flags.ts";
 import { notOneOf } from "../misuse.ts";
@@ -31,7 +31,8 @@ export async function run({ operands: [name], flags }: Invocation): Promise<void
   print(
     flags,
     { client: name, file, changed, dryRun, server },
-    () => plain([outcomeText(client, done, dryRun), ...adviceFor(client, flags)].join("\n")),
+    () =>
+      escapeControls([outcomeText(client, done, dryRun), ...adviceFor(client, flags)].join("\n")),
   );
 }
 

@@ -1,5 +1,5 @@
 import type { Tool } from "../../kiln/kiln.ts";
-import { plain } from "../../text/plain_text.ts";
+import { escapeControls } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { print } from "../print.ts";
 import { withKiln } from "../session.ts";
@@ -13,9 +13,11 @@ export function run({ operands: [query], flags }: Invocation): Promise<void> {
     const tools = query ? await kiln.search(query) : kiln.tools();
     print(flags, { tools: tools.map(summaryOf) }, () => {
       if (tools.length > 0) return table(HEADINGS, tools.map(rowOf));
-      if (query) return plain(`No tool matches "${query}".`);
+      if (query) return escapeControls(`No tool matches "${query}".`);
       if (flags["no-persist"]) return "No tools: --no-persist reads no catalog.";
-      return plain(`No tools in ${catalog}. Ask your agent for one, or see toolkiln add --help.`);
+      return escapeControls(
+        `No tools in ${catalog}. Ask your agent for one, or see toolkiln add --help.`,
+      );
     });
   });
 }

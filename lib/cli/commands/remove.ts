@@ -1,4 +1,4 @@
-import { plain } from "../../text/plain_text.ts";
+import { escapeControls } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { commandFor } from "../../kiln/pasted_command.ts";
 import { print } from "../print.ts";
@@ -8,6 +8,6 @@ export function run({ operands: [name], flags }: Invocation): Promise<void> {
   return withKiln(flags, async (kiln, project) => {
     await kiln.remove(name);
     const text = `Removed ${name}. To undo this, run: ${commandFor(project, ["restore"], name)}`;
-    print(flags, { name, status: "removed" }, () => plain(text));
+    print(flags, { name, status: "removed" }, () => escapeControls(text));
   });
 }

@@ -1,4 +1,4 @@
-import { oneLine, plain } from "../../text/plain_text.ts";
+import { escapeControls, oneLine } from "../../text/plain_text.ts";
 import type { Invocation } from "../command_table.ts";
 import { wholeNumber } from "../misuse.ts";
 import { print } from "../print.ts";
@@ -17,7 +17,7 @@ export function run({ operands: [name], flags }: Invocation): Promise<void> {
       [
         `${paint("bold", oneLine(name))}: revision ${revision}` +
         (state ? `, ${paint(STATE_STYLES[state], state)}` : ""),
-        ...problem ? [plain(problem)] : [],
+        ...problem ? [escapeControls(problem)] : [],
         "",
         entryText(entry),
       ].join("\n"));

@@ -1,5 +1,5 @@
 import { Failure, messageOf, UsageFailure } from "../../errors/failure.ts";
-import { canonical } from "../../json/digest.ts";
+import { canonicalJson } from "../../json/digest.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/exact.ts";
 import { writeAtomic } from "../../files/atomic_write.ts";
 import { formatOf } from "./formats.ts";
@@ -47,13 +47,13 @@ export async function register(
   const oldEnv = objectOf(old.env, `"env" in ${file}`);
   const merged = { ...old, ...server, ...hasEnv && { env: { ...oldEnv, ...env } } };
   const path: [string, string] = [client.key, SERVER_NAME];
-  const changed = canonical(merged) !== canonical(old);
+  const changed = canonicalJson(merged) !== canonicalJson(old);
   if (changed && !choices.dryRun) {
     // A running client saves this file too.
-    const lastCheck = (): void => {
+    const beforeReplace = (): void => {
       if (read(file) !== text) throw new Failure(`${file} changed meanwhile. Run this again.`);
     };
-    await writeAtomic(file, format.set(text, path, merged), { mode, lastCheck });
+    await writeAtomic(file, format.set(text, path, merged), { mode, beforeReplace });
   }
   return { file, changed, server, excerpt: format.set("", path, server) };
 }

@@ -2,7 +2,7 @@ import { delimiter, isAbsolute, join, resolve } from "node:path";
 import type { Project } from "../../catalog/project.ts";
 import { UsageFailure } from "../../errors/failure.ts";
 import { ownCommand } from "../../product/installation.ts";
-import { infoAt } from "../../files/look_up.ts";
+import { tryStat } from "../../files/stat.ts";
 import { isWithin, realPathOf } from "../../files/real_path.ts";
 import type { Client } from "./known.ts";
 
@@ -61,10 +61,10 @@ export function settingsFolder(os: string, home: string, env: Env): string {
  * that belong to one project or one shell, or that npx or Deno added.
  */
 function lastingPath({ root }: Project): string {
-  const repository = root && infoAt(join(root, ".git")) ? root : undefined;
+  const repository = root && tryStat(join(root, ".git")) ? root : undefined;
   const passing = [repository, readEnv("VIRTUAL_ENV")].flatMap((top) => top ? realPathOf(top) : []);
   const folders = (readEnv("PATH") ?? "").split(delimiter).filter((folder) =>
-    isAbsolute(folder) && infoAt(folder) && !/node_modules|node_compat_bin/.test(folder) &&
+    isAbsolute(folder) && tryStat(folder) && !/node_modules|node_compat_bin/.test(folder) &&
     !passing.some((top) => isWithin(top, realPathOf(folder)))
   );
   return [...new Set(folders)].join(delimiter);

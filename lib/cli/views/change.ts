@@ -1,6 +1,6 @@
 import { stringifyExact } from "../../json/exact.ts";
 import type { Change, ExampleReport } from "../../kiln/kiln.ts";
-import { indent, oneLine, plain, shorten } from "../../text/plain_text.ts";
+import { escapeControls, indent, oneLine, shorten } from "../../text/plain_text.ts";
 import { withRemedies } from "../remedies.ts";
 import { paint } from "../terminal/style.ts";
 import { STATE_STYLES } from "./entry.ts";
@@ -14,9 +14,9 @@ export function changeText(change: Change): string {
     `${VERBS[status]} ${oneLine(name)}: revision ${revision}, ${
       paint(STATE_STYLES[state], state)
     }.`,
-    ...input_schema ? [`Inferred schema: ${plain(stringifyExact(input_schema))}`] : [],
+    ...input_schema ? [`Inferred schema: ${escapeControls(stringifyExact(input_schema))}`] : [],
     ...examples.map((example) => exampleText(name, example)),
-    ...approval ? [plain(approval)] : [],
+    ...approval ? [escapeControls(approval)] : [],
   ].join("\n");
 }
 
@@ -34,5 +34,5 @@ export function exampleText(name: string, report: ExampleReport): string {
 }
 
 export function failureText(what: string, why: string): string {
-  return `${paint("red", "FAIL")}  ${oneLine(what)}\n${indent(plain(why), "      ")}`;
+  return `${paint("red", "FAIL")}  ${oneLine(what)}\n${indent(escapeControls(why), "      ")}`;
 }

@@ -1,7 +1,7 @@
 import { type Entry, type Permissions, SCOPE_KINDS } from "../../catalog/entry.ts";
 import { stringifyExact } from "../../json/exact.ts";
 import type { State } from "../../kiln/kiln.ts";
-import { indent, oneLine, plain } from "../../text/plain_text.ts";
+import { escapeControls, indent, oneLine } from "../../text/plain_text.ts";
 import type { Style } from "../terminal/style.ts";
 
 export const STATE_STYLES: Record<State, Style> = {
@@ -32,14 +32,14 @@ export function permissionsText(permissions: Permissions = {}): string {
 
 function field(key: string, value: unknown): string {
   if (typeof value === "string") {
-    return value.includes("\n") ? block(key, value) : `${key}: ${plain(value)}`;
+    return value.includes("\n") ? block(key, value) : `${key}: ${escapeControls(value)}`;
   }
   const compact = stringifyExact(value);
-  return plain(
+  return escapeControls(
     `${key}: ${compact.length <= MOST_ON_ONE_LINE ? compact : stringifyExact(value, 2)}`,
   );
 }
 
 function block(heading: string, text: string): string {
-  return `${heading}:\n${indent(plain(text).replace(/\n$/, ""), "  │ ")}`;
+  return `${heading}:\n${indent(escapeControls(text).replace(/\n$/, ""), "  │ ")}`;
 }

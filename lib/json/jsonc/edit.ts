@@ -1,5 +1,5 @@
 import { UsageFailure } from "../../errors/failure.ts";
-import { canonical } from "../digest.ts";
+import { canonicalJson } from "../digest.ts";
 import { isJsonObject, type Json, type JsonObject } from "../exact.ts";
 import {
   commentsOf,
@@ -144,5 +144,5 @@ function arraySteps(items: Item[], values: Json[], layout: Layout): Step[] {
 }
 
 function holds(item: Item, value: Json): boolean {
-  return canonical(parseJsonc(item.value, "JSON")) === canonical(value);
+  return canonicalJson(parseJsonc(item.value, "JSON")) === canonicalJson(value);
 }

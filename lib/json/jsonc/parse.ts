@@ -1,7 +1,7 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { UsageFailure } from "../../errors/failure.ts";
 import { exactNumber, type Json, type JsonObject, parseExact } from "../exact.ts";
-import { withoutMark } from "../../text/saved_text.ts";
+import { stripBom } from "../../text/normalize.ts";
 
 const FAULTS: Record<string, string> = {
   InvalidSymbol: "this is not JSON; names and text need double quotes",
@@ -32,7 +32,7 @@ export function parseJsonc(text: string, file: string): Json | undefined {
     // The native parser is many times faster, but reads strict JSON only.
   }
   try {
-    return parseLoosely(withoutMark(text), file);
+    return parseLoosely(stripBom(text), file);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     throw new UsageFailure(`${file} is nested too deeply to read. Flatten it.`);

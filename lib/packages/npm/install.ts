@@ -1,5 +1,5 @@
 import { Failure } from "../../errors/failure.ts";
-import { entryUrl } from "../../product/installation.ts";
+import { subprogramUrl } from "../../product/installation.ts";
 import type { Job, Pins } from "../request.ts";
 
 export type Order = Pick<Job, "specs" | "pinned" | "env" | "target" | "cache">;
@@ -14,7 +14,7 @@ export async function installFromNpm(job: Job): Promise<Pins> {
   signal?.throwIfAborted();
   const { promise, resolve, reject } = Promise.withResolvers<Pins>();
   const stop = (): void => reject(signal!.reason);
-  const worker = new Worker(entryUrl("npm-installer"), { type: "module" });
+  const worker = new Worker(subprogramUrl("npm-installer"), { type: "module" });
   worker.onmessage = ({ data }: MessageEvent<Report>) => {
     if ("progress" in data) job.onProgress?.(data.progress);
     else if ("pinned" in data) resolve(data.pinned);

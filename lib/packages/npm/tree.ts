@@ -1,7 +1,7 @@
 import Arborist from "@npmcli/arborist";
 import { join } from "node:path";
 import { Failure } from "../../errors/failure.ts";
-import { isFolder } from "../../files/look_up.ts";
+import { isFolder } from "../../files/stat.ts";
 import type { Pins } from "../request.ts";
 import { splitSpec } from "../specs.ts";
 import type { NpmError } from "./explain.ts";

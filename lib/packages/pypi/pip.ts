@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Failure } from "../../errors/failure.ts";
 import { digestOf } from "../../json/digest.ts";
-import { isFolder } from "../../files/look_up.ts";
+import { isFolder } from "../../files/stat.ts";
 import { publish } from "../publish.ts";
 import type { Job } from "../request.ts";
 import { type Finished, run } from "./command.ts";

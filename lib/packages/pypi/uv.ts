@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { findProgram } from "../../sandbox/programs.ts";
-import { infoAt } from "../../files/look_up.ts";
+import { tryStat } from "../../files/stat.ts";
 import type { Job } from "../request.ts";
 import { type Finished, run } from "./command.ts";
 import { type Settings, words } from "./settings.ts";
@@ -63,5 +63,5 @@ function borrowedFromPip(
 }
 
 function isReachable(link: string): boolean {
-  return link.includes("://") || infoAt(link) !== undefined;
+  return link.includes("://") || tryStat(link) !== undefined;
 }

@@ -1,6 +1,6 @@
-import { bytesOf, hostOf } from "../../network/addresses.ts";
-import { type Conversation, LoopbackServer } from "../../network/loopback_server.ts";
-import { answerNames } from "../../network/dns.ts";
+import { addressBytes, canonicalAddress } from "../../network/addresses.ts";
+import { type ConnectionHandler, LoopbackServer } from "../../network/loopback_server.ts";
+import { serveDns } from "../../network/dns.ts";
 import { HostAllowlist } from "../../network/host_allowlist.ts";
 import { serveProxy } from "../../network/proxy.ts";
 import { VIRTUAL_PROXY_PORT } from "../network_environment.ts";
@@ -47,8 +47,8 @@ export class Connector {
 
   constructor(scopes: string[], refused: (value: string) => void) {
     const allowlist = this.#allowlist = new HostAllowlist(scopes, refused);
-    const conversations: [number, Conversation][] = [
-      [DNS_PORT, (client) => answerNames(client, allowlist)],
+    const conversations: [number, ConnectionHandler][] = [
+      [DNS_PORT, (client) => serveDns(client, allowlist)],
       [VIRTUAL_PROXY_PORT, (client) => serveProxy(client, allowlist)],
     ];
     this.#services = new Map(
@@ -67,7 +67,9 @@ export class Connector {
     const info = readProc(`${request.thread}/fdinfo/${target}`);
     const flags = parseInt(/^flags:\s*(\d+)/m.exec(info)?.[1] ?? "0", 8);
     const service = wanted.host === LOOPBACK ? this.#services.get(wanted.port) : undefined;
-    if (!service && !await this.#allowlist.admits(wanted.host, wanted.port)) return -ERROR.EACCES;
+    if (!service && !await this.#allowlist.allowsAddress(wanted.host, wanted.port)) {
+      return -ERROR.EACCES;
+    }
     if (this.#closed || this.#pending.size >= MOST_PENDING) return -ERROR.EAGAIN;
 
     const socket = dial(service ? { host: LOOPBACK, port: service.open() } : wanted);
@@ -127,14 +129,16 @@ function endpointOf(request: Request): Endpoint {
   const address = request.bytes(1, length);
   const family = address[0] | address[1] << 8;
   const port = address[2] << 8 | address[3];
-  if (family === AF_INET) return { host: hostOf(address.subarray(4, 8)), port };
-  if (family === AF_INET6 && length >= 24) return { host: hostOf(address.subarray(8, 24)), port };
+  if (family === AF_INET) return { host: canonicalAddress(address.subarray(4, 8)), port };
+  if (family === AF_INET6 && length >= 24) {
+    return { host: canonicalAddress(address.subarray(8, 24)), port };
+  }
   throw new Errno(ERROR.EACCES);
 }
 
 /** A socket that has begun to connect. */
 function dial({ host, port }: Endpoint): number {
-  const bytes = bytesOf(host);
+  const bytes = addressBytes(host);
   const family = bytes.length === 4 ? AF_INET : AF_INET6;
   const address = new Uint8Array(28);
   address.set([family, 0, port >> 8, port & 0xff]);

@@ -1,4 +1,4 @@
-import { existingPath } from "../../files/look_up.ts";
+import { tryRealPath } from "../../files/stat.ts";
 import { filesToRun } from "../program_files.ts";
 import type { Launch } from "../sandbox.ts";
 import { closedPaths } from "../scratch.ts";
@@ -58,7 +58,7 @@ export function around(folders: string[], closed: string[]): string[] {
   return folders.flatMap((folder) => {
     if (closed.includes(folder)) return [];
     // /lib and /bin are usually links into /usr.
-    const real = /^\/(s?bin|lib(64)?)$/.test(folder) && existingPath(folder) || folder;
+    const real = /^\/(s?bin|lib(64)?)$/.test(folder) && tryRealPath(folder) || folder;
     if (!closed.some((path) => path.startsWith(`${real}/`))) return [folder];
     const entries = [...Deno.readDirSync(real)].filter(({ isSymlink }) => !isSymlink);
     return around(entries.map(({ name }) => `${real}/${name}`), closed);

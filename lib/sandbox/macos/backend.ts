@@ -1,5 +1,5 @@
 import { messageOf } from "../../errors/failure.ts";
-import { existingPath } from "../../files/look_up.ts";
+import { tryRealPath } from "../../files/stat.ts";
 import type { Backend, Started } from "../backend.ts";
 import { HostAllowlist } from "../../network/host_allowlist.ts";
 import { LoopbackServer } from "../../network/loopback_server.ts";
@@ -87,5 +87,5 @@ async function prove(): Promise<SandboxStatus> {
 
 /** Seatbelt matches the path that a file really has. */
 function resolved(paths: string[]): string[] {
-  return paths.flatMap((path) => existingPath(path) ?? []);
+  return paths.flatMap((path) => tryRealPath(path) ?? []);
 }

@@ -1,4 +1,4 @@
-import { Lines } from "../../../lib/text/lines.ts";
+import { LineSplitter } from "../../../lib/text/line_splitter.ts";
 import { openDescriptors } from "./descriptors.ts";
 
 const OUTPUT = 1;
@@ -9,7 +9,7 @@ export class Channel {
   readonly #descriptors = openDescriptors();
   readonly #encoder = new TextEncoder();
   readonly #buffer = new Uint8Array(1 << 16);
-  readonly #lines = new Lines(Infinity);
+  readonly #lines = new LineSplitter(Infinity);
   readonly #heard: string[] = [];
   #reading?: Promise<void>;
 

@@ -1,4 +1,4 @@
-import { entryUrl } from "../../../lib/product/installation.ts";
+import { subprogramUrl } from "../../../lib/product/installation.ts";
 import { type Greeting, type Report, unpacked } from "../messages.ts";
 
 /** The Worker in which tool code runs, and what it has reported. */
@@ -8,7 +8,7 @@ export class ToolThread {
   #wake?: () => void;
 
   constructor(greeting: Greeting) {
-    this.#worker = new Worker(entryUrl("javascript-worker"), {
+    this.#worker = new Worker(subprogramUrl("javascript-worker"), {
       type: "module",
       deno: {
         permissions: greeting.closeRoutes ? greeting.permissions : withProxy(greeting.permissions),

@@ -2,7 +2,7 @@ import type { Function as FunctionNode, Node } from "@babel/types";
 import { isBuiltin } from "node:module";
 import { Failure, messageOf } from "../../../lib/errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
-import { withoutMark } from "../../../lib/text/saved_text.ts";
+import { stripBom } from "../../../lib/text/normalize.ts";
 import type { Inspection } from "../../runner.ts";
 import { isRelative, localCandidates, missingFile, unimportable } from "../specifiers.ts";
 import { findEntry, isFunction, lineCalling } from "./entry.ts";
@@ -64,7 +64,7 @@ function refuseSpreadArguments({ node }: Found, name: string, schema: JsonObject
 
 function checkJson({ path, source }: SourceFile): void {
   try {
-    JSON.parse(withoutMark(source));
+    JSON.parse(stripBom(source));
   } catch (error) {
     throw new Failure(`${path} is not valid JSON: ${messageOf(error)}`);
   }

@@ -1,7 +1,7 @@
 import { parse as babel, type ParserPlugin } from "@babel/parser";
 import type { File, Node } from "@babel/types";
 import { Failure } from "../../../lib/errors/failure.ts";
-import { withoutMark } from "../../../lib/text/saved_text.ts";
+import { stripBom } from "../../../lib/text/normalize.ts";
 import { syntaxFailure } from "../../diagnostics/syntax_failure.ts";
 
 export interface SourceFile {
@@ -35,7 +35,7 @@ function attempt(
 
 /** The syntax tree of an ES module or of CommonJS. */
 export function parse({ path, source: raw, typed }: SourceFile): File {
-  const source = withoutMark(raw);
+  const source = stripBom(raw);
   const asModule = attempt(source, typed, "module");
   if (!(asModule instanceof Error)) return asModule;
   const asScript = attempt(source, typed, "commonjs");

@@ -1,7 +1,7 @@
-import { bare, inRange } from "./addresses.ts";
+import { inRange, stripBrackets } from "./addresses.ts";
 
 /** The proxy that the user's own settings choose for a host, if any. */
-export function usersProxy(
+export function findParentProxy(
   { host, port, secure }: { host: string; port: number; secure: boolean },
   variable: (name: string) => string | undefined = Deno.env.get,
 ): URL | undefined {
@@ -27,7 +27,7 @@ export function credentialsFor({ username, password }: URL): [string, string][] 
 }
 
 function exempts(entry: string, host: string, port: number): boolean {
-  if (entry === "*" || entry === bare(host) || inRange(host, entry)) return true;
+  if (entry === "*" || entry === stripBrackets(host) || inRange(host, entry)) return true;
   const domain = entry.replace(/^\*?\./, "");
   return [host, `${host}:${port}`].some((name) => name === domain || name.endsWith(`.${domain}`));
 }

@@ -1,5 +1,5 @@
-import { delay } from "../../lib/concurrency/delay.ts";
-import { descendants } from "../support/processes.ts";
+import { delay } from "../../../lib/concurrency/delay.ts";
+import { descendants } from "../../support/processes.ts";
 import { commandOf } from "./leftovers.ts";
 
 /** Kills one server, command or worker, and says which kind. Nothing if there was none to kill. */

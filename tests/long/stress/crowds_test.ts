@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { catalogOf, ECHO, tool } from "../support/entries.ts";
-import { descendants } from "../support/processes.ts";
-import { scratch } from "../support/scratch.ts";
-import { connect } from "../support/server.ts";
-import { until } from "../support/until.ts";
+import { catalogOf, ECHO, tool } from "../../support/entries.ts";
+import { descendants } from "../../support/processes.ts";
+import { scratch } from "../../support/scratch.ts";
+import { connect } from "../../support/server.ts";
+import { until } from "../../support/until.ts";
 import { eachLanguage } from "./languages.ts";
 
 const ignore = Deno.build.os !== "linux";

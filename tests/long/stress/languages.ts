@@ -1,5 +1,5 @@
-import { LANGUAGES } from "../../runners/mod.ts";
-import { lacksLanguage } from "../support/runtimes.ts";
+import { LANGUAGES } from "../../../runners/mod.ts";
+import { lacksLanguage } from "../../support/runtimes.ts";
 
 /** A step for each language. `sources` has one for JavaScript, which TypeScript shares. */
 export async function eachLanguage(t, sources, check) {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { open } from "../support/kiln.ts";
-import { scratch } from "../support/scratch.ts";
-import { until } from "../support/until.ts";
+import { open } from "../../support/kiln.ts";
+import { scratch } from "../../support/scratch.ts";
+import { until } from "../../support/until.ts";
 import { dice } from "./dice.ts";
 import { CommandLine, Server } from "./fronts.ts";
 import { fillOne, killOne } from "./havoc.ts";

@@ -1,4 +1,4 @@
-import { lacksLanguage } from "../support/runtimes.ts";
+import { lacksLanguage } from "../../support/runtimes.ts";
 
 /** Files that a version may ask to read. Each holds its own name. */
 export const SCOPES = ["data/a", "data/b", "data/c"];

@@ -10,7 +10,7 @@ let unsettled = 0;
  * A value that differs whenever the file's content may have. Take it before reading. A file changed
  * within the current tick could change again unseen, so it gets a new stamp each time it is asked.
  */
-export function stampOf(path: string): string {
+export function fingerprintOf(path: string): string {
   const now = Date.now();
   let info: Deno.FileInfo;
   try {

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { skipsUnless } from "../support/runtimes.ts";
+import { skipsUnless } from "../../support/runtimes.ts";
 
 const BYTES = 24 * 1024 * 1024;
 const PAGE = 4096;

@@ -1,4 +1,4 @@
-import { tool } from "../support/entries.ts";
+import { tool } from "../../support/entries.ts";
 
 const text = (text) => ({ type: "text", text });
 const image = { type: "image", data: btoa("\x89PNG\r\n\x1a\n"), mimeType: "image/png" };

@@ -1,5 +1,5 @@
 /** A command as it can be pasted into a shell, each word staying one word and plain text. */
-export function shellWords(words: readonly string[]): string {
+export function shellJoin(words: readonly string[]): string {
   return words.map(quote).join(" ");
 }
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { AWKWARD } from "../e2e/awkward_schemas.ts";
-import { catalogOf } from "../support/entries.ts";
-import { scratch } from "../support/scratch.ts";
-import { listen, product } from "../support/server.ts";
+import { AWKWARD } from "../../e2e/awkward_schemas.ts";
+import { catalogOf } from "../../support/entries.ts";
+import { scratch } from "../../support/scratch.ts";
+import { listen, product } from "../../support/server.ts";
 import { lacksSuites, runSuite } from "./suites.ts";
 
 const ignore = lacksSuites();

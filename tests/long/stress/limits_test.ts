@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { catalogOf, ECHO, tool } from "../support/entries.ts";
-import { scratch } from "../support/scratch.ts";
-import { connect } from "../support/server.ts";
+import { catalogOf, ECHO, tool } from "../../support/entries.ts";
+import { scratch } from "../../support/scratch.ts";
+import { connect } from "../../support/server.ts";
 import { eachLanguage } from "./languages.ts";
 
 const MIB = 1024 * 1024;

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { delay } from "../../lib/concurrency/delay.ts";
+import { delay } from "../../../lib/concurrency/delay.ts";
 
 /** Random choices that follow from a seed. Each actor has its own, so that timing changes none. */
 export function dice(...seed) {

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { lacks } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
-import { SQUARE } from "./commands.ts";
-import { DISTURBING } from "./disturbing.ts";
+import { SQUARE } from "../cli/commands.ts";
+import { DISTURBING } from "../cli/disturbing.ts";
 
 const CHECKOUT = new URL("../../", import.meta.url);
 const ignore = Deno.build.os === "windows" || lacks("git") ||

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { tool } from "../support/entries.ts";
-import { scratch } from "../support/scratch.ts";
-import { connect } from "../support/server.ts";
-import { until } from "../support/until.ts";
+import { tool } from "../../support/entries.ts";
+import { scratch } from "../../support/scratch.ts";
+import { connect } from "../../support/server.ts";
+import { until } from "../../support/until.ts";
 import { eachLanguage } from "./languages.ts";
 import { processesIn, scratchIn } from "./leftovers.ts";
 

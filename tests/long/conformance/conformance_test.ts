@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { catalogOf } from "../support/entries.ts";
-import { nginx } from "../support/nginx.ts";
-import { lacks } from "../support/runtimes.ts";
-import { scratch } from "../support/scratch.ts";
-import { connect, listen } from "../support/server.ts";
+import { catalogOf } from "../../support/entries.ts";
+import { nginx } from "../../support/nginx.ts";
+import { lacks } from "../../support/runtimes.ts";
+import { scratch } from "../../support/scratch.ts";
+import { connect, listen } from "../../support/server.ts";
 import { FIXTURES } from "./fixtures.ts";
 import { lacksSuites, runSuite } from "./suites.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { atTerminal, lacksTerminal } from "../cli/terminal.ts";
-import { orKill, spawn } from "../support/product.ts";
-import { connect, NO, YES } from "../support/server.ts";
+import { atTerminal, lacksTerminal } from "../../cli/terminal.ts";
+import { orKill, spawn } from "../../support/product.ts";
+import { connect, NO, YES } from "../../support/server.ts";
 
 /*
  * A server and the command line, behind the same few methods. Each gives `{ reply }`, `{ error }`,

@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { stateOf } from "../support/processes.ts";
+import { stateOf } from "../../support/processes.ts";
 
 /** The files of unfinished writes under a folder. */
 export function draftsIn(folder) {

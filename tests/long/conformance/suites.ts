@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { skipsUnless } from "../support/runtimes.ts";
+import { skipsUnless } from "../../support/runtimes.ts";
 
 const CONFIG = fileURLToPath(new URL("suites.json", import.meta.url));
 const { imports } = JSON.parse(Deno.readTextFileSync(CONFIG));

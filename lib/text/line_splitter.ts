@@ -1,7 +1,7 @@
 const NEWLINE = 10;
 
 /** Splits a byte stream into lines of text, in time linear in its length. */
-export class Lines {
+export class LineSplitter {
   readonly #decoder = new TextDecoder();
   readonly #limit: number;
   #partial = "";
