@@ -1,6 +1,6 @@
 import { Failure } from "../errors/failure.ts";
-import { COMMANDS } from "./command_table.ts";
-import { parse } from "./parse.ts";
+import { COMMANDS } from "./commands/mod.ts";
+import { parse } from "./arguments/parse.ts";
 
 /** Runs a command line, then ends the process, in which a read of stdin may still be pending. */
 export async function run(args: string[]): Promise<void> {

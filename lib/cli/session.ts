@@ -1,8 +1,8 @@
 import type { Project } from "../catalog/project.ts";
 import type { Context, Kiln } from "../kiln/kiln.ts";
 import { openKiln } from "../kiln/open.ts";
-import type { Flags } from "./flags.ts";
-import { settingsFrom } from "./settings.ts";
+import type { Flags } from "./arguments/flags.ts";
+import { settingsFrom } from "./arguments/settings.ts";
 import { ProgressBar } from "./terminal/progress.ts";
 
 /** Opens the catalog that the flags choose, for the length of one command. */
@@ -27,7 +27,7 @@ export async function attended<T>(work: (context: Context) => Promise<T>): Promi
   if (hasUser() && !Deno.env.get("CI")) {
     context.ask = async (request) => {
       bar.clear();
-      return await (await import("./review.ts")).review([request]);
+      return await (await import("./views/review.ts")).review([request]);
     };
   }
   try {

@@ -3,9 +3,9 @@ import type { Entry } from "../catalog/entry.ts";
 import { type JsonObject, stringifyExact } from "../json/exact.ts";
 import type { Kiln, Tool } from "../kiln/kiln.ts";
 import { portableOutputSchema, portableSchema } from "../schemas/portable.ts";
-import { resultSchema } from "./results.ts";
+import { resultSchema } from "./results/results.ts";
 import type { Settings } from "./settings.ts";
-import { parseWellFormed } from "./structured.ts";
+import { parseWellFormed } from "./results/structured.ts";
 import { atMost } from "./waiting.ts";
 
 /** Clients put their own prefix before a name, and fail every request if that passes 64. */

@@ -5,7 +5,7 @@ import {
   type TextResourceContents,
 } from "@modelcontextprotocol/server";
 import { stringifyExact } from "../json/exact.ts";
-import { KeptResults, RESULT_PREFIX } from "./kept_results.ts";
+import { KeptResults, RESULT_PREFIX } from "./results/kept_results.ts";
 
 const EXAMPLE_PREFIX = "toolkiln://examples/";
 const mimeType = "application/json";

@@ -18,13 +18,13 @@ import { BUILTIN_DEFINITIONS, CHANGING } from "./builtin_definitions.ts";
 import { runBuiltin } from "./builtins.ts";
 import { Listing } from "./listing.ts";
 import type { Peer } from "./peer.ts";
-import { progressTo } from "./progress.ts";
-import { isYes, promptFor } from "./prompt.ts";
+import { progressTo } from "./results/progress.ts";
+import { isYes, promptFor } from "./approval/form.ts";
 import { withRemedies } from "./remedies.ts";
 import { Resources } from "./resources.ts";
-import { builtinResult, errorResult, toolResult } from "./results.ts";
+import { builtinResult, errorResult, toolResult } from "./results/results.ts";
 import type { Settings } from "./settings.ts";
-import { SuspendedCalls } from "./suspended_calls.ts";
+import { SuspendedCalls } from "./approval/suspended_calls.ts";
 
 /** Long enough for the client's first `tools/list` to be answered first. */
 const PRELOAD_MS = 10;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { COMMANDS } from "../../lib/cli/command_table.ts";
-import { parse, wordsOf } from "../../lib/cli/parse.ts";
+import { COMMANDS } from "../../lib/cli/commands/mod.ts";
+import { parse, wordsOf } from "../../lib/cli/arguments/parse.ts";
 import { UsageFailure } from "../../lib/errors/failure.ts";
 
 Deno.test("serve is the default, and flags go on either side of a command", () => {

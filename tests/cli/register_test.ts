@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import { CLIENTS } from "../../lib/cli/install/known.ts";
+import { CLIENTS } from "../../lib/cli/install/clients.ts";
 import { register } from "../../lib/cli/install/register.ts";
 import { settingsFolder } from "../../lib/cli/install/target.ts";
 import { UsageFailure } from "../../lib/errors/failure.ts";

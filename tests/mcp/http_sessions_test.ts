@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { McpServer } from "@modelcontextprotocol/server";
-import { Sessions } from "../../lib/mcp/http_sessions.ts";
+import { Sessions } from "../../lib/mcp/transport/http_sessions.ts";
 import { until } from "../support/until.ts";
 
 const IDENTITY = { name: "test", version: "1" };

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Incoming, Rejection } from "../../lib/mcp/incoming.ts";
-import { Outline } from "../../lib/mcp/outline.ts";
+import { Incoming, Rejection } from "../../lib/mcp/transport/incoming.ts";
+import { Outline } from "../../lib/mcp/transport/json_scanner.ts";
 
 const encode = (text) => new TextEncoder().encode(text);
 const depthOf = (value) =>

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { KeptResults } from "../../lib/mcp/kept_results.ts";
+import { KeptResults } from "../../lib/mcp/results/kept_results.ts";
 import { until } from "../support/until.ts";
 
 const keep = (kept, text) => kept.keep(new TextEncoder().encode(text))[0].uri;

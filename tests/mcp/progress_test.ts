@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { progressTo } from "../../lib/mcp/progress.ts";
+import { progressTo } from "../../lib/mcp/results/progress.ts";
 
 function sentFor(reports) {
   const sent = [];

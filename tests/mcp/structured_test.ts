@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { parseWellFormed, structuredForm } from "../../lib/mcp/structured.ts";
+import { parseWellFormed, structuredForm } from "../../lib/mcp/results/structured.ts";
 
 const form = (json) => structuredForm(`{"result":${json}}`);
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { SuspendedCalls } from "../../lib/mcp/suspended_calls.ts";
+import { SuspendedCalls } from "../../lib/mcp/approval/suspended_calls.ts";
 import { YES } from "../support/server.ts";
 import { until } from "../support/until.ts";
 

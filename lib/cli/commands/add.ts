@@ -1,9 +1,9 @@
 import { Failure } from "../../errors/failure.ts";
 import type { JsonObject } from "../../json/exact.ts";
-import type { Invocation } from "../command_table.ts";
-import { print } from "../print.ts";
+import type { Invocation } from "./mod.ts";
+import { print } from "../terminal/print.ts";
 import { attended, withKiln } from "../session.ts";
-import { entryFrom } from "../tool_file.ts";
+import { entryFrom } from "../tool_file/entry.ts";
 import { changeText } from "../views/change.ts";
 
 export function run({ operands: [file], flags }: Invocation): Promise<void> {

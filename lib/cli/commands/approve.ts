@@ -1,9 +1,9 @@
 import { Failure, UsageFailure } from "../../errors/failure.ts";
 import type { Kiln, Request } from "../../kiln/kiln.ts";
 import { oneLine } from "../../text/plain_text.ts";
-import type { Invocation } from "../command_table.ts";
+import type { Invocation } from "./mod.ts";
 import { withRemedies } from "../remedies.ts";
-import { review } from "../review.ts";
+import { review } from "../views/review.ts";
 import { attended, hasUser, withKiln } from "../session.ts";
 import { exampleText, failureText } from "../views/change.ts";
 

@@ -4,8 +4,8 @@ import { type Json, parseExact } from "../../json/exact.ts";
 import { LIMITS } from "../../product/limits.ts";
 import { escapeControls } from "../../text/plain_text.ts";
 import { stripBom } from "../../text/normalize.ts";
-import type { Invocation } from "../command_table.ts";
-import { readInput } from "../input.ts";
+import type { Invocation } from "./mod.ts";
+import { readInput } from "../terminal/input.ts";
 import { withRemedies } from "../remedies.ts";
 import { attended, withKiln } from "../session.ts";
 

@@ -1,6 +1,6 @@
-import { CLIENTS } from "../install/known.ts";
-import { COMMANDS, type Invocation } from "../command_table.ts";
-import { notOneOf } from "../misuse.ts";
+import { CLIENTS } from "../install/clients.ts";
+import { COMMANDS, type Invocation } from "./mod.ts";
+import { notOneOf } from "../arguments/values.ts";
 
 const NAMES = Object.keys(COMMANDS).join(" ");
 

@@ -1,7 +1,7 @@
 import { count, escapeControls, indent } from "../../text/plain_text.ts";
-import { checkup, type Finding } from "../checkup.ts";
-import type { Invocation } from "../command_table.ts";
-import { print } from "../print.ts";
+import { checkup, type Finding } from "../doctor/findings.ts";
+import type { Invocation } from "./mod.ts";
+import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 import { paint } from "../terminal/style.ts";
 

@@ -1,7 +1,7 @@
 import manifest from "../../../deno.json" with { type: "json" };
-import { type Command, COMMANDS, type Invocation } from "../command_table.ts";
-import { type Flag, FLAG_GROUPS, type FlagName } from "../flags.ts";
-import { notOneOf } from "../misuse.ts";
+import { type Command, COMMANDS, type Invocation } from "./mod.ts";
+import { type Flag, FLAG_GROUPS, type FlagName } from "../arguments/flags.ts";
+import { notOneOf } from "../arguments/values.ts";
 import { paint } from "../terminal/style.ts";
 
 export function run({ operands: [name], flags }: Invocation): void {

@@ -1,8 +1,8 @@
 import { Failure } from "../../errors/failure.ts";
 import type { Kiln, Revision } from "../../kiln/kiln.ts";
-import type { Invocation } from "../command_table.ts";
-import { wholeNumber } from "../misuse.ts";
-import { print } from "../print.ts";
+import type { Invocation } from "./mod.ts";
+import { wholeNumber } from "../arguments/values.ts";
+import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 import { paint } from "../terminal/style.ts";
 import { colourDiff, diffOf } from "../views/diff.ts";

@@ -1,16 +1,16 @@
 import { isAbsolute, resolve } from "node:path";
 import type { Project } from "../../catalog/project.ts";
-import { type Client, CLIENTS } from "../install/known.ts";
+import { type Client, CLIENTS } from "../install/clients.ts";
 import { register, type Registration } from "../install/register.ts";
 import { sharedTarget, userTarget } from "../install/target.ts";
 import { UsageFailure } from "../../errors/failure.ts";
 import { escapeControls, indent } from "../../text/plain_text.ts";
-import { COMMANDS, type Invocation } from "../command_table.ts";
-import { type Flags, INTERPRETER_FLAGS } from "../flags.ts";
-import { notOneOf } from "../misuse.ts";
-import { wordsOf } from "../parse.ts";
-import { print } from "../print.ts";
-import { settingsFrom } from "../settings.ts";
+import { COMMANDS, type Invocation } from "./mod.ts";
+import { type Flags, INTERPRETER_FLAGS } from "../arguments/flags.ts";
+import { notOneOf } from "../arguments/values.ts";
+import { wordsOf } from "../arguments/parse.ts";
+import { print } from "../terminal/print.ts";
+import { settingsFrom } from "../arguments/settings.ts";
 
 const SCOPES = ["user", "project"];
 

@@ -1,7 +1,7 @@
 import type { Tool } from "../../kiln/kiln.ts";
 import { escapeControls } from "../../text/plain_text.ts";
-import type { Invocation } from "../command_table.ts";
-import { print } from "../print.ts";
+import type { Invocation } from "./mod.ts";
+import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 import { type Cell, table } from "../terminal/table.ts";
 import { permissionsText, STATE_STYLES } from "../views/entry.ts";

@@ -1,7 +1,7 @@
 import { escapeControls } from "../../text/plain_text.ts";
-import type { Invocation } from "../command_table.ts";
+import type { Invocation } from "./mod.ts";
 import { commandFor } from "../../kiln/pasted_command.ts";
-import { print } from "../print.ts";
+import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 
 export function run({ operands: [name], flags }: Invocation): Promise<void> {

@@ -1,6 +1,6 @@
-import type { Invocation } from "../command_table.ts";
-import { wholeNumber } from "../misuse.ts";
-import { print } from "../print.ts";
+import type { Invocation } from "./mod.ts";
+import { wholeNumber } from "../arguments/values.ts";
+import { print } from "../terminal/print.ts";
 import { attended, withKiln } from "../session.ts";
 import { changeText } from "../views/change.ts";
 

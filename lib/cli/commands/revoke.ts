@@ -1,6 +1,6 @@
 import { oneLine } from "../../text/plain_text.ts";
-import type { Invocation } from "../command_table.ts";
-import { print } from "../print.ts";
+import type { Invocation } from "./mod.ts";
+import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 
 export function run({ operands: [name], flags }: Invocation): Promise<void> {

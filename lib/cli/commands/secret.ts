@@ -1,9 +1,9 @@
 import { UsageFailure } from "../../errors/failure.ts";
 import { oneLine } from "../../text/plain_text.ts";
-import type { Invocation } from "../command_table.ts";
-import { readInput } from "../input.ts";
-import { notOneOf } from "../misuse.ts";
-import { print } from "../print.ts";
+import type { Invocation } from "./mod.ts";
+import { readInput } from "../terminal/input.ts";
+import { notOneOf } from "../arguments/values.ts";
+import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 
 const ACTIONS = ["set", "list", "remove"];

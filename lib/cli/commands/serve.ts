@@ -1,13 +1,13 @@
 import { UsageFailure } from "../../errors/failure.ts";
-import { serveStdio } from "../../mcp/stdio.ts";
-import type { Invocation } from "../command_table.ts";
-import { settingsFrom } from "../settings.ts";
+import { serveStdio } from "../../mcp/transport/stdio.ts";
+import type { Invocation } from "./mod.ts";
+import { settingsFrom } from "../arguments/settings.ts";
 
 export async function run({ flags }: Invocation): Promise<void> {
   const settings = settingsFrom(flags, "agent");
   if (flags.http !== undefined) {
     const address = addressOf(flags.http);
-    const { serveHttp } = await import("../../mcp/http.ts");
+    const { serveHttp } = await import("../../mcp/transport/http.ts");
     await serveHttp(settings, address);
     return;
   }

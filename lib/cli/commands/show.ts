@@ -1,7 +1,7 @@
 import { escapeControls, oneLine } from "../../text/plain_text.ts";
-import type { Invocation } from "../command_table.ts";
-import { wholeNumber } from "../misuse.ts";
-import { print } from "../print.ts";
+import type { Invocation } from "./mod.ts";
+import { wholeNumber } from "../arguments/values.ts";
+import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 import { paint } from "../terminal/style.ts";
 import { entryText, STATE_STYLES } from "../views/entry.ts";

@@ -1,8 +1,8 @@
 import { Failure, UsageFailure } from "../../errors/failure.ts";
 import type { ExampleReport, Kiln, Tool } from "../../kiln/kiln.ts";
 import { count } from "../../text/plain_text.ts";
-import type { Invocation } from "../command_table.ts";
-import { print } from "../print.ts";
+import type { Invocation } from "./mod.ts";
+import { print } from "../terminal/print.ts";
 import { withRemedies } from "../remedies.ts";
 import { attended, withKiln } from "../session.ts";
 import { exampleText, failureText } from "../views/change.ts";

@@ -3,7 +3,7 @@ import { canonicalJson } from "../../json/digest.ts";
 import { isJsonObject, type Json, type JsonObject } from "../../json/exact.ts";
 import { writeAtomic } from "../../files/atomic_write.ts";
 import { formatOf } from "./formats.ts";
-import type { Client } from "./known.ts";
+import type { Client } from "./clients.ts";
 import type { Target } from "./target.ts";
 
 const SERVER_NAME = "toolkiln";

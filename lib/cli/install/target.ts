@@ -4,7 +4,7 @@ import { UsageFailure } from "../../errors/failure.ts";
 import { ownCommand } from "../../product/installation.ts";
 import { tryStat } from "../../files/stat.ts";
 import { isWithin, realPathOf } from "../../files/real_path.ts";
-import type { Client } from "./known.ts";
+import type { Client } from "./clients.ts";
 
 /** A client's file, and how the server is started from it. */
 export interface Target {

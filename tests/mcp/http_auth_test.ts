@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { gateFor, refusal } from "../../lib/mcp/http_gate.ts";
+import { gateFor, refusal } from "../../lib/mcp/transport/http_auth.ts";
 
 const gate = (hostname, env) =>
   gateFor(hostname, (name) => ({ TOOLKILN_TOKEN: "t\n", ...env })[name]);

@@ -1,12 +1,12 @@
 import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
-import { messageOf, UsageFailure } from "../errors/failure.ts";
-import { stringifyExact } from "../json/exact.ts";
-import { Front } from "./front.ts";
-import { bracketed, gateFor, httpError, refusal, TOKEN_VARIABLE } from "./http_gate.ts";
+import { messageOf, UsageFailure } from "../../errors/failure.ts";
+import { stringifyExact } from "../../json/exact.ts";
+import { Front } from "../server.ts";
+import { bracketed, gateFor, httpError, refusal, TOKEN_VARIABLE } from "./http_auth.ts";
 import { Sessions } from "./http_sessions.ts";
 import { Incoming, Rejection } from "./incoming.ts";
-import type { Settings } from "./settings.ts";
-import { atMost, stopRequested } from "./waiting.ts";
+import type { Settings } from "../settings.ts";
+import { atMost, stopRequested } from "../waiting.ts";
 
 /** Within the 30 s that Kubernetes allows between SIGTERM and SIGKILL. */
 const DRAIN_MS = 25_000;

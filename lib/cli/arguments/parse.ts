@@ -1,10 +1,10 @@
 // Commander takes 30 ms to load. The MCP SDK has the server load most of `node:util` in any case.
 import { parseArgs } from "node:util";
-import { UsageFailure } from "../errors/failure.ts";
-import { didYouMean } from "../text/nearest.ts";
-import { COMMANDS, type Invocation } from "./command_table.ts";
+import { UsageFailure } from "../../errors/failure.ts";
+import { didYouMean } from "../../text/nearest.ts";
+import { COMMANDS, type Invocation } from "../commands/mod.ts";
 import { type FlagName, FLAGS, type Flags } from "./flags.ts";
-import { notOneOf } from "./misuse.ts";
+import { notOneOf } from "./values.ts";
 
 interface Given {
   name: string;

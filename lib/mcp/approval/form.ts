@@ -1,8 +1,8 @@
 import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
-import { fitsIn } from "../text/clip.ts";
-import { stringifyExact } from "../json/exact.ts";
-import type { Request } from "../kiln/kiln.ts";
-import { escapeControls, indent } from "../text/plain_text.ts";
+import { fitsIn } from "../../text/clip.ts";
+import { stringifyExact } from "../../json/exact.ts";
+import type { Request } from "../../kiln/kiln.ts";
+import { escapeControls, indent } from "../../text/plain_text.ts";
 
 /** Nobody can review more in a dialog, and a part may not stand for the whole. */
 const PROMPT_BYTES = 60_000;

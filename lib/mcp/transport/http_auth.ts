@@ -1,7 +1,7 @@
 import { hash, randomBytes, timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import { localhostAllowedHostnames } from "@modelcontextprotocol/server";
-import { UsageFailure } from "../errors/failure.ts";
+import { UsageFailure } from "../../errors/failure.ts";
 
 export const TOKEN_VARIABLE = "TOOLKILN_TOKEN";
 const HOSTS_VARIABLE = "TOOLKILN_HOSTS";

@@ -1,5 +1,5 @@
-import { exactNumber, type Json, type JsonObject } from "../json/exact.ts";
-import { LIMITS } from "../product/limits.ts";
+import { exactNumber, type Json, type JsonObject } from "../../json/exact.ts";
+import { LIMITS } from "../../product/limits.ts";
 
 const MAY_ROUND = /[\d.]{16}|\de[+-]?\d{3}/i;
 /** Strings are matched too, so that digits within them are passed over. */

@@ -1,5 +1,5 @@
-import { UsageFailure } from "../errors/failure.ts";
-import { didYouMean } from "../text/nearest.ts";
+import { UsageFailure } from "../../errors/failure.ts";
+import { didYouMean } from "../../text/nearest.ts";
 
 /** A word that is none of `choices`: names the nearest, or else all of them. */
 export function notOneOf(what: string, word: string, choices: readonly string[]): UsageFailure {

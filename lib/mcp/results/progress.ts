@@ -1,6 +1,6 @@
 import type { ServerContext } from "@modelcontextprotocol/server";
-import type { Progress } from "../../runners/wire.ts";
-import { headOf } from "../text/clip.ts";
+import type { Progress } from "../../../runners/wire.ts";
+import { headOf } from "../../text/clip.ts";
 
 /** This many reports go out as they come; after them, one each `PACE_MS`. */
 const BURST = 200;

@@ -9,13 +9,13 @@ import {
   ProtocolError,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import type { Progress } from "../../runners/wire.ts";
-import { digestOf } from "../json/digest.ts";
-import type { Context } from "../kiln/kiln.ts";
-import { PROMPT_MS } from "./peer.ts";
-import { progressTo } from "./progress.ts";
-import { isYes, promptFor } from "./prompt.ts";
-import { errorResult } from "./results.ts";
+import type { Progress } from "../../../runners/wire.ts";
+import { digestOf } from "../../json/digest.ts";
+import type { Context } from "../../kiln/kiln.ts";
+import { PROMPT_MS } from "../peer.ts";
+import { progressTo } from "../results/progress.ts";
+import { isYes, promptFor } from "./form.ts";
+import { errorResult } from "../results/results.ts";
 
 const MOST_WAITING = 100;
 const ANSWER_KEY = "approval";

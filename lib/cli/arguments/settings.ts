@@ -1,9 +1,9 @@
-import { findProject } from "../catalog/project.ts";
-import { UsageFailure } from "../errors/failure.ts";
-import type { KilnOptions } from "../kiln/kiln.ts";
-import type { Settings } from "../mcp/settings.ts";
+import { findProject } from "../../catalog/project.ts";
+import { UsageFailure } from "../../errors/failure.ts";
+import type { KilnOptions } from "../../kiln/kiln.ts";
+import type { Settings } from "../../mcp/settings.ts";
 import { type Flags, INTERPRETER_FLAGS } from "./flags.ts";
-import { wholeNumber } from "./misuse.ts";
+import { wholeNumber } from "./values.ts";
 
 /** A timer set any later fires at once. */
 const MOST_SECONDS = Math.floor((2 ** 31 - 1) / 1000);

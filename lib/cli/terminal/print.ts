@@ -1,6 +1,6 @@
-import { stringifyExact } from "../json/exact.ts";
-import { escapeControls } from "../text/plain_text.ts";
-import type { Flags } from "./flags.ts";
+import { stringifyExact } from "../../json/exact.ts";
+import { escapeControls } from "../../text/plain_text.ts";
+import type { Flags } from "../arguments/flags.ts";
 
 /** Prints `data` under `--json`, and otherwise what `describe` makes of it, which must be plain. */
 export function print(flags: Flags, data: unknown, describe: () => string): void {

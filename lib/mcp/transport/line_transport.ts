@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
-import { stringifyExact } from "../json/exact.ts";
+import { stringifyExact } from "../../json/exact.ts";
 import { Incoming, Rejection } from "./incoming.ts";
 
 const NEWLINE = 10;

@@ -1,12 +1,12 @@
 import type { CallToolResult, ResourceLink, TextContent } from "@modelcontextprotocol/server";
-import { describeFault, type Outcome } from "../workers/outcome.ts";
-import { clip, fitsIn, headOf, tailOf } from "../text/clip.ts";
-import { Failure, messageOf } from "../errors/failure.ts";
-import { type JsonObject, stringifyExact } from "../json/exact.ts";
-import { LIMITS } from "../product/limits.ts";
+import { describeFault, type Outcome } from "../../workers/outcome.ts";
+import { clip, fitsIn, headOf, tailOf } from "../../text/clip.ts";
+import { Failure, messageOf } from "../../errors/failure.ts";
+import { type JsonObject, stringifyExact } from "../../json/exact.ts";
+import { LIMITS } from "../../product/limits.ts";
 import { contentOf } from "./content.ts";
 import type { KeptResults } from "./kept_results.ts";
-import { withRemedies } from "./remedies.ts";
+import { withRemedies } from "../remedies.ts";
 import { structuredForm } from "./structured.ts";
 
 /** Escaped once more, and with the logs, these stay within the inline limit. */

@@ -4,7 +4,7 @@ import {
   type RequestId,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { httpError } from "./http_gate.ts";
+import { httpError } from "./http_auth.ts";
 
 const KEEPING = { idleMs: 30 * 60_000, sessions: 1_000 };
 

@@ -1,15 +1,15 @@
 import { basename, dirname, extname, join, relative, sep } from "node:path";
-import { SCOPE_KINDS } from "../catalog/entry.ts";
-import type { Project } from "../catalog/project.ts";
-import { languageOf } from "../../runners/mod.ts";
-import { UsageFailure } from "../errors/failure.ts";
-import { isJsonObject, type JsonObject } from "../json/exact.ts";
-import { parseJsonc } from "../json/jsonc/parse.ts";
-import { LIMITS } from "../product/limits.ts";
-import { isWithin, realPathOf } from "../files/real_path.ts";
-import type { Flags } from "./flags.ts";
-import { nameOfInput, readInput } from "./input.ts";
-import { wholeNumber } from "./misuse.ts";
+import { SCOPE_KINDS } from "../../catalog/entry.ts";
+import type { Project } from "../../catalog/project.ts";
+import { languageOf } from "../../../runners/mod.ts";
+import { UsageFailure } from "../../errors/failure.ts";
+import { isJsonObject, type JsonObject } from "../../json/exact.ts";
+import { parseJsonc } from "../../json/jsonc/parse.ts";
+import { LIMITS } from "../../product/limits.ts";
+import { isWithin, realPathOf } from "../../files/real_path.ts";
+import type { Flags } from "../arguments/flags.ts";
+import { nameOfInput, readInput } from "../terminal/input.ts";
+import { wholeNumber } from "../arguments/values.ts";
 import { openingComment } from "./opening_comment.ts";
 
 /** Room for a source at its limit, with every character escaped. */

@@ -1,8 +1,8 @@
 import { serveStdio as serveBothGenerations } from "@modelcontextprotocol/server/stdio";
-import { Front } from "./front.ts";
+import { Front } from "../server.ts";
 import { LineTransport } from "./line_transport.ts";
-import type { Settings } from "./settings.ts";
-import { atMost, stopRequested } from "./waiting.ts";
+import type { Settings } from "../settings.ts";
+import { atMost, stopRequested } from "../waiting.ts";
 
 /** Lets `cat requests | toolkiln` see its quick answers, and keeps no client waiting. */
 const LAST_WORDS_MS = 500;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { promptFor } from "../../lib/mcp/prompt.ts";
+import { promptFor } from "../../lib/mcp/approval/form.ts";
 
 const request = (entry, more) => (
   { name: "t", summary: ["Read data"], entry, showCode: true, ...more }

@@ -1,4 +1,4 @@
-import { messageOf, UsageFailure } from "../errors/failure.ts";
+import { messageOf, UsageFailure } from "../../errors/failure.ts";
 
 /** The text of a file, or for `-` of standard input. Reading stops once it passes `mostBytes`. */
 export async function readInput(path: string, mostBytes: number): Promise<string> {

@@ -6,10 +6,10 @@ import {
   type JSONRPCMessage,
   PARSE_ERROR,
 } from "@modelcontextprotocol/server";
-import { messageOf } from "../errors/failure.ts";
-import { isJsonObject, type Json, parseExact } from "../json/exact.ts";
-import { LIMITS } from "../product/limits.ts";
-import { Outline } from "./outline.ts";
+import { messageOf } from "../../errors/failure.ts";
+import { isJsonObject, type Json, parseExact } from "../../json/exact.ts";
+import { LIMITS } from "../../product/limits.ts";
+import { Outline } from "./json_scanner.ts";
 
 const decoder = new TextDecoder("utf-8", { fatal: true });
 

@@ -1,8 +1,8 @@
 import { type ContentBlock, specTypeSchemas } from "@modelcontextprotocol/server";
-import { fitsIn } from "../text/clip.ts";
-import { Failure } from "../errors/failure.ts";
-import type { JsonObject } from "../json/exact.ts";
-import { LIMITS } from "../product/limits.ts";
+import { fitsIn } from "../../text/clip.ts";
+import { Failure } from "../../errors/failure.ts";
+import type { JsonObject } from "../../json/exact.ts";
+import { LIMITS } from "../../product/limits.ts";
 import { parseWellFormed } from "./structured.ts";
 
 const FORMS = `Each block is one of: {"type": "text", "text"}, {"type": "image" or "audio", \

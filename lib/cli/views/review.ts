@@ -1,9 +1,9 @@
-import type { Request } from "../kiln/kiln.ts";
-import { count, indent, oneLine } from "../text/plain_text.ts";
-import { confirm } from "./terminal/prompt.ts";
-import { paint } from "./terminal/style.ts";
-import { colourDiff, diffOf } from "./views/diff.ts";
-import { entryText } from "./views/entry.ts";
+import type { Request } from "../../kiln/kiln.ts";
+import { count, indent, oneLine } from "../../text/plain_text.ts";
+import { confirm } from "../terminal/prompt.ts";
+import { paint } from "../terminal/style.ts";
+import { colourDiff, diffOf } from "./diff.ts";
+import { entryText } from "./entry.ts";
 
 /**
  * Shows requests and asks one question for them all. What the tools could do comes last, so that no
