@@ -4,39 +4,41 @@ import { delay } from "../concurrency/delay.ts";
 import { realPathOf } from "./real_path.ts";
 
 export interface WriteOptions {
-  /** For a file that does not exist yet. */
+  /** The permission bits of a new file. An existing file keeps its own. */
   mode?: number;
-  /** Where the text is written first, on the same file system. By default, beside the file. */
-  draft?: string;
-  /** Runs just before the file is replaced, and throws to leave it as it is. */
+  /**
+   * The temporary file, which must be on the same file system. By default it is beside the target.
+   */
+  tempPath?: string;
+  /** Runs just before the file is replaced. If it throws, the file is left as it is. */
   beforeReplace?(): void;
-  /** Runs once it is replaced, before anything else in this process can read it. */
+  /** Runs right after the file is replaced, before any other code in this process can read it. */
   afterReplace?(): void;
 }
 
 /**
- * Replaces a file so that readers, and the disk after a crash, have the old text or the new, whole.
- * A symlink is written through, and missing folders are created.
+ * Replaces a file so that a reader, or the disk after a crash, has either all of the old text or
+ * all of the new. It writes through a symlink, and creates missing folders.
  */
 export async function writeAtomic(
   path: string,
   text: string,
-  { mode = 0o600, draft, beforeReplace, afterReplace }: WriteOptions = {},
+  { mode = 0o600, tempPath, beforeReplace, afterReplace }: WriteOptions = {},
 ): Promise<void> {
   const target = realPathOf(path);
-  draft ??= join(dirname(target), `.${basename(target)}.tmp`);
+  tempPath ??= join(dirname(target), `.${basename(target)}.tmp`);
   try {
     Deno.mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
-    using file = await claim(draft);
+    using file = await createTempFile(tempPath);
     try {
       const bytes = new TextEncoder().encode(text);
       for (let at = 0; at < bytes.length;) at += file.writeSync(bytes.subarray(at));
-      copyAccess(infoOf(target), draft, mode);
+      copyOwnerAndMode(lstatIfExists(target), tempPath, mode);
       await file.sync();
       beforeReplace?.();
-      Deno.renameSync(draft, target);
+      Deno.renameSync(tempPath, target);
     } catch (error) {
-      Deno.removeSync(draft);
+      Deno.removeSync(tempPath);
       throw error;
     } finally {
       file.unlockSync();
@@ -46,6 +48,7 @@ export async function writeAtomic(
     throw new Failure(
       `Cannot write ${path}: ${messageOf(error)}. The file is as it was. ` +
         "Check that the disk has space and the folder is writable, then try again.",
+      { code: "unavailable" },
     );
   }
   afterReplace?.();
@@ -53,23 +56,24 @@ export async function writeAtomic(
 }
 
 /**
- * Creates the draft and locks it. A file has one draft name, so the next writer meets whatever a
- * killed one left, and tells it from a live writer's draft by the lock.
+ * Creates the temporary file and locks it. Every writer of a target uses the same temporary name,
+ * so a file left by a killed writer is removed by the next one. The lock tells the two cases apart:
+ * a live writer holds it, and the kernel has released a dead writer's.
  */
-async function claim(draft: string): Promise<Deno.FsFile> {
+async function createTempFile(tempPath: string): Promise<Deno.FsFile> {
   for (;;) {
-    const found = infoOf(draft);
+    const found = lstatIfExists(tempPath);
     let file: Deno.FsFile | undefined;
     try {
       if (found && !found.isFile) {
-        Deno.removeSync(draft);
+        Deno.removeSync(tempPath);
         continue;
       }
-      file = Deno.openSync(draft, { createNew: !found, read: true, write: !found, mode: 0o600 });
+      file = Deno.openSync(tempPath, { createNew: !found, read: true, write: !found, mode: 0o600 });
       if (!file.tryLockSync(true)) await delay(2);
-      else if (infoOf(draft)?.ino === file.statSync().ino) {
+      else if (lstatIfExists(tempPath)?.ino === file.statSync().ino) {
         if (!found) return file;
-        Deno.removeSync(draft);
+        Deno.removeSync(tempPath);
       }
       file.close();
     } catch (error) {
@@ -80,7 +84,7 @@ async function claim(draft: string): Promise<Deno.FsFile> {
   }
 }
 
-function infoOf(path: string): Deno.FileInfo | undefined {
+function lstatIfExists(path: string): Deno.FileInfo | undefined {
   try {
     return Deno.lstatSync(path);
   } catch (error) {
@@ -89,15 +93,15 @@ function infoOf(path: string): Deno.FileInfo | undefined {
   }
 }
 
-function copyAccess(old: Deno.FileInfo | undefined, draft: string, mode: number): void {
+function copyOwnerAndMode(old: Deno.FileInfo | undefined, tempPath: string, mode: number): void {
   if (Deno.build.os === "windows") return;
   try {
-    if (old) Deno.chownSync(draft, Deno.uid() === 0 ? old.uid : null, old.gid);
+    if (old) Deno.chownSync(tempPath, Deno.uid() === 0 ? old.uid : null, old.gid);
   } catch {
-    // Only a member of the group may keep it.
+    // This process is not in the old file's group, so the new file gets the default group.
   }
   const wanted = old ? old.mode! & 0o777 : mode;
-  if (wanted !== (Deno.statSync(draft).mode! & 0o777)) Deno.chmodSync(draft, wanted);
+  if (wanted !== (Deno.statSync(tempPath).mode! & 0o777)) Deno.chmodSync(tempPath, wanted);
 }
 
 async function syncFolder(path: string): Promise<void> {
@@ -105,6 +109,6 @@ async function syncFolder(path: string): Promise<void> {
     using folder = Deno.openSync(path);
     await folder.sync();
   } catch {
-    // Windows and some network file systems cannot sync a folder. The new file is in place.
+    // Windows and some network file systems cannot sync a folder. The write has still succeeded.
   }
 }

@@ -1,14 +1,18 @@
+/** The fingerprint of a path at which nothing exists. */
 export const ABSENT = "absent";
 
-/** File times advance in ticks: up to 16 ms on most file systems, two seconds on FAT. */
+/** File times advance in ticks of up to 16 ms on most file systems, and of two seconds on FAT. */
 const TICK_MS = 20;
 const COARSE_TICK_MS = 2_020;
 
 let unsettled = 0;
 
 /**
- * A value that differs whenever the file's content may have. Take it before reading. A file changed
- * within the current tick could change again unseen, so it gets a new stamp each time it is asked.
+ * Summarises a file's metadata in a string that changes whenever its content may have changed. Call
+ * it before reading the file.
+ *
+ * A file that changed within the current clock tick could change again and keep the same times, so
+ * such a file gets a different fingerprint on every call.
  */
 export function fingerprintOf(path: string): string {
   const now = Date.now();
@@ -21,7 +25,8 @@ export function fingerprintOf(path: string): string {
     return absent ? ABSENT : "unreadable";
   }
   const [written, changed] = [Number(info.mtime), Number(info.ctime)];
-  // Deno gives ctime in whole seconds. It stands in where mtime is that coarse, or was set back.
+  // Deno reports ctime in whole seconds, so it is used only if mtime is equally coarse or has been
+  // set back.
   const recent = written % 1000 === 0 || written < changed - 1000
     ? Math.abs(now - (changed || written)) < COARSE_TICK_MS
     : Math.abs(now - written) < TICK_MS;

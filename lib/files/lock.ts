@@ -3,44 +3,44 @@ import { Failure, messageOf, UsageFailure } from "../errors/failure.ts";
 import { delay } from "../concurrency/delay.ts";
 
 export interface LockOptions {
-  /** How long to wait for another process. By default, as long as it takes. */
+  /** How long to wait for another process to release the lock. By default there is no limit. */
   timeoutMs?: number;
 }
 
-/** The last caller in line for each path. Only the first in line waits on the kernel. */
-const lines = new Map<string, Promise<unknown>>();
+/** The end of this process's queue for each lock. Only the head of a queue asks the kernel. */
+const queues = new Map<string, Promise<unknown>>();
 
 /**
- * Runs `work` while holding the kernel's lock on the file at `path`, which is created if need be
- * and never removed. Callers in this process take turns in order. It is not re-entrant.
+ * Runs `work` while holding an exclusive lock on the file at `path`, which is created if necessary
+ * and never removed. Callers in one process get the lock in order. The lock is not re-entrant.
  */
 export function withLock<T>(
   path: string,
   work: () => T | Promise<T>,
   options: LockOptions = {},
 ): Promise<T> {
-  const turn = (lines.get(path) ?? Promise.resolve()).then(async () => {
+  const turn = (queues.get(path) ?? Promise.resolve()).then(async () => {
     using file = openLockFile(path);
-    return await holding(file, work, { path, ...options });
+    return await runLocked(file, work, { path, ...options });
   });
   const done: Promise<unknown> = turn.catch(() => {}).then(() =>
-    lines.get(path) === done && lines.delete(path)
+    queues.get(path) === done && queues.delete(path)
   );
-  lines.set(path, done);
+  queues.set(path, done);
   return turn;
 }
 
 /**
- * Locks a folder itself, which writes nothing to it. Windows and NFS cannot, and there `work` runs
- * without the lock, so take a `withLock` as well.
+ * Runs `work` while holding a lock on a folder, so that no lock file is written into it. Windows
+ * and NFS cannot lock a folder and run `work` unlocked, so callers must use `withLock` as well.
  */
 export async function withFolderLock<T>(
   path: string,
   work: () => T | Promise<T>,
   options: LockOptions = {},
 ): Promise<T> {
-  using folder = openLockable(path);
-  return await (folder ? holding(folder, work, { path, ...options }) : work());
+  using folder = openFolderIfLockable(path);
+  return await (folder ? runLocked(folder, work, { path, ...options }) : work());
 }
 
 function openLockFile(path: string): Deno.FsFile {
@@ -54,7 +54,7 @@ function openLockFile(path: string): Deno.FsFile {
   }
 }
 
-function openLockable(path: string): Deno.FsFile | undefined {
+function openFolderIfLockable(path: string): Deno.FsFile | undefined {
   let folder: Deno.FsFile | undefined;
   try {
     folder = Deno.openSync(path);
@@ -66,18 +66,19 @@ function openLockable(path: string): Deno.FsFile | undefined {
   }
 }
 
-async function holding<T>(
+async function runLocked<T>(
   file: Deno.FsFile,
   work: () => T | Promise<T>,
   { path, timeoutMs = Infinity }: LockOptions & { path: string },
 ): Promise<T> {
-  // A blocking lock could not be given up, and would keep this process from ending.
+  // This polls, because a blocking wait cannot time out and would keep the process from exiting.
   const deadline = performance.now() + timeoutMs;
   for (let ms = 1; !file.tryLockSync(true); ms = Math.min(ms * 1.1, 50)) {
     if (performance.now() > deadline) {
       throw new Failure(
         `Another process has held the lock on ${path} for ${timeoutMs / 1000} s. ` +
           "Nothing was changed. Try again, or end the toolkiln that is stuck.",
+        { code: "conflict" },
       );
     }
     await delay(ms);
@@ -85,7 +86,7 @@ async function holding<T>(
   try {
     return await work();
   } finally {
-    // Closing is not enough: a child between fork and exec shares the descriptor.
+    // Closing the file may not release the lock: a child between fork and exec shares it.
     file.unlockSync();
   }
 }

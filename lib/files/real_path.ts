@@ -2,21 +2,21 @@ import { dirname, isAbsolute, join, parse, relative, resolve, sep } from "node:p
 import { Failure } from "../errors/failure.ts";
 import { tryRealPath } from "./stat.ts";
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 const SEPARATOR = Deno.build.os === "windows" ? /[\\/]/ : "/";
 
-/** Where `path` leads once every symlink is followed, whether or not anything is there yet. */
+/** Resolves every symlink in `path`, whether or not anything exists at its end. */
 export function realPathOf(path: string): string {
   return tryRealPath(path) ?? followLinks(path);
 }
 
-/** Whether `path` is `parent` or lies beneath it. Symlinks are not followed. */
+/** Tells whether `path` is `parent` or lies beneath it. Symlinks are not followed. */
 export function isWithin(parent: string, path: string): boolean {
   const steps = relative(parent, path);
   return steps !== ".." && !steps.startsWith(`..${sep}`) && !isAbsolute(steps);
 }
 
-/** One step at a time, as the kernel does: `..` after a link leaves the link's target. */
+/** Resolves one component at a time, as the kernel does, so `..` applies to a link's target. */
 function followLinks(path: string): string {
   const steps: string[] = [];
   let reached = "";
@@ -30,16 +30,16 @@ function followLinks(path: string): string {
   for (let links = 0; steps.length > 0;) {
     const step = steps.pop()!;
     const next = step === ".." ? dirname(reached) : join(reached, step);
-    const target = linkAt(next);
-    // A real path also gives the stored letter case, where the file system ignores case.
+    const target = tryReadLink(next);
+    // Resolving also gives the stored letter case on a file system that ignores case.
     if (target === undefined) reached = tryRealPath(next) ?? next;
-    else if (++links <= MOST_LINKS) enter(target);
+    else if (++links <= MAX_LINKS) enter(target);
     else throw new Failure(`${path} is a loop of symbolic links. Name a real file or folder.`);
   }
   return reached;
 }
 
-function linkAt(path: string): string | undefined {
+function tryReadLink(path: string): string | undefined {
   try {
     return Deno.readLinkSync(path);
   } catch {

@@ -1,5 +1,5 @@
-// Questions about a path, for callers to which one that is missing, closed or broken is all the same.
-// Each follows symlinks.
+// These functions follow symlinks and never throw. They are for callers that treat a missing path,
+// an unreadable one and a broken link alike.
 
 export function tryStat(path: string): Deno.FileInfo | undefined {
   try {
@@ -13,7 +13,7 @@ export function isFolder(path: string): boolean {
   return tryStat(path)?.isDirectory ?? false;
 }
 
-/** The real path of something that is there. For one that may not be yet, see `realPathOf`. */
+/** Resolves a path that exists. Use `realPathOf` for one that may not exist yet. */
 export function tryRealPath(path: string): string | undefined {
   try {
     return Deno.realPathSync(path);

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { isJsonObject, stringifyExact } from "./exact.ts";
 
-/** JSON text that is the same for equal values, whatever the order of their keys. */
+/** Serialises a value with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join()}]`;
   if (!isJsonObject(value)) return stringifyExact(value ?? null);
@@ -9,7 +9,7 @@ export function canonicalJson(value: unknown): string {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key])}`).join()}}`;
 }
 
-/** SHA-256 of a JSON value's content, in hex. */
+/** Returns the SHA-256 hash of a value's canonical JSON, in hex. */
 export function digestOf(value: unknown): string {
   return hash("sha256", canonicalJson(value));
 }

@@ -1,22 +1,22 @@
-/** JSON in which an integer past 2^53 is a bigint, so that it keeps every digit. */
+/** A JSON value in which an integer past 2^53 is a bigint, so that it keeps every digit. */
 export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
-/** Spelt out, V8 searches for it several times faster than for `\d{16}`. */
+/** V8 finds 16 repeated `\d` several times faster than it finds `\d{16}`. */
 const LONG_DIGITS = new RegExp("\\d".repeat(16));
-const WHOLE = /^(-?\d+)(\.0+)?$/;
+const INTEGER = /^(-?\d+)(\.0+)?$/;
 const { rawJSON } = JSON as unknown as { rawJSON(text: string): unknown };
 
 export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The value of one JSON number as written. */
+/** Converts a JSON number literal, to a bigint if it is an integer that a double could round. */
 export function exactNumber(literal: string): number | bigint {
   const value = Number(literal);
   if (Number.isSafeInteger(value)) return value;
-  const [, digits, point] = WHOLE.exec(literal) ?? [];
-  // Exports write integers with ".0". Such a number stays a float unless that would change it.
+  const [, digits, point] = INTEGER.exec(literal) ?? [];
+  // Data exports often write integers with ".0". Such a number stays a double if that is exact.
   return digits && !(point && String(value) === digits) ? BigInt(digits) : value;
 }
 

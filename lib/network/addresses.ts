@@ -1,7 +1,7 @@
 import ipaddr from "ipaddr.js";
 import { canonicalHost } from "./scopes.ts";
 
-/** An address as a scope spells it. One that is IPv4 in IPv6's form becomes IPv4. */
+/** Spells an IP address as a net scope does. An IPv4-mapped IPv6 address becomes IPv4. */
 export function canonicalAddress(address: Uint8Array | string): string {
   const text = typeof address === "string"
     ? stripBrackets(address)
@@ -14,15 +14,15 @@ export function addressBytes(host: string): number[] {
   return ipaddr.parse(stripBrackets(host)).toByteArray();
 }
 
-/** Without an IPv6 address's brackets. */
+/** Removes the brackets around an IPv6 address. */
 export function stripBrackets(host: string): string {
   return host.replace(/^\[(.*)\]$/, "$1");
 }
 
-/** Not loopback, private, link-local, multicast or otherwise reserved. */
+/** Tells whether an address is public: not loopback, private, link-local, multicast or reserved. */
 export function isPublic(host: string): boolean {
   const address = ipaddr.process(stripBrackets(host));
-  // A network with only IPv6 reaches IPv4 hosts through this range, which embeds their address.
+  // NAT64 embeds an IPv4 address in this range, so the embedded address decides.
   if (
     address.range() === "rfc6052" && addressBytes(host).slice(4, 12).every((byte) => byte === 0)
   ) {

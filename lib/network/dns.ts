@@ -5,12 +5,15 @@ import type { Client } from "./loopback_server.ts";
 import { Reader, writeAll } from "./reader.ts";
 
 const HEADER_BYTES = 12;
-/** The length of an address, by the type of record: A and AAAA. */
+/** Maps the record types A and AAAA to the length of their addresses. */
 const ADDRESS_BYTES = new Map([[1, 4], [28, 16]]);
-const NO_SUCH_NAME = 3;
-const MOST_ANSWERS = 32;
+const NXDOMAIN = 3;
+const MAX_ANSWERS = 32;
 
-/** Answers DNS over TCP with the addresses of granted names. No question is passed on as it is. */
+/**
+ * Serves DNS over TCP. It looks up only the names that the allowlist covers, and never forwards the
+ * query itself, whose other fields could carry data out.
+ */
 export async function serveDns({ connection }: Client, allowlist: HostAllowlist): Promise<void> {
   const reader = new Reader(connection);
   for (;;) {
@@ -32,12 +35,12 @@ export async function replyTo(query: Uint8Array, allowlist: HostAllowlist): Prom
   const name = length && canonicalHost(labels.join("."));
   const addresses = name ? await allowlist.addressesOf(name) ?? [] : [];
   const answers = addresses.map(addressBytes).filter((bytes) => bytes.length === length)
-    .slice(0, MOST_ANSWERS);
-  const flags = [0x81, 0x80 | (addresses.length > 0 ? 0 : NO_SUCH_NAME)];
+    .slice(0, MAX_ANSWERS);
+  const flags = [0x81, 0x80 | (addresses.length > 0 ? 0 : NXDOMAIN)];
   return [
     ...[query[0], query[1], ...flags, 0, 1, 0, answers.length, 0, 0, 0, 0],
     ...query.subarray(HEADER_BYTES, at + 5),
-    // Each points back at the question's name, and is not to be cached.
+    // Each answer points back at the name in the question, and has a TTL of zero.
     ...answers.flatMap((
       bytes,
     ) => [0xc0, HEADER_BYTES, 0, type, 0, 1, 0, 0, 0, 0, 0, bytes.length, ...bytes]),

@@ -11,11 +11,13 @@ export interface Head {
 export interface ProxyRequest {
   host: string;
   port: number;
-  /** Absent for CONNECT. */
+  /** The request line of a plain HTTP request. A CONNECT request has none. */
   plain?: { method: string; path: string; version: string };
 }
 
-/** Strict, so that no server further on can read a head differently. */
+/**
+ * Reads a start line and headers. It is strict, so that no later server can parse them differently.
+ */
 export async function readHead(reader: Reader): Promise<Head> {
   const lines: string[] = [];
   for (let left = HEAD_BYTES;;) {
@@ -39,7 +41,7 @@ export function writeHead(sink: Sink, { start, headers }: Head): Promise<void> {
 }
 
 export function parseRequest(start: string): ProxyRequest {
-  // Not \S, which would take a byte within a UTF-8 character for a no-break space.
+  // `\S` would not do here: it takes the byte 0xA0 of a UTF-8 character for a no-break space.
   const [, method, target, version] = /^([A-Z-]+) ([!-\xff]+) (HTTP\/1\.[01])$/.exec(start) ?? [];
   const [, authority, path] = method === "CONNECT"
     ? [target, target]
@@ -51,7 +53,7 @@ export function parseRequest(start: string): ProxyRequest {
   return { host, port: port ?? 80, plain: { method, path: rooted, version } };
 }
 
-/** The length of a request's body. */
+/** Returns the length of a request's body. Ambiguous framing is refused, to prevent smuggling. */
 export function framingOf({ start, headers }: Head): number | "chunked" {
   const stated = headers.filter(([name]) => /^(content-length|transfer-encoding)$/i.test(name));
   const text = stated.map(([name, value]) => `${name}:${value.trim()}`.toLowerCase()).join();
@@ -61,7 +63,7 @@ export function framingOf({ start, headers }: Head): number | "chunked" {
   return Number(length[1] ?? 0);
 }
 
-/** Passes on one body and no more, so that no second request can follow it unchecked. */
+/** Copies exactly one body, so that a second request cannot follow it unchecked. */
 export async function copyBody(
   reader: Reader,
   sink: Sink,
@@ -75,7 +77,7 @@ export async function copyBody(
     await writeAll(sink, `${digits}\r\n`);
     await reader.copy(sink, length);
     await writeAll(sink, "\r\n");
-    // Trailers are dropped. Left unread, they would make the closing of the connection a reset.
+    // Trailers are read and dropped, because closing a socket with unread data resets it.
     while (await reader.line(1024) !== "") if (length > 0) throw new Error("A chunk is too long.");
     if (length === 0) return;
   }

@@ -5,27 +5,27 @@ export type ConnectionHandler = (client: Client) => Promise<void>;
 
 export interface Client {
   connection: Deno.TcpConn;
-  /** The conversation is over, or the tree has ended. */
+  /** Aborts when the handler has returned or the server is closed. */
   signal: AbortSignal;
 }
 
-const MOST_CLIENTS = 512;
+const MAX_CLIENTS = 512;
 
-/** A service for one tree, on a loopback port that opens when it is first needed. */
+/** A TCP server for one sandboxed process tree, on a loopback port that opens at first use. */
 export class LoopbackServer {
-  readonly #converse: ConnectionHandler;
+  readonly #handler: ConnectionHandler;
   readonly #expected?: Set<number>;
   readonly #clients = new Set<AbortController>();
   #listener?: Deno.TcpListener;
   #accepting?: Promise<void>;
 
-  /** With `expected`, only connections announced through `expect` are served. */
-  constructor(converse: ConnectionHandler, expected?: Set<number>) {
-    this.#converse = converse;
+  /** If `expected` is given, only connections from ports passed to `expect` are served. */
+  constructor(handler: ConnectionHandler, expected?: Set<number>) {
+    this.#handler = handler;
     this.#expected = expected;
   }
 
-  /** The port. */
+  /** Starts listening if necessary, and returns the port. */
   open(): number {
     this.#listener ??= Deno.listen({ hostname: "127.0.0.1", port: 0 });
     this.#accepting ??= this.#accept(this.#listener);
@@ -48,7 +48,7 @@ export class LoopbackServer {
         this.#serve(await listener.accept());
       } catch (error) {
         if (error instanceof Deno.errors.BadResource) return;
-        // Out of descriptors, most likely, which passes.
+        // The likely cause is a lack of file descriptors, which is temporary.
         await delay(20);
       }
     }
@@ -57,15 +57,15 @@ export class LoopbackServer {
   async #serve(connection: Deno.TcpConn): Promise<void> {
     const { hostname, port } = connection.remoteAddr;
     const isKnown = !this.#expected || hostname === "127.0.0.1" && this.#expected.delete(port);
-    if (!isKnown || this.#clients.size >= MOST_CLIENTS) return connection.close();
-    const over = new AbortController();
-    over.signal.onabort = () => connection.close();
-    this.#clients.add(over);
+    if (!isKnown || this.#clients.size >= MAX_CLIENTS) return connection.close();
+    const finished = new AbortController();
+    finished.signal.onabort = () => connection.close();
+    this.#clients.add(finished);
     try {
       connection.setNoDelay();
-      await this.#converse({ connection, signal: over.signal });
+      await this.#handler({ connection, signal: finished.signal });
     } catch { /* The client sees its connection close, as it would if a host hung up. */ }
-    this.#clients.delete(over);
-    over.abort();
+    this.#clients.delete(finished);
+    finished.abort();
   }
 }

@@ -1,6 +1,6 @@
 import { inRange, stripBrackets } from "./addresses.ts";
 
-/** The proxy that the user's own settings choose for a host, if any. */
+/** Returns the proxy that the user's environment variables select for a host, if there is one. */
 export function findParentProxy(
   { host, port, secure }: { host: string; port: number; secure: boolean },
   variable: (name: string) => string | undefined = Deno.env.get,
@@ -11,12 +11,12 @@ export function findParentProxy(
   const exempt = setting("no_proxy").toLowerCase().split(/[\s,]+/).filter(Boolean);
   if (!chosen || isLocal || exempt.some((entry) => exempts(entry, host, port))) return undefined;
   const proxy = new URL(chosen.includes("://") ? chosen : `http://${chosen}`);
-  // Going round a proxy that the user chose would be worse than failing.
+  // An unsupported proxy is an error, because bypassing the user's proxy would be worse.
   if (!/^https?:$/.test(proxy.protocol)) throw new Error(`${proxy.protocol} is not supported.`);
   return proxy;
 }
 
-/** The header that carries the credentials in a proxy's URL. The tool never sees them. */
+/** Builds the header for the credentials in a proxy's URL. The tool never sees it. */
 export function credentialsFor({ username, password }: URL): [string, string][] {
   if (!username && !password) return [];
   const bytes = `${username}:${password}`.replace(

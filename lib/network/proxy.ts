@@ -13,32 +13,33 @@ import type { Client } from "./loopback_server.ts";
 import { Reader, type Sink, writeAll } from "./reader.ts";
 import { credentialsFor, findParentProxy } from "./parent_proxy.ts";
 
-const FOR_ONE_HOP = /^(connection|keep-alive|upgrade|proxy-.*)$/i;
-const NOWHERE: Sink = { write: ({ length }) => Promise.resolve(length) };
+const HOP_BY_HOP = /^(connection|keep-alive|upgrade|proxy-.*)$/i;
+const DISCARD: Sink = { write: ({ length }) => Promise.resolve(length) };
 
-interface Side {
+interface Peer {
   connection: Deno.Conn;
   reader: Reader;
 }
 
 interface Route {
-  near: Side;
-  far: Side;
+  client: Peer;
+  target: Peer;
   request: ProxyRequest;
-  /** The user's own proxy, if `far` leads there. */
+  /** The user's own proxy, if `target` is connected to it instead of to the host. */
   proxy?: URL;
 }
 
 /**
- * Serves one request as an HTTP proxy that reaches only what the allowlist allows. A plain request that
- * fails gets no reply, because a tool would take a status of ours for the host's own answer.
+ * Serves one request as an HTTP proxy that connects only where the allowlist permits. A failed
+ * CONNECT gets an error status. A failed plain request gets no reply, because the tool would
+ * mistake the proxy's status for the host's.
  */
 export async function serveProxy(
   { connection, signal }: Client,
   allowlist: HostAllowlist,
 ): Promise<void> {
-  const near = { connection, reader: new Reader(connection) };
-  const head = await readHead(near.reader);
+  const client = { connection, reader: new Reader(connection) };
+  const head = await readHead(client.reader);
   const request = parseRequest(head.start);
   const { host, port, plain } = request;
   const fail = async (status: string): Promise<void> => {
@@ -52,63 +53,68 @@ export async function serveProxy(
   if (!onward) return await fail(`502 Could not reach ${proxy ? "your proxy" : `${host}:${port}`}`);
   signal.throwIfAborted();
   signal.addEventListener("abort", () => onward[Symbol.dispose]());
-  const route = { near, far: { connection: onward, reader: new Reader(onward) }, request, proxy };
+  const route = {
+    client,
+    target: { connection: onward, reader: new Reader(onward) },
+    request,
+    proxy,
+  };
   await (plain ? forward(route, head) : tunnel(route));
 }
 
-async function tunnel({ near, far, request, proxy }: Route): Promise<void> {
+async function tunnel({ client, target, request, proxy }: Route): Promise<void> {
   let start = "HTTP/1.1 200 Connected";
   if (proxy) {
-    const target = `${request.host}:${request.port}`;
-    const headers: Head["headers"] = [["Host", target], ...credentialsFor(proxy)];
-    await writeHead(far.connection, { start: `CONNECT ${target} HTTP/1.1`, headers });
-    start = (await readHead(far.reader)).start;
+    const authority = `${request.host}:${request.port}`;
+    const headers: Head["headers"] = [["Host", authority], ...credentialsFor(proxy)];
+    await writeHead(target.connection, { start: `CONNECT ${authority} HTTP/1.1`, headers });
+    start = (await readHead(target.reader)).start;
   }
-  await writeHead(near.connection, { start, headers: [] });
+  await writeHead(client.connection, { start, headers: [] });
   if (!/^\S+ 2/.test(start)) return;
-  await Promise.all([[near, far], [far, near]].map(async ([from, to]) => {
+  await Promise.all([[client, target], [target, client]].map(async ([from, to]) => {
     await from.reader.copy(to.connection);
     await to.connection.closeWrite();
   }));
 }
 
-async function forward({ near, far, request, proxy }: Route, head: Head): Promise<void> {
+async function forward({ client, target, request, proxy }: Route, head: Head): Promise<void> {
   const { method, path, version } = request.plain!;
   const framing = framingOf(head);
   const authority = request.port === 80 ? request.host : `${request.host}:${request.port}`;
-  await writeHead(far.connection, {
+  await writeHead(target.connection, {
     start: `${method} ${proxy ? `http://${authority}` : ""}${path} ${version}`,
     headers: [
       ["Host", authority],
-      ...lastOnConnection(head).filter(([name]) => name.toLowerCase() !== "host"),
+      ...headersToForward(head).filter(([name]) => name.toLowerCase() !== "host"),
       ...(proxy ? credentialsFor(proxy) : []),
     ],
   });
-  const sent = copyBody(near.reader, far.connection, framing).then(async () => {
-    // A host that is slow to answer must hear that the tool gave up, or the connection would stay.
-    await near.reader.copy(NOWHERE);
-    await far.connection.closeWrite();
+  const sent = copyBody(client.reader, target.connection, framing).then(async () => {
+    // When the tool hangs up, the host must be told, or a slow one would keep the connection.
+    await client.reader.copy(DISCARD);
+    await target.connection.closeWrite();
   });
-  const answered = relayResponse(far, near);
+  const answered = relayResponse(target, client);
   // A host may answer before it has taken the whole body.
   await Promise.race([answered, sent.then(() => answered)]);
 }
 
-async function relayResponse(far: Side, near: Side): Promise<void> {
-  let head = await readHead(far.reader);
-  for (; /^\S+ 1/.test(head.start); head = await readHead(far.reader)) {
-    await writeHead(near.connection, head);
+async function relayResponse(target: Peer, client: Peer): Promise<void> {
+  let head = await readHead(target.reader);
+  for (; /^\S+ 1/.test(head.start); head = await readHead(target.reader)) {
+    await writeHead(client.connection, head);
   }
-  await writeHead(near.connection, { ...head, headers: lastOnConnection(head) });
-  await far.reader.copy(near.connection);
+  await writeHead(client.connection, { ...head, headers: headersToForward(head) });
+  await target.reader.copy(client.connection);
 }
 
-/** Each request needs a check of its own, so no connection carries two. */
-function lastOnConnection({ headers }: Head): Head["headers"] {
-  return [...headers.filter(([name]) => !FOR_ONE_HOP.test(name)), ["Connection", "close"]];
+/** Drops hop-by-hop headers and disables keep-alive, because each request must be checked. */
+function headersToForward({ headers }: Head): Head["headers"] {
+  return [...headers.filter(([name]) => !HOP_BY_HOP.test(name)), ["Connection", "close"]];
 }
 
-/** By the addresses that were checked, so that a second look-up cannot lead elsewhere. */
+/** Connects to the addresses that were checked, since a second lookup could give other ones. */
 async function dial(addresses: string[], port: number, signal: AbortSignal): Promise<Deno.TcpConn> {
   for (const address of addresses) {
     const connection = await Deno.connect({ hostname: stripBrackets(address), port, signal }).catch(

@@ -9,7 +9,7 @@ export interface Sink {
 const BUFFER_BYTES = 64 * 1024;
 const LINE_FEED = 10;
 
-/** Reads a connection by lines and by lengths. An end that comes too soon is an error. */
+/** Reads a connection by line or by length, and throws if it ends too early. */
 export class Reader {
   readonly #source: Source;
   readonly #buffer = new Uint8Array(BUFFER_BYTES);
@@ -19,13 +19,13 @@ export class Reader {
     this.#source = source;
   }
 
-  /** One character a byte, without the line end. */
-  async line(mostBytes: number): Promise<string> {
+  /** Reads a line as Latin-1, and returns it without its line ending. */
+  async line(maxBytes: number): Promise<string> {
     let line = "";
     while (!line.endsWith("\n")) {
       if (!await this.#fill()) throw new Error("The connection ended within a line.");
       const length = this.#unread.indexOf(LINE_FEED) + 1 || this.#unread.length;
-      if (line.length + length > mostBytes) throw new Error("A line is too long.");
+      if (line.length + length > maxBytes) throw new Error("A line is too long.");
       for (const byte of this.#take(length)) line += String.fromCharCode(byte);
     }
     return line.slice(0, line.endsWith("\r\n") ? -2 : -1);
@@ -44,7 +44,7 @@ export class Reader {
     return bytes;
   }
 
-  /** Passes on `length` bytes, or all up to the end. */
+  /** Copies `length` bytes, or everything up to the end of the stream. */
   async copy(sink: Sink, length = Infinity): Promise<void> {
     while (length > 0 && await this.#fill()) {
       const data = this.#take(length);
@@ -60,14 +60,14 @@ export class Reader {
     return this.#unread.length > 0;
   }
 
-  #take(most: number): Uint8Array {
-    const taken = this.#unread.subarray(0, most);
+  #take(maxBytes: number): Uint8Array {
+    const taken = this.#unread.subarray(0, maxBytes);
     this.#unread = this.#unread.subarray(taken.length);
     return taken;
   }
 }
 
-/** Text is written one byte a character, as `line` reads it. */
+/** Writes all of `data`. A string is encoded as Latin-1, to match `Reader.line`. */
 export async function writeAll(sink: Sink, data: Uint8Array | string): Promise<void> {
   let left = typeof data === "string" ? Uint8Array.from(data, (one) => one.charCodeAt(0)) : data;
   while (left.length > 0) left = left.subarray(await sink.write(left));

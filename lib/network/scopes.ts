@@ -1,9 +1,9 @@
 import { Failure } from "../errors/failure.ts";
 
 export interface NetScope {
-  /** As a URL spells it: lower case, punycode, IPv6 in brackets. Or `*`, or `*.domain`. */
+  /** This is `*`, `*.domain`, or a host as in a URL: lower case, punycode, IPv6 in brackets. */
   host: string;
-  /** Absent for any port. */
+  /** A scope without a port allows every port. */
   port?: number;
 }
 
@@ -23,7 +23,7 @@ export function parseNetScope(text: string): NetScope {
   );
 }
 
-/** Whether all that `scope` allows is allowed by `wider`. */
+/** Tells whether `wider` allows everything that `scope` allows. */
 export function netCovers(wider: string, scope: string): boolean {
   return covers(parseNetScope(wider), parseNetScope(scope));
 }
@@ -34,7 +34,7 @@ export function covers(wider: NetScope, scope: NetScope): boolean {
   return wider.host.startsWith("*.") && scope.host.endsWith(wider.host.slice(1));
 }
 
-/** Whether a scope names its host, and has no wildcard. */
+/** Tells whether a scope names one host, with no wildcard. */
 export function isExact({ host }: NetScope): boolean {
   return !host.startsWith("*");
 }
@@ -43,7 +43,7 @@ export function isWildcard(scope: string): boolean {
   return !isExact(parseNetScope(scope));
 }
 
-/** One spelling for each host, or nothing if `text` is no host. */
+/** Returns the canonical spelling of a host, or undefined if `text` is not a host. */
 export function canonicalHost(text: string): string | undefined {
   if (!/^(\[[\da-f:.]+\]|[^\s\p{C}:/\\?#@%*[\]]+)$/iu.test(text)) return undefined;
   const host = URL.parse(`http://${text}`)?.hostname.replace(/\.$/, "");

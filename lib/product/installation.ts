@@ -1,6 +1,6 @@
 /**
- * Modules that start a process or a thread of their own. The build bundles each apart from the
- * server, so that it starts without loading the rest.
+ * The modules that run in a process or thread of their own. The build bundles each one separately,
+ * so that it starts without loading the server.
  */
 export const SUBPROGRAMS = {
   "npm-installer": "lib/packages/npm/worker.ts",
@@ -11,27 +11,32 @@ export const SUBPROGRAMS = {
 
 export type SubprogramName = keyof typeof SUBPROGRAMS;
 
-/** The hidden command through which a compiled binary, which has no `deno run`, starts an entry. */
+/** A compiled binary has no `deno run`, so it starts a subprogram through this hidden command. */
 export const SUBPROGRAM_VERB = "__entry";
 
-/** Keeps every file of the user's project from changing how we load. The rest is deno.json's. */
+/**
+ * Deno's flags for a built toolkiln. They stop it from reading any configuration in the user's
+ * project, and so must repeat what deno.json sets in a checkout.
+ */
 export const ISOLATION_FLAGS = [
   "--no-config",
   "--no-lock",
   "--no-remote",
   "--no-npm",
   "--unstable-worker-options",
-  // V8 would let its young generation grow by 70 MB under steady calls, for no gain in speed.
-  // It also keeps an idle heap at its largest, unless lib/workers/pools.ts collects it.
+  // By default V8's young generation grows by 70 MB under steady calls, for no gain in speed. V8
+  // also never shrinks an idle heap, so the worker pools call `gc()`.
   "--v8-flags=--min-semi-space-size=4,--max-semi-space-size=4,--expose-gc",
 ];
 
-/** The offline file's header names the file in this variable. */
+/** The offline file's shell header puts the file's own path in this variable. */
 const OWN_PATH_VARIABLE = "TOOLKILN_OFFLINE_FILE";
 
+// toolkiln runs from a checkout, from the bundle that the offline file unpacks, or as a compiled
+// binary that embeds the bundle.
 const BUNDLED = !import.meta.url.endsWith(".ts");
-// A bundle has one folder for the server and one for each entry, so its root is one level up. In a
-// checkout it is two. Every worker loads this module, so it does without `node:path`.
+// This module is one folder below the root in a bundle, and two in a checkout. It avoids
+// `node:path` because every worker loads it, and that import would slow each start.
 const ROOT = import.meta.dirname!.replace(BUNDLED ? /[^\\/]+$/ : /lib.product$/, "");
 const COMPILED = Deno.build.standalone;
 
@@ -42,23 +47,23 @@ export interface SubprogramCommand {
   read: string[];
 }
 
-/** Where the bundle keeps what was built from `source`. */
+/** Returns the path, within the bundle, of the file that was built from `source`. */
 function bundledPath(folder: string, source: string): string {
   return `${folder}/${source.replace(/^.*\/|\.\w+$/g, "")}.js`;
 }
 
-function entryPath(name: SubprogramName): string {
+function subprogramPath(name: SubprogramName): string {
   return BUNDLED ? bundledPath(name, SUBPROGRAMS[name]) : SUBPROGRAMS[name];
 }
 
-/** The URL to give `new Worker` or `import`. */
+/** Returns the URL with which `new Worker` or `import` loads a subprogram. */
 export function subprogramUrl(name: SubprogramName): URL {
-  return new URL(`${BUNDLED ? ".." : "../.."}/${entryPath(name)}`, import.meta.url);
+  return new URL(`${BUNDLED ? ".." : "../.."}/${subprogramPath(name)}`, import.meta.url);
 }
 
 /**
- * How to run an entry as a process. It finds `args` in `Deno.args`, may import no npm package in a
- * checkout, and cannot rely on `import.meta.main`.
+ * Returns the command that runs a subprogram as a process, with `args` as its `Deno.args`. Such a
+ * subprogram cannot import npm packages in a checkout, and cannot rely on `import.meta.main`.
  */
 export function subprogramCommand(name: SubprogramName, args: string[] = []): SubprogramCommand {
   const command = Deno.execPath();
@@ -66,12 +71,12 @@ export function subprogramCommand(name: SubprogramName, args: string[] = []): Su
   const code = BUNDLED ? [ROOT.slice(0, -1)] : [`${ROOT}lib`, `${ROOT}runners`];
   return {
     command,
-    args: ["run", "-A", ...ISOLATION_FLAGS, ROOT + entryPath(name), ...args],
+    args: ["run", "-A", ...ISOLATION_FLAGS, ROOT + subprogramPath(name), ...args],
     read: [command, ...code],
   };
 }
 
-/** The receiving end of `restart` in a compiled binary. */
+/** Runs, inside a compiled binary, the subprogram that `subprogramCommand` asked for. */
 export async function runSubprogram(name: string, args: string[]): Promise<void> {
   if (!Object.hasOwn(SUBPROGRAMS, name)) {
     console.error(`toolkiln: ${SUBPROGRAM_VERB} is for toolkiln's own use. See toolkiln --help.`);
@@ -81,7 +86,7 @@ export async function runSubprogram(name: string, args: string[]): Promise<void>
   await import(subprogramUrl(name as SubprogramName).href);
 }
 
-/** The words that run this very toolkiln from any folder, for commands that a user pastes. */
+/** Returns the command that runs this installation from any folder, for a user to paste. */
 export function ownCommand(): string[] {
   const deno = Deno.execPath();
   if (COMPILED) return [deno];
@@ -90,7 +95,7 @@ export function ownCommand(): string[] {
   return file ? [file] : [deno, "run", "-A", ...ISOLATION_FLAGS, `${ROOT}main/main.js`];
 }
 
-/** Everything that toolkiln runs from. No tool may write there. */
+/** Lists the files and folders that toolkiln runs from. No tool may write to them. */
 export function ownFiles(): string[] {
   const deno = Deno.execPath();
   if (COMPILED) return [deno];

@@ -5,16 +5,16 @@ export const LIMITS = {
   sourceBytes: 10_000_000,
   argumentBytes: 8 * MIB,
   argumentDepth: 128,
-  /** One MCP message: room for the largest source with every character escaped. */
+  /** This bounds one MCP message, and fits the largest source with every character escaped. */
   messageBytes: 64 * MIB,
   messageDepth: 512,
   messageValues: 5_000_000,
   inlineResultBytes: 80_000,
-  /** Images and audio in one result. Clients hang up on a message of 10 MiB. */
+  /** This bounds the images and audio in one result. Clients disconnect at 10 MiB. */
   contentBytes: 8 * MIB,
   resultBytes: 64 * MIB,
   logBytes: 8_000,
-  /** All that one call may print, of which `logBytes` is kept. */
+  /** This bounds all that one call prints. Only `logBytes` of it is kept. */
   outputBytes: 256 * MIB,
   runningCalls: 32,
   waitingCalls: 1_000,

@@ -4,11 +4,11 @@ import { writeAtomic } from "../files/atomic_write.ts";
 import { makePrivateFolder } from "./folder.ts";
 import { fingerprintOf } from "../files/fingerprint.ts";
 
-/** Named texts: files in a private folder, or memory under `--no-persist`. */
+/** Stores texts by name: as files in a private folder, or in memory under `--no-persist`. */
 export interface BlobStore {
-  /** For messages. */
+  /** Returns the path at which a text is stored, or its name if it is in memory. */
   locate(name: string): string;
-  /** Differs whenever the text may have changed. */
+  /** Returns a string that changes whenever the text may have changed. */
   fingerprint(name: string): string;
   read(name: string): string | undefined;
   write(name: string, text: string): Promise<void>;
@@ -29,8 +29,8 @@ export function diskBlobStore(folder: string): BlobStore {
     },
     async write(name, text) {
       makePrivateFolder(dirname(join(folder, name)));
-      // One draft for the whole blobs, so that any write clears what a killed one left.
-      await writeAtomic(join(folder, name), text, { draft: join(folder, ".draft") });
+      // All texts share one temporary file, so any write removes what a killed writer left.
+      await writeAtomic(join(folder, name), text, { tempPath: join(folder, ".draft") });
     },
     remove: (name) => Deno.removeSync(join(folder, name)),
   };

@@ -1,9 +1,9 @@
 import { messageOf, UsageFailure } from "../errors/failure.ts";
 
 const STICKY = 0o1000;
-const REMEDY = "Set TOOLKILN_HOME to a folder of your own that only toolkiln uses.";
+const ADVICE = "Set TOOLKILN_HOME to a folder of your own that only toolkiln uses.";
 
-/** Creates the folder and its parents if need be, and leaves it open to its owner alone. */
+/** Creates the folder and its parents if necessary, and closes it to everyone but its owner. */
 export function makePrivateFolder(path: string): void {
   try {
     Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -13,6 +13,6 @@ export function makePrivateFolder(path: string): void {
     if (mode! & STICKY) throw new Error("it is shared between users");
     if (mode! & 0o077) Deno.chmodSync(path, 0o700);
   } catch (error) {
-    throw new UsageFailure(`Cannot keep private files in ${path}: ${messageOf(error)}. ${REMEDY}`);
+    throw new UsageFailure(`Cannot keep private files in ${path}: ${messageOf(error)}. ${ADVICE}`);
   }
 }

@@ -3,11 +3,11 @@ import type { BlobStore } from "./blob_store.ts";
 
 const VERSION = 1;
 
-/** Rows by name, kept as one JSON text on a blobs and parsed again only when that changes. */
+/** A map that is stored as one JSON text, and is parsed again only when that text changes. */
 export class Table<Row> {
   readonly #blobs: BlobStore;
   readonly #name: string;
-  #stamp?: string;
+  #fingerprint?: string;
   #text?: string;
   #rows: ReadonlyMap<string, Row> = new Map();
 
@@ -20,22 +20,22 @@ export class Table<Row> {
     return this.#blobs.locate(this.#name);
   }
 
-  /** The same map is returned until the text changes. */
+  /** Returns the same map object until the stored text changes. */
   read(): ReadonlyMap<string, Row> {
-    const stamp = this.#blobs.fingerprint(this.#name);
-    if (stamp !== this.#stamp) {
+    const fingerprint = this.#blobs.fingerprint(this.#name);
+    if (fingerprint !== this.#fingerprint) {
       const text = this.#blobs.read(this.#name);
       if (text !== this.#text) this.#rows = text === undefined ? new Map() : this.#parse(text);
-      [this.#stamp, this.#text] = [stamp, text];
+      [this.#fingerprint, this.#text] = [fingerprint, text];
     }
     return this.#rows;
   }
 
-  /** The caller holds the project's lock. */
+  /** Replaces all rows. The caller must hold the project's lock. */
   async write(rows: ReadonlyMap<string, Row>): Promise<void> {
     const text = JSON.stringify({ version: VERSION, rows: [...rows] });
     await this.#blobs.write(this.#name, text);
-    [this.#stamp, this.#text, this.#rows] = [undefined, text, rows];
+    [this.#fingerprint, this.#text, this.#rows] = [undefined, text, rows];
   }
 
   remove(): void {

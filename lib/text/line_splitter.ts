@@ -11,7 +11,7 @@ export class LineSplitter {
     this.#limit = limit;
   }
 
-  /** The lines that this chunk completes, or nothing once a line has passed the limit. */
+  /** Returns the lines that this chunk completes, or undefined if a line exceeds the limit. */
   push(chunk: Uint8Array): string[] | undefined {
     const first = chunk.indexOf(NEWLINE);
     if (this.#bytes + (first < 0 ? chunk.length : first) > this.#limit) return undefined;

@@ -1,10 +1,10 @@
 import { distance } from "fastest-levenshtein";
 
-/** ` Did you mean "x"?` when a candidate is close to `word`, else an empty string. */
+/** Returns ` Did you mean "x"?` if a candidate is close to `word`, else an empty string. */
 export function didYouMean(word: string, candidates: Iterable<string>): string {
   const wanted = word.slice(0, 128).toLowerCase();
   let best: string | undefined;
-  // Any short word is two edits from any other.
+  // All two-letter words are within two edits of each other, so they are allowed only one.
   let least = Math.max(wanted.length > 2 ? 2 : 1, Math.floor(wanted.length / 3)) + 1;
   for (const candidate of candidates) {
     const edits = distance(wanted, candidate.toLowerCase());

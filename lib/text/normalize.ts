@@ -1,9 +1,9 @@
-/** Text without the byte-order mark that some editors put first. */
+/** Removes the byte-order mark that some editors write at the start of a file. */
 export function stripBom(text: string): string {
   return text.replace(/^\uFEFF/, "");
 }
 
-/** Source for an interpreter that takes neither a byte-order mark nor CRLF. */
+/** Prepares source code for an interpreter that accepts neither a byte-order mark nor CRLF. */
 export function toUnixText(text: string): string {
   return stripBom(text).replaceAll("\r\n", "\n");
 }

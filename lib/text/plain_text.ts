@@ -1,21 +1,22 @@
 /**
- * What could move the cursor, restyle, reorder or hide text: controls but tab and line feed, format
- * characters (bidi, zero width, tags), line separators, lone surrogates, and the blank letters.
+ * Matches the characters that can move the cursor, or restyle, reorder or hide text: controls other
+ * than tab and line feed, format characters (bidi, zero width, tags), line separators, lone
+ * surrogates, and the Hangul letters that are drawn blank.
  */
-const ACTIVE = /(?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\u115f\u1160\u3164\uffa0]/gu;
+const CONTROLS = /(?![\t\n])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\u115f\u1160\u3164\uffa0]/gu;
 
-/** As JSON writes it, so that JSON text keeps its meaning. */
+/** Uses JSON's escapes, so that JSON text keeps its meaning. */
 function escape(character: string): string {
   return character.split("")
     .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`).join("");
 }
 
-/** Text that a terminal shows and does not obey. */
+/** Escapes every character that a terminal would act on instead of showing. */
 export function escapeControls(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(ACTIVE, escape);
+  return text.replaceAll("\r\n", "\n").replace(CONTROLS, escape);
 }
 
-/** Plain text that cannot pass for a further line of ours. */
+/** Escapes text and joins its lines, so that it cannot imitate a line of toolkiln's output. */
 export function oneLine(text: string): string {
   return escapeControls(text.replace(/[\t\n\r ]+/g, " ").trim());
 }

@@ -1,4 +1,4 @@
-/** A command as it can be pasted into a shell, each word staying one word and plain text. */
+/** Joins words into a shell command, quoting any that the shell would split or expand. */
 export function shellJoin(words: readonly string[]): string {
   return words.map(quote).join(" ");
 }

@@ -1,34 +1,34 @@
 import { commentsIn, endOfTrivia, endOfValue } from "./scan.ts";
 
-/** One value with the text around it: `lead head value gap , trail`. */
+/** One element or member with the text around it, in the order `lead head value gap , trail`. */
 export interface Item {
-  /** Spaces and comments before it. */
+  /** The whitespace and comments before the item. */
   lead: string;
-  /** `"key": ` in an object. */
+  /** The text `"key": ` for an object's member, and empty for an array's element. */
   head: string;
   key?: string;
   value: string;
-  /** Between the value and its comma. */
+  /** The whitespace and comments between the value and its comma. */
   gap: string;
-  /** A comment that ends its line. */
+  /** The comment at the end of the item's line. */
   trail: string;
 }
 
-/** An object or array taken apart one level deep. Joined again, it gives the same text. */
+/** An object or array that is split one level deep. Joining it gives the original text. */
 export interface Container {
   open: string;
-  /** A comment that ends the opening bracket's line. */
-  caption: string;
+  /** The comment at the end of the opening bracket's line. */
+  openingComment: string;
   items: Item[];
   trailingComma: boolean;
-  /** Spaces and comments before the closing bracket. */
+  /** The whitespace and comments before the closing bracket. */
   tail: string;
 }
 
 const CLOSE: Record<string, string> = { "{": "}", "[": "]" };
 const COMMENT_ENDING_LINE = /^(?:[ \t]*(?:\/\/[^\r\n]*|\/\*(?:(?!\*\/)[^\r\n])*\*\/))(?=[\r\n])/;
 
-/** A whole file as one item, whose value is empty if it has none. Throws `SyntaxError`. */
+/** Treats a file as one item, whose value is empty if the file has none. Throws `SyntaxError`. */
 export function splitDocument(text: string): Item {
   const start = endOfTrivia(text, text.startsWith("\uFEFF") ? 1 : 0);
   const end = start < text.length ? endOfValue(text, start) : start;
@@ -41,7 +41,7 @@ export function joinDocument({ lead, value, trail }: Item): string {
   return lead + value + trail;
 }
 
-/** Takes the text of one object or array. Throws `SyntaxError`. */
+/** Splits the text of one object or array into its items. Throws `SyntaxError`. */
 export function splitContainer(text: string): Container {
   let at = 1;
   const upTo = (end: number): string => text.slice(at, at = end);
@@ -71,21 +71,22 @@ export function splitContainer(text: string): Container {
     lead = after.rest;
   }
   const trailingComma = comma && items.length > 0;
-  return { open, caption: first.comment, items, trailingComma, tail: lead };
+  return { open, openingComment: first.comment, items, trailingComma, tail: lead };
 }
 
 export function joinContainer(container: Container, eol: string): string {
-  const { open, caption, items, trailingComma, tail } = container;
-  const pieces = [open, caption];
-  let comment = caption;
-  // Whatever now follows a line comment must not become part of it.
-  const onward = (space: string): string => comment && !/^[\r\n]/.test(space) ? eol + space : space;
+  const { open, openingComment, items, trailingComma, tail } = container;
+  const pieces = [open, openingComment];
+  let comment = openingComment;
+  // Text after a line comment must start on a new line, or it would join the comment.
+  const afterComment = (space: string): string =>
+    comment && !/^[\r\n]/.test(space) ? eol + space : space;
   items.forEach(({ lead, head, value, gap, trail }, index) => {
     const comma = trailingComma || index < items.length - 1 ? "," : "";
-    pieces.push(onward(lead), head, value, gap, comma, trail);
+    pieces.push(afterComment(lead), head, value, gap, comma, trail);
     comment = trail;
   });
-  pieces.push(onward(tail), CLOSE[open]);
+  pieces.push(afterComment(tail), CLOSE[open]);
   return pieces.join("");
 }
 

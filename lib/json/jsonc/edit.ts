@@ -24,7 +24,7 @@ export function setInJsonc(text: string, path: string[], value: Json): string {
   return joinDocument(setAt(withValue(splitDocument(text), layout), { path, value, layout }));
 }
 
-/** Gives a document that is empty, or all comments, an object to fill. */
+/** Adds an empty object to a document that is blank or holds only comments. */
 export function withValue(document: Item, { eol }: Layout): Item {
   if (document.value) return document;
   const lead = /^\uFEFF?$|[\r\n]$/.test(document.lead) ? document.lead : document.lead + eol;
@@ -37,9 +37,9 @@ export function newItem(key: string | undefined, value: Json, layout: Layout): I
   return { lead, head, key, value: render(value, layout), gap: "", trail: "" };
 }
 
-/** The item with another value, of which only the parts that differ are written anew. */
+/** Gives an item a new value, and rewrites only the parts of its text that differ. */
 export function changeItem(item: Item, value: Json, layout: Layout): Item {
-  if (holds(item, value)) return item;
+  if (hasValue(item, value)) return item;
   const comments = commentsIn(item.value);
   const merge = isJsonObject(value)
     ? item.value[0] === "{"
@@ -59,7 +59,7 @@ export function changeItem(item: Item, value: Json, layout: Layout): Item {
 /** An item to keep or add, or one to drop. */
 export type Step = Item | { drop: Item };
 
-/** The container with new items. The comments of dropped items stay where those items were. */
+/** Replaces a container's items. The comments of a dropped item stay where the item was. */
 export function refill(container: Container, steps: Step[], layout: Layout): Container {
   const inner = layoutWithin(container, layout);
   const items: Item[] = [];
@@ -75,7 +75,7 @@ export function refill(container: Container, steps: Step[], layout: Layout): Con
   let { tail } = container;
   const lastOnOwnLine = /[\r\n]/.test(items.at(-1)?.lead ?? "");
   if (!tail.includes("/")) {
-    if (items.length === 0 && orphans.length === 0 && !container.caption) tail = "";
+    if (items.length === 0 && orphans.length === 0 && !container.openingComment) tail = "";
     else if (lastOnOwnLine && !/[\r\n]/.test(tail)) tail = layout.eol + layout.indent;
   }
   return { ...container, items, tail: withComments(orphans, tail, inner) };
@@ -104,7 +104,9 @@ function setAt(
   return { ...item, value: joinContainer(refill(container, steps, layout), layout.eol) };
 }
 
-/** Members stay in their order, and a new one follows the member that it follows in `value`. */
+/**
+ * Keeps members in their order, and puts a new one after the member that precedes it in `value`.
+ */
 function objectSteps(items: Item[], value: JsonObject, layout: Layout): Step[] {
   const kept = new Map(items.map((item) => [item.key!, item]));
   const following = new Map<string | undefined, Item[]>([[undefined, []]]);
@@ -124,13 +126,13 @@ function objectSteps(items: Item[], value: JsonObject, layout: Layout): Step[] {
   ];
 }
 
-/** Elements that match at either end stay; those between are changed pair by pair. */
+/** Keeps the elements that match at either end, and changes those in between pair by pair. */
 function arraySteps(items: Item[], values: Json[], layout: Layout): Step[] {
   const shared = Math.min(items.length, values.length);
   let start = 0;
-  while (start < shared && holds(items[start], values[start])) start++;
+  while (start < shared && hasValue(items[start], values[start])) start++;
   let end = 0;
-  while (start + end < shared && holds(items.at(-1 - end)!, values.at(-1 - end)!)) end++;
+  while (start + end < shared && hasValue(items.at(-1 - end)!, values.at(-1 - end)!)) end++;
   const old = items.slice(start, items.length - end);
   const fresh = values.slice(start, values.length - end);
   return [
@@ -143,6 +145,6 @@ function arraySteps(items: Item[], values: Json[], layout: Layout): Step[] {
   ];
 }
 
-function holds(item: Item, value: Json): boolean {
+function hasValue(item: Item, value: Json): boolean {
   return canonicalJson(parseJsonc(item.value, "JSON")) === canonicalJson(value);
 }

@@ -1,7 +1,7 @@
 import { type Json, stringifyExact } from "../exact.ts";
 import type { Container } from "./container.ts";
 
-/** How text is laid out at one place in a file. */
+/** The line ending and indentation at one position in a file. */
 export interface Layout {
   eol: string;
   /** One level of indentation. */
@@ -14,7 +14,7 @@ export function layoutOf(text: string): Layout {
   return { eol, step: /[\r\n]([ \t]{1,8})"/.exec(text)?.[1] ?? "  ", indent: "" };
 }
 
-/** The layout of a container's items, given the container's own. */
+/** Returns the layout of a container's items, given the container's own layout. */
 export function layoutWithin({ items }: Container, outer: Layout): Layout {
   const lead = items[0]?.lead ?? "";
   const line = Math.max(lead.lastIndexOf("\n"), lead.lastIndexOf("\r"));

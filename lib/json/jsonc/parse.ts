@@ -3,7 +3,7 @@ import { UsageFailure } from "../../errors/failure.ts";
 import { exactNumber, type Json, type JsonObject, parseExact } from "../exact.ts";
 import { stripBom } from "../../text/normalize.ts";
 
-const FAULTS: Record<string, string> = {
+const SYNTAX_ERRORS: Record<string, string> = {
   InvalidSymbol: "this is not JSON; names and text need double quotes",
   InvalidNumberFormat: "this is not a JSON number",
   PropertyNameExpected: "a name in double quotes is missing",
@@ -22,8 +22,8 @@ const FAULTS: Record<string, string> = {
 };
 
 /**
- * Reads JSON with comments, trailing commas and a byte-order mark. Text that holds no value gives
- * `undefined`. A fault is reported by place, and none of the text is quoted.
+ * Parses JSON that may have comments, trailing commas and a byte-order mark. Text with no value
+ * gives `undefined`. An error gives its position but quotes nothing, as the file may hold secrets.
  */
 export function parseJsonc(text: string, file: string): Json | undefined {
   try {
@@ -47,7 +47,7 @@ function parseLoosely(text: string, file: string): Json | undefined {
     const parent = open.at(-1)!;
     if (Array.isArray(parent)) parent.push(value);
     else {
-      // Assignment would take `__proto__` for the prototype.
+      // Plain assignment to the key `__proto__` would set the prototype.
       const property = { value, enumerable: true, writable: true, configurable: true };
       Object.defineProperty(parent, key, property);
     }
@@ -65,11 +65,11 @@ function parseLoosely(text: string, file: string): Json | undefined {
     onLiteralValue: (value, at, length) =>
       add(typeof value === "number" ? exactNumber(text.slice(at, at + length)) : value),
     onError: (code, at, _length, line, column) => {
-      const fault = /^(<{7}|={7}|>{7})/.test(text.slice(at, at + 7))
+      const problem = /^(<{7}|={7}|>{7})/.test(text.slice(at, at + 7))
         ? "a Git merge conflict is unresolved"
-        : FAULTS[printParseErrorCode(code)] ?? "this is not JSON";
+        : SYNTAX_ERRORS[printParseErrorCode(code)] ?? "this is not JSON";
       throw new UsageFailure(
-        `${file}:${line + 1}:${column + 1}: ${fault} (line ${line + 1}, column ${column + 1}). ` +
+        `${file}:${line + 1}:${column + 1}: ${problem} (line ${line + 1}, column ${column + 1}). ` +
           "Repair the file by hand; it is left as it is until then.",
       );
     },

@@ -1,6 +1,6 @@
 /**
- * Finds where things end in JSONC without reading them, which is what keeps a change to one part
- * of a large file quick. Whether the skipped text is valid is for the parser to say.
+ * These functions find where JSONC values end without parsing them, which keeps a small edit of a
+ * large file quick. They do not check that the skipped text is valid; the parser does.
  */
 
 const TRIVIA = /[ \t\r\n]+|\/\/[^\r\n]*|\/\*[^]*?\*\//y;
@@ -8,13 +8,13 @@ const SCALAR = /[\w.+-]+/y;
 const STRUCTURE = /["/[\]{}]/g;
 const QUOTE_OR_SLASH = /["/]/g;
 
-/** The end of the spaces and comments at `at`. */
+/** Returns the offset after the whitespace and comments that start at `at`. */
 export function endOfTrivia(text: string, at: number): number {
   for (TRIVIA.lastIndex = at; TRIVIA.test(text);) at = TRIVIA.lastIndex;
   return at;
 }
 
-/** The end of the value that starts at `at`. */
+/** Returns the offset after the value that starts at `at`. */
 export function endOfValue(text: string, at: number): number {
   if (text[at] === '"') return endOfString(text, at);
   if (text[at] !== "{" && text[at] !== "[") return endOf(SCALAR, text, at);
