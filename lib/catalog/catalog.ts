@@ -7,7 +7,7 @@ import { withFolderLock, withLock } from "../files/lock.ts";
 import { fingerprintOf } from "../files/fingerprint.ts";
 import { CatalogDocument } from "./document.ts";
 import type { Entry } from "./entry.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "../project/project.ts";
 import type { Stored } from "./stored.ts";
 import { readTextFile } from "./text_file.ts";
 

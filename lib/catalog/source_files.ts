@@ -3,7 +3,7 @@ import { type Language, languageOf, runnerFor } from "../../runners/mod.ts";
 import type { Interpreter } from "../../runners/runner.ts";
 import { Failure } from "../errors/failure.ts";
 import { LIMITS } from "../product/limits.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "../project/project.ts";
 import { isProjectPath } from "./shape.ts";
 import { checkSourcePath, readSource } from "./source_path.ts";
 

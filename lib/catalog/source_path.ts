@@ -4,7 +4,7 @@ import { Failure } from "../errors/failure.ts";
 import { LIMITS } from "../product/limits.ts";
 import { stripBom } from "../text/normalize.ts";
 import { isWithin, realPathOf } from "../files/real_path.ts";
-import type { Project } from "./project.ts";
+import type { Project } from "../project/project.ts";
 import { isProjectPath } from "./shape.ts";
 import { readTextFile } from "./text_file.ts";
 

@@ -1,4 +1,4 @@
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "../project/project.ts";
 import type { Context, Kiln } from "../kiln/kiln.ts";
 import { openKiln } from "../kiln/open.ts";
 import type { Flags } from "./arguments/flags.ts";

@@ -1,13 +1,13 @@
 import type { Entry } from "../catalog/entry.ts";
 import { Failure } from "../errors/failure.ts";
 import { claimFor, uncovered } from "../permissions/claims.ts";
-import { scopeFor } from "../permissions/paths.ts";
+import { scopeFor } from "../project/paths.ts";
 import { claimsInWords } from "../permissions/plain_words.ts";
 import { flagsFor } from "../permissions/standing.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";
 import { shellJoin } from "../text/shell_join.ts";
 import type { Core } from "./core.ts";
-import { commandFor } from "./pasted_command.ts";
+import { commandFor } from "../project/commands.ts";
 import type { Held } from "./snapshot.ts";
 
 /** Why a tool is not ready, in a sentence. An untrusted entry's words do not reach the agent. */

@@ -3,8 +3,8 @@ import type { Interpreter } from "../../runners/runner.ts";
 import type { Semaphore } from "../concurrency/semaphore.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import type { History } from "../catalog/history.ts";
-import type { Project } from "../catalog/project.ts";
-import type { Log } from "../permissions/log.ts";
+import type { Project } from "../project/project.ts";
+import type { AuditLog } from "../project/audit_log.ts";
 import type { Secrets } from "../secrets/store.ts";
 import type { Json } from "../json/exact.ts";
 import type { Inventory } from "./inventory.ts";
@@ -23,7 +23,7 @@ export interface Core {
   inventory: Inventory;
   history: History;
   secrets: Secrets;
-  log: Log;
+  log: AuditLog;
   gate: Semaphore;
   runnables: Runnables;
   /** Work that completes or reloads a stored entry, by tool, so that callers share it. */

@@ -9,7 +9,7 @@ import type { Refusal } from "../sandbox/sandbox.ts";
 import { tryStat } from "../files/stat.ts";
 import { refusalAdvice } from "./advice.ts";
 import type { Core } from "./core.ts";
-import { commandFor } from "./pasted_command.ts";
+import { commandFor } from "../project/commands.ts";
 import type { Runnable } from "./runnables.ts";
 
 /** Git takes a repository that it may not read for none at all. */

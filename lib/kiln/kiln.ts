@@ -4,7 +4,7 @@ import type { Progress } from "../../runners/wire.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import type { Entry } from "../catalog/entry.ts";
 import type { Remedy } from "../errors/remedy.ts";
-import type { Event } from "../permissions/log.ts";
+import type { LogEvent } from "../project/audit_log.ts";
 import type { Standing } from "../permissions/standing.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
 
@@ -135,7 +135,7 @@ export interface Kiln {
     remove(name: string): Promise<boolean>;
   };
   /** Oldest first. */
-  log(): Event[];
+  log(): LogEvent[];
   interpreter(language: Language): Promise<Interpreter>;
   /** Loads the code that a first call would wait for. Starts no worker, and never rejects. */
   preload(): Promise<void>;

@@ -4,8 +4,8 @@ import type { Interpreter } from "../../runners/runner.ts";
 import { Semaphore } from "../concurrency/semaphore.ts";
 import { fileCatalog, memoryCatalog } from "../catalog/catalog.ts";
 import { History } from "../catalog/history.ts";
-import type { Project } from "../catalog/project.ts";
-import { Log } from "../permissions/log.ts";
+import type { Project } from "../project/project.ts";
+import { AuditLog } from "../project/audit_log.ts";
 import { Secrets } from "../secrets/store.ts";
 import { standingClaims } from "../permissions/standing.ts";
 import { LIMITS } from "../product/limits.ts";
@@ -46,7 +46,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     history,
     inventory: new Inventory(ground, { records, history }),
     secrets: new Secrets(project),
-    log: new Log(project.projectState),
+    log: new AuditLog(project.projectState),
     gate: new Semaphore(LIMITS.runningCalls),
     runnables: new Runnables(() => core),
     completing: new Map(),

@@ -3,7 +3,7 @@ import type { Inspection } from "../../runners/runner.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { Failure } from "../errors/failure.ts";
 import { type Claim, covers } from "../permissions/claims.ts";
-import { absolutePath } from "../permissions/paths.ts";
+import { absolutePath } from "../project/paths.ts";
 import type { Installed } from "../packages/mod.ts";
 import type { Core } from "./core.ts";
 import type { Context } from "./kiln.ts";

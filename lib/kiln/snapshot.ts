@@ -1,6 +1,6 @@
 import type { Stored } from "../catalog/catalog.ts";
 import type { Entry } from "../catalog/entry.ts";
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "../project/project.ts";
 import { Failure } from "../errors/failure.ts";
 import {
   accessClaims,

@@ -1,4 +1,4 @@
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "../project/project.ts";
 import type { KilnOptions } from "../kiln/kiln.ts";
 
 /** What the command line decides for a server. */

@@ -1,13 +1,13 @@
 import { dirname, extname } from "node:path";
 import type { Access } from "../workers/spec.ts";
 import type { Entry } from "../catalog/entry.ts";
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "../project/project.ts";
 import { Failure, messageOf } from "../errors/failure.ts";
 import { looksLikeProgram } from "../sandbox/program_files.ts";
 import { findProgram, programPath } from "../sandbox/programs.ts";
 import { tryStat } from "../files/stat.ts";
 import { type Claim, isPath } from "./claims.ts";
-import { absolutePath, reachesHome } from "./paths.ts";
+import { absolutePath, reachesHome } from "../project/paths.ts";
 
 export interface Grant {
   entry: Entry;

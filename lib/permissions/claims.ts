@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import type { Entry } from "../catalog/entry.ts";
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "../project/project.ts";
 import { Failure } from "../errors/failure.ts";
 import { digestOf } from "../json/digest.ts";
 import { isWildcard, netCovers, parseNetScope } from "../network/scopes.ts";
 import { isWithin, realPathOf } from "../files/real_path.ts";
 import { checkVariable } from "../secrets/names.ts";
-import { absolutePath } from "./paths.ts";
+import { absolutePath } from "../project/paths.ts";
 import type { ProtectedPaths } from "./protected.ts";
 
 /** One thing that a tool asks for, or that the user has allowed. */

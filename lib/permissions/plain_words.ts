@@ -1,6 +1,6 @@
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "../project/project.ts";
 import { bindsCode, type Claim } from "./claims.ts";
-import { scopeFor } from "./paths.ts";
+import { scopeFor } from "../project/paths.ts";
 
 /** What a tool with these claims could do, one fact a line. */
 export function claimsInWords(claims: Claim[], project: Project): string[] {

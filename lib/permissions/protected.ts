@@ -1,5 +1,5 @@
 import { dirname, join, resolve, sep } from "node:path";
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "../project/project.ts";
 import { Failure } from "../errors/failure.ts";
 import { programFolders } from "../sandbox/programs.ts";
 import { scratchRoot } from "../sandbox/scratch.ts";

@@ -1,7 +1,7 @@
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "../project/project.ts";
 import { messageOf, UsageFailure } from "../errors/failure.ts";
 import { ACCESS_KINDS, type Claim, claimFor, EVERYTHING } from "./claims.ts";
-import { scopeFor } from "./paths.ts";
+import { scopeFor } from "../project/paths.ts";
 
 /** What the `--allow-*` flags approve in advance. `true` is the flag with no list: everything. */
 export interface Standing {

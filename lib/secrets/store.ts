@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "../project/project.ts";
 import { Failure } from "../errors/failure.ts";
 import { makePrivateFolder } from "../state/folder.ts";
 import { withLock } from "../files/lock.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readFields } from "../../lib/catalog/fields.ts";
 import { readOlderStore } from "../../lib/catalog/import.ts";
 import { findOlderStores } from "../../lib/catalog/older_stores.ts";
-import { findProject } from "../../lib/catalog/project.ts";
+import { findProject } from "../../lib/project/project.ts";
 import { captureSource, UnreadableSource } from "../../lib/catalog/source_files.ts";
 import { runnerFor } from "../../runners/mod.ts";
 import { scratch } from "../support/scratch.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { fileCatalog } from "../../lib/catalog/catalog.ts";
-import { findProject } from "../../lib/catalog/project.ts";
+import { findProject } from "../../lib/project/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 

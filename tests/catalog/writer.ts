@@ -1,6 +1,6 @@
 /** Adds tools from a process of its own, and prints each name once it is saved. */
 import { fileCatalog } from "../../lib/catalog/catalog.ts";
-import { findProject } from "../../lib/catalog/project.ts";
+import { findProject } from "../../lib/project/project.ts";
 
 const [projectDir, prefix, count] = Deno.args;
 const catalog = fileCatalog(findProject({ projectDir }));

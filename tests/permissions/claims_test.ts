@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join, resolve, sep } from "node:path";
 import * as fc from "fast-check";
-import { findProject } from "../../lib/catalog/project.ts";
+import { findProject } from "../../lib/project/project.ts";
 import { Failure } from "../../lib/errors/failure.ts";
 import { accessClaims, claimFor, covers } from "../../lib/permissions/claims.ts";
-import { Log } from "../../lib/permissions/log.ts";
+import { AuditLog } from "../../lib/project/audit_log.ts";
 import { ProtectedPaths } from "../../lib/permissions/protected.ts";
 import { flagsFor, standingClaims } from "../../lib/permissions/standing.ts";
 import { scratch } from "../support/scratch.ts";
@@ -97,7 +97,7 @@ Deno.test("a path scope admits nothing outside it, and no text crashes a scope c
 
 Deno.test("the log is bounded, and calls do not push changes out of it", () => {
   using space = scratch();
-  const log = new Log(space.state);
+  const log = new AuditLog(space.state);
   log.change("approved", "first");
   for (let n = 0; n < 30_000; n++) {
     log.call("called", `tool${n}`, "ok, 1 ms");

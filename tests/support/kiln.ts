@@ -1,5 +1,5 @@
 import { describeFault } from "../../lib/workers/outcome.ts";
-import { findProject } from "../../lib/catalog/project.ts";
+import { findProject } from "../../lib/project/project.ts";
 import { parseExact } from "../../lib/json/exact.ts";
 import { openKiln } from "../../lib/kiln/open.ts";
 

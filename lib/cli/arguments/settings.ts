@@ -1,4 +1,4 @@
-import { findProject } from "../../catalog/project.ts";
+import { findProject } from "../../project/project.ts";
 import { UsageFailure } from "../../errors/failure.ts";
 import type { KilnOptions } from "../../kiln/kiln.ts";
 import type { Settings } from "../../mcp/settings.ts";

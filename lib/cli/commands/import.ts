@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import type { Project } from "../../catalog/project.ts";
+import type { Project } from "../../project/project.ts";
 import type { ImportReport } from "../../kiln/kiln.ts";
 import { count, escapeControls, oneLine } from "../../text/plain_text.ts";
 import type { Invocation } from "./mod.ts";
-import { commandFor } from "../../kiln/pasted_command.ts";
+import { commandFor } from "../../project/commands.ts";
 import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 

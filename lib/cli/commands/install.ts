@@ -1,5 +1,5 @@
 import { isAbsolute, resolve } from "node:path";
-import type { Project } from "../../catalog/project.ts";
+import type { Project } from "../../project/project.ts";
 import { type Client, CLIENTS } from "../install/clients.ts";
 import { register, type Registration } from "../install/register.ts";
 import { sharedTarget, userTarget } from "../install/target.ts";

@@ -1,6 +1,6 @@
 import { escapeControls } from "../../text/plain_text.ts";
 import type { Invocation } from "./mod.ts";
-import { commandFor } from "../../kiln/pasted_command.ts";
+import { commandFor } from "../../project/commands.ts";
 import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 

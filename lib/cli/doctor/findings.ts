@@ -1,11 +1,11 @@
 import { LANGUAGES } from "../../../runners/mod.ts";
 import { findOlderStores } from "../../catalog/older_stores.ts";
-import type { Project } from "../../catalog/project.ts";
+import type { Project } from "../../project/project.ts";
 import { Failure } from "../../errors/failure.ts";
 import type { Kiln, Tool } from "../../kiln/kiln.ts";
 import { count } from "../../text/plain_text.ts";
 import { sandboxStatus } from "../../sandbox/mod.ts";
-import { commandFor } from "../../kiln/pasted_command.ts";
+import { commandFor } from "../../project/commands.ts";
 import { withRemedies } from "../remedies.ts";
 
 export interface Finding {

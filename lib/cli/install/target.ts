@@ -1,5 +1,5 @@
 import { delimiter, isAbsolute, join, resolve } from "node:path";
-import type { Project } from "../../catalog/project.ts";
+import type { Project } from "../../project/project.ts";
 import { UsageFailure } from "../../errors/failure.ts";
 import { ownCommand } from "../../product/installation.ts";
 import { tryStat } from "../../files/stat.ts";

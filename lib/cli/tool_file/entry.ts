@@ -1,6 +1,6 @@
 import { basename, dirname, extname, join, relative, sep } from "node:path";
 import { SCOPE_KINDS } from "../../catalog/entry.ts";
-import type { Project } from "../../catalog/project.ts";
+import type { Project } from "../../project/project.ts";
 import { languageOf } from "../../../runners/mod.ts";
 import { UsageFailure } from "../../errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../json/exact.ts";

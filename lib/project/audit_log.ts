@@ -3,7 +3,7 @@ import { makePrivateFolder } from "../state/folder.ts";
 import { diskBlobStore } from "../state/blob_store.ts";
 
 /** One line of the log. It never holds an argument, a result or a secret. */
-export interface Event {
+export interface LogEvent {
   /** ISO 8601. */
   at: string;
   event: string;
@@ -17,9 +17,9 @@ const FILES = { changes: "changes.log", calls: "calls.log" };
 const FILE_BYTES = 512 * 1024;
 const GATHER_MS = 25;
 
-export class Log {
+export class AuditLog {
   readonly #folder: string;
-  #calls: Event[] = [];
+  #calls: LogEvent[] = [];
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(folder: string) {
@@ -43,7 +43,7 @@ export class Log {
   }
 
   /** Oldest first. */
-  read(): Event[] {
+  read(): LogEvent[] {
     this.flush();
     const blobs = diskBlobStore(this.#folder);
     return Object.values(FILES)
@@ -52,7 +52,7 @@ export class Log {
       .sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   }
 
-  #append(name: string, events: Event[]): void {
+  #append(name: string, events: LogEvent[]): void {
     const path = join(this.#folder, name);
     // Each line starts with its break, so that a line cut short by a full disk spoils no other.
     const text = events.map((event) => `\n${JSON.stringify(event)}`).join("");
@@ -66,11 +66,11 @@ export class Log {
   }
 }
 
-function eventNow(event: string, tool: string, detail?: string): Event {
+function eventNow(event: string, tool: string, detail?: string): LogEvent {
   return { at: new Date().toISOString(), event, tool, detail: detail?.slice(0, 2_000) };
 }
 
-function parseLine(line: string): Event[] {
+function parseLine(line: string): LogEvent[] {
   try {
     return [JSON.parse(line)];
   } catch {

@@ -1,4 +1,4 @@
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "./project.ts";
 import { ownCommand } from "../product/installation.ts";
 import { shellJoin } from "../text/shell_join.ts";
 

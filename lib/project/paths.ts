@@ -1,5 +1,5 @@
 import { isAbsolute, join, relative, resolve } from "node:path";
-import type { Project } from "../catalog/project.ts";
+import type { Project } from "./project.ts";
 import { Failure } from "../errors/failure.ts";
 import { isWithin } from "../files/real_path.ts";
 
