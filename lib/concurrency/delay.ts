@@ -1,4 +1,4 @@
-/** In place of `node:timers/promises`, which would slow the start. */
+/** This stands in for `node:timers/promises`, because loading that module slows start-up. */
 export function delay(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }

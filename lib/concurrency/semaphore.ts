@@ -1,30 +1,21 @@
-import { Failure } from "../errors/failure.ts";
-import { LIMITS } from "../product/limits.ts";
-import { Queue } from "./queue.ts";
+import { WaitQueue } from "./wait_queue.ts";
 
-/** Lets a number of calls run at once, and a bounded number wait. */
+/** Lets a fixed number of tasks run at once. The others wait, and start in the order they came. */
 export class Semaphore {
-  readonly #width: number;
-  readonly #queue = new Queue<void>();
-  #running = 0;
+  readonly #queue = new WaitQueue<void>();
+  #permits: number;
 
-  constructor(width: number) {
-    this.#width = width;
+  constructor(permits: number) {
+    this.#permits = permits;
   }
 
-  async run<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    if (this.#running < this.#width) this.#running++;
-    else if (this.#queue.length < LIMITS.waitingCalls) await this.#queue.wait(signal);
-    else {
-      throw new Failure(
-        `The server is busy: ${this.#width} calls are running and ${LIMITS.waitingCalls} are ` +
-          `waiting, which is the limit. Try again shortly.`,
-      );
-    }
+  async run<T>(task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    if (this.#permits > 0) this.#permits--;
+    else await this.#queue.wait(signal);
     try {
-      return await work();
+      return await task();
     } finally {
-      if (!this.#queue.give()) this.#running--;
+      if (!this.#queue.resolveFirst()) this.#permits++;
     }
   }
 }

@@ -1,51 +1,85 @@
-import { isJsonObject, type Json } from "../json/exact.ts";
+import { clip, CUT } from "../text/clip.ts";
+import { type Credentials, type Match, PIECE_LENGTH } from "./credentials.ts";
 
-/** Masking a value such as `1` or `on` would garble every result and hide nothing. */
-const SHORTEST = 4;
+/** The most text that a piece too short to be recognised takes up when it is written in escapes. */
+const SHORT_PIECE_TEXT = PIECE_LENGTH * 12;
 
-/** Replaces the values of a tool's variables wherever they would reach the agent. */
+/** Replaces credentials with `[masked NAME]`. One mask serves a call and all the calls under it. */
 export class Mask {
-  /** The length of the longest text that is replaced; 0 when there is none. */
-  readonly reach: number;
-  readonly #names = new Map<string, string>();
-  readonly #pattern: RegExp;
+  readonly #credentials = new Set<Credentials>();
+  readonly #found = new Set<string>();
 
-  constructor(env: Record<string, string>) {
-    for (const [name, whole] of Object.entries(env)) {
-      const value = whole.trim();
-      if (value.length < SHORTEST) continue;
-      for (const form of formsOf(value)) this.#names.set(form, name);
-    }
-    const forms = [...this.#names.keys()].sort((a, b) => b.length - a.length);
-    this.reach = forms[0]?.length ?? 0;
-    this.#pattern = new RegExp(forms.map((form) => RegExp.escape(form)).join("|"), "g");
+  add(credentials: Credentials): void {
+    if (!credentials.empty) this.#credentials.add(credentials);
+  }
+
+  /** The names of the variables whose values have been replaced so far. */
+  get found(): string[] {
+    return [...this.#found].sort();
   }
 
   text(text: string): string {
-    if (this.reach === 0) return text;
-    return text.replace(this.#pattern, (form) => `[masked ${this.#names.get(form)}]`);
+    let [masked, copied] = ["", 0];
+    for (const { name, start, end } of this.#findIn(text)) {
+      if (start >= copied) {
+        masked += `${text.slice(copied, start)}[masked ${name}]`;
+        this.#found.add(name);
+      }
+      copied = Math.max(copied, end);
+    }
+    return masked + text.slice(copied);
   }
 
-  value(value: Json): Json {
-    if (typeof value === "string") return this.text(value);
-    if (Array.isArray(value)) return value.map((item) => this.value(item));
-    if (isJsonObject(value)) {
-      const entries = Object.entries(value);
-      return Object.fromEntries(entries.map(([key, item]) => [this.text(key), this.value(item)]));
+  /**
+   * Masks `text` and then cuts it to `bytes`. Text that had to lose its middle earlier, to bound
+   * memory, may end there in a few characters of a credential, so those are dropped too.
+   */
+  excerpt(text: string, bytes: number): string {
+    const margin = this.#credentials.size > 0 ? SHORT_PIECE_TEXT : 0;
+    const sections = this.text(text).split(CUT).map((section, index, { length }) =>
+      section.slice(index > 0 ? margin : 0, index < length - 1 && margin ? -margin : undefined)
+    );
+    return clip(sections.join(CUT), bytes).toWellFormed();
+  }
+
+  /** Masks the keys, strings and numbers of valid JSON. All else stays exactly as it was written. */
+  json(json: string): string {
+    if (this.#findIn(json).length === 0) return json;
+    let [masked, copied] = ["", 0];
+    for (const [start, end] of stringsAndNumbers(json)) {
+      const isString = json[start] === '"';
+      const value: string = isString ? JSON.parse(json.slice(start, end)) : json.slice(start, end);
+      if (!isString && !this.#revealsCredential(value)) continue;
+      const replaced = this.text(value);
+      if (replaced === value) continue;
+      masked += json.slice(copied, start) + JSON.stringify(replaced.toWellFormed());
+      copied = end;
     }
-    if (value === null || typeof value === "boolean") return value;
-    return this.#names.has(String(value)) ? this.text(String(value)) : value;
+    return masked + json.slice(copied);
+  }
+
+  /** A short code occurs among the digits of longer numbers by chance. */
+  #revealsCredential(number: string): boolean {
+    const enough = Math.min(number.length, PIECE_LENGTH);
+    return this.#findIn(number).some(({ start, end }) => end - start >= enough);
+  }
+
+  /** The matches are sorted by their start, with the longest first. */
+  #findIn(text: string): Match[] {
+    return [...this.#credentials].flatMap((credentials) => credentials.findIn(text))
+      .sort((a, b) => a.start - b.start || b.end - a.end);
   }
 }
 
-/** A value as it is, and as the usual libraries write it in JSON and in URLs. */
-function formsOf(value: string): string[] {
-  const hex = (unit: string): string => unit.charCodeAt(0).toString(16);
-  const json = JSON.stringify(value).slice(1, -1);
-  const ascii = json.replace(/[\x7f-\uffff]/g, (unit) => `\\u${hex(unit).padStart(4, "0")}`);
-  const url = encodeURIComponent(value.toWellFormed());
-  const strict = url.replace(/[!'()*]/g, (unit) => `%${hex(unit).toUpperCase()}`);
-  const query = new URLSearchParams({ "": value }).toString().slice(1);
-  const python = [strict.replaceAll("%2F", "/"), strict.replaceAll("%20", "+")];
-  return [value, json, ascii, url, strict, query, ...python];
+/** A pattern for a whole string would overflow the stack on one with millions of escapes. */
+function* stringsAndNumbers(json: string): Generator<[start: number, end: number]> {
+  const opening = /"|-?\d[\d.eE+-]*/g;
+  for (let token; (token = opening.exec(json));) {
+    let end = opening.lastIndex;
+    if (token[0] === '"') {
+      while (end < json.length && json[end] !== '"') end += json[end] === "\\" ? 2 : 1;
+      opening.lastIndex = ++end;
+    }
+    yield [token.index, end];
+  }
 }

@@ -1,4 +1,4 @@
-import type { Setting } from "../../runners/runner.ts";
+import type { LaunchContext } from "../../runners/runner.ts";
 import type { Wire } from "../../runners/wire.ts";
 import { Failure } from "../errors/failure.ts";
 import { LIMITS } from "../product/limits.ts";
@@ -9,16 +9,17 @@ import { tryRealPath } from "../files/stat.ts";
 import { baseEnvironment } from "./environment.ts";
 import type { WorkerSpec } from "./spec.ts";
 
-export interface Confined {
+export interface ConfinedLaunch {
   launch: Launch;
-  greeting: string;
+  /** The first message to the shim, which holds the program. */
+  setupMessage: string;
   wire: Wire;
 }
 
 /** Turns a spec into the process that runs it, or refuses it where it cannot be confined. */
-export async function confine(spec: WorkerSpec): Promise<Confined> {
+export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
   const { access, interpreter, packages } = spec;
-  const confinement = await confinementOf(spec);
+  const confinement = await chooseConfinement(spec);
   const scratch = await makeScratch();
   try {
     const policy: Policy = {
@@ -30,10 +31,10 @@ export async function confine(spec: WorkerSpec): Promise<Confined> {
       memoryMb: spec.memoryMb,
       processes: LIMITS.processes,
     };
-    const setting = { interpreter, policy, confinement, scratch, packages };
-    const start = await spec.runner.start(spec.program, setting);
+    const context = { interpreter, policy, confinement, scratch, packages };
+    const start = await spec.runner.start(spec.program, context);
     // toolkiln may be installed behind a symlink, as where /home or ~/.cache is one.
-    const own = start.read.flatMap((path) => tryRealPath(path) ?? []);
+    const shimFiles = start.read.flatMap((path) => tryRealPath(path) ?? []);
     const launch: Launch = {
       command: start.command,
       args: start.args,
@@ -43,21 +44,21 @@ export async function confine(spec: WorkerSpec): Promise<Confined> {
       closed: spec.closed,
       policy: {
         ...policy,
-        read: [...policy.read, ...interpreter.read, ...own, ...(packages ? [packages] : [])],
+        read: [...policy.read, ...interpreter.read, ...shimFiles, ...(packages ? [packages] : [])],
         run: [...policy.run, Deno.realPathSync(start.command)],
         memoryMb: policy.memoryMb + (start.overheadMb ?? 0),
       },
       unsandboxed: access.unsandboxed,
       mergeOutput: !start.wire.stdoutIsResult,
     };
-    return { launch, greeting: start.greeting, wire: start.wire };
+    return { launch, setupMessage: start.greeting, wire: start.wire };
   } catch (error) {
     await removeScratch(scratch);
     throw error;
   }
 }
 
-async function confinementOf({ access, runner }: WorkerSpec): Promise<Setting["confinement"]> {
+async function chooseConfinement({ access, runner }: WorkerSpec): Promise<LaunchContext["confinement"]> {
   if (access.unsandboxed) return "none";
   const { enforced, detail } = await sandboxStatus();
   if (enforced) return "kernel";
@@ -67,7 +68,8 @@ async function confinementOf({ access, runner }: WorkerSpec): Promise<Setting["c
   throw new Failure(
     `This system cannot confine the tool, so it was not run: ${detail}\n` +
       `TypeScript and JavaScript tools still work if they declare no "run" and no wildcard in ` +
-      `"net". Otherwise set "permissions": {"unsandboxed": true} with edit_tool, which asks the ` +
-      `user for their full access.`,
+      `"net". Any other tool needs "permissions": {"unsandboxed": true}, which asks the user ` +
+      `for their full access.`,
+    { code: "unavailable" },
   );
 }

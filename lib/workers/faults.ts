@@ -30,8 +30,8 @@ export const BROKEN_CHANNEL: Fault = {
 export function timedOut(ms: number): Fault {
   return {
     type: "Timeout",
-    message: `The call timed out after ${ms} ms and was ended. If it needs longer, raise ` +
-      `"timeout_ms" with edit_tool.`,
+    message: `The call timed out after ${ms} ms and was ended.`,
+    remedies: [{ action: "raise_limit", field: "timeout_ms" }],
   };
 }
 
@@ -39,8 +39,8 @@ export function exited({ code, signal, limit }: Exit, memoryMb: number): Fault {
   if (limit === "memory") {
     return {
       type: "MemoryLimit",
-      message: `The tool passed its memory limit of ${memoryMb} MB and was ended. If it needs ` +
-        `more, raise "memory_mb" with edit_tool.`,
+      message: `The tool passed its memory limit of ${memoryMb} MB and was ended.`,
+      remedies: [{ action: "raise_limit", field: "memory_mb" }],
     };
   }
   if (limit === "processes") {

@@ -1,15 +1,27 @@
 import type { Fault } from "../../runners/wire.ts";
 import type { Remedy } from "../errors/remedy.ts";
 
-export interface Failed {
-  fault: Fault;
+interface Ended {
   logs: string;
+  /** The names of the variables whose values were masked. It is absent if there were none. */
+  masked?: string[];
 }
 
-/** How a call ended. Secrets are masked, `json` is valid, and `logs` is within its limit. */
-export type Outcome = { json: string; logs: string; remedies?: Remedy[] } | Failed;
+export interface Succeeded extends Ended {
+  /** The result, as valid JSON. */
+  json: string;
+  /** Steps that are advisable even so, as when the tool went on after it was refused something. */
+  remedies?: Remedy[];
+}
 
-/** A failed call as text that says all there is to know. */
+export interface Failed extends Ended {
+  fault: Fault;
+}
+
+/** How a call ended. It may be shown only after `maskOutcome` has masked it and cut it. */
+export type Outcome = Succeeded | Failed;
+
+/** Writes out the message, the traceback and the logs of a failed call. */
 export function describeFault({ fault, logs }: Failed): string {
   return [`${fault.type}: ${fault.message}`, fault.traceback?.trimEnd(), logs && `Logs:\n${logs}`]
     .filter(Boolean).join("\n\n");

@@ -1,4 +1,10 @@
-/** What one call writes to one stream, up to the marker that ends it. */
+import { LIMITS } from "../product/limits.ts";
+import { CUT } from "../text/clip.ts";
+
+/** This much is kept of each end of a long text, which is more than is shown after masking. */
+export const KEPT_CHARACTERS = 2 * LIMITS.logBytes;
+
+/** Collects what one call writes to one stream, up to the marker that ends the call's output. */
 export class Output {
   /** The marker has been seen. Later bytes belong to no call. */
   complete = false;
@@ -9,11 +15,11 @@ export class Output {
   #head = "";
   #tail = "";
   #cut = false;
-  /** The end of the text so far, which may turn out to be the start of the marker. */
-  #held = "";
+  /** The end of the text so far is set aside, because it may be the start of the marker. */
+  #pending = "";
 
   /** At least `keep` characters are kept from each end. */
-  constructor(marker: string, keep: number) {
+  constructor(marker: string, keep = KEPT_CHARACTERS) {
     this.#marker = marker;
     this.#keep = keep;
   }
@@ -21,11 +27,11 @@ export class Output {
   push(chunk: Uint8Array): void {
     if (this.complete) return;
     this.bytes += chunk.length;
-    const text = this.#held + this.#decoder.decode(chunk, { stream: true });
+    const text = this.#pending + this.#decoder.decode(chunk, { stream: true });
     const end = text.indexOf(this.#marker);
     this.complete = end >= 0;
     const settled = this.complete ? end : Math.max(0, text.length - this.#marker.length);
-    this.#held = this.complete ? "" : text.slice(settled);
+    this.#pending = this.complete ? "" : text.slice(settled);
     const room = Math.min(settled, this.#keep - this.#head.length);
     this.#head += text.slice(0, room);
     this.#tail += text.slice(room, settled);
@@ -34,13 +40,8 @@ export class Output {
     this.#cut = true;
   }
 
-  /** The whole text, or its two ends if the middle was dropped. */
-  pieces(): string[] {
-    const tail = this.#tail + this.#held;
-    return this.#cut ? [this.#head, tail] : [this.#head + tail];
-  }
-
+  /** Returns the text so far, with a mark in place of its middle if that was dropped. */
   text(): string {
-    return this.pieces().join("\n");
+    return this.#head + (this.#cut ? CUT : "") + this.#tail + this.#pending;
   }
 }

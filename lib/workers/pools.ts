@@ -1,50 +1,68 @@
 import type { Fault } from "../../runners/wire.ts";
+import { Semaphore } from "../concurrency/semaphore.ts";
 import { Failure } from "../errors/failure.ts";
+import { LIMITS } from "../product/limits.ts";
+import type { Arguments } from "./arguments.ts";
+import { CallLimit } from "./call_limit.ts";
 import { CANCELLED } from "./faults.ts";
-import type { Recipe } from "./spec.ts";
-import { Pool } from "./pool.ts";
+import type { Outcome } from "./outcome.ts";
+import { Pool, type PoolContext } from "./pool.ts";
+import type { RunOptions } from "./run.ts";
+import type { PoolConfig } from "./spec.ts";
 
 const MINUTE = 60_000;
-const QUIET_MS = 5_000;
+const COLLECT_AFTER_MS = 5_000;
 /** A kept-alive worker holds state that its tool wants, so it is given more room and time. */
-const KEPT = [
+const IDLE_LIMITS = [
   { keepAlive: false, workers: 12, ms: 5 * MINUTE },
   { keepAlive: true, workers: 32, ms: 60 * MINUTE },
 ];
 
-/** Every pool of a server. Ends idle workers, those unused for longest first. */
+/** Runs a server's calls on its workers, and ends the idle workers that were used least recently. */
 export class Pools {
-  readonly #pools = new Map<Recipe, Pool>();
+  readonly #pools = new Map<PoolConfig, Pool>();
+  readonly #limit = new CallLimit(LIMITS.runningCalls);
+  readonly #context: PoolContext = {
+    running: new Semaphore(LIMITS.runningCalls),
+    starting: new Semaphore(LIMITS.runningCalls),
+    onChange: () => this.#evictIdleWorkers(),
+  };
   #timer?: ReturnType<typeof setTimeout>;
   #closed = false;
 
   constructor() {
-    this.#trim();
+    this.#evictIdleWorkers();
   }
 
-  of(recipe: Recipe): Pool {
-    if (this.#closed) throw new Failure("The server is stopping.");
-    let pool = this.#pools.get(recipe);
-    if (!pool) this.#pools.set(recipe, pool = new Pool(recipe, () => this.#trim()));
-    return pool;
+  /** Starts a worker ahead of a call. It runs none of the tool's code until it gets the call. */
+  warm(config: PoolConfig): void {
+    this.#poolFor(config).warm();
   }
 
-  recipes(): Iterable<Recipe> {
+  /** Runs one call. Neither its outcome nor what it throws is masked yet. */
+  async run(config: PoolConfig, args: Arguments, options: RunOptions): Promise<Outcome> {
+    const run = (): Promise<Outcome> => this.#poolFor(config).run(args, options);
+    return await (options.nested ? run() : this.#limit.admit(run));
+  }
+
+  configs(): Iterable<PoolConfig> {
     return this.#pools.keys();
   }
 
-  retire(recipe: Recipe): void {
-    this.#pools.get(recipe)?.retire();
+  /** Lets a tool's calls finish, and then ends its workers. */
+  retire(config: PoolConfig): void {
+    this.#pools.get(config)?.retire();
   }
 
-  async stop(recipe: Recipe, fault: Fault): Promise<void> {
-    await this.#pools.get(recipe)?.stop(fault);
+  /** Ends a tool's workers now, so that its calls fail with `fault`. */
+  async stop(config: PoolConfig, fault: Fault): Promise<void> {
+    await this.#pools.get(config)?.stop(fault);
   }
 
-  /** Ends a recipe's workers. Its next call starts anew. */
-  async end(recipe: Recipe): Promise<void> {
-    await this.stop(recipe, CANCELLED);
-    this.#pools.delete(recipe);
+  /** Ends a tool's workers now, so that its next call starts with none of their state. */
+  async end(config: PoolConfig): Promise<void> {
+    await this.stop(config, CANCELLED);
+    this.#pools.delete(config);
   }
 
   async close(): Promise<void> {
@@ -53,28 +71,43 @@ export class Pools {
     clearTimeout(this.#timer);
   }
 
-  #trim(): void {
-    for (const [recipe, pool] of this.#pools) if (pool.empty) this.#pools.delete(recipe);
+  #poolFor(config: PoolConfig): Pool {
+    if (this.#closed) throw new Failure("The server is stopping.", { code: "cancelled" });
+    return this.#pools.getOrInsertComputed(config, () => new Pool(config, this.#context));
+  }
+
+  #evictIdleWorkers(): void {
+    for (const [config, pool] of this.#pools) if (pool.unused) this.#pools.delete(config);
     const newestFirst = [...this.#pools].sort(([, a], [, b]) => b.lastUsed - a.lastUsed);
-    for (const { keepAlive, workers, ms } of KEPT) {
+    for (const { keepAlive, workers, ms } of IDLE_LIMITS) {
       let room = workers;
-      for (const [recipe, pool] of newestFirst) {
-        if (recipe.keepAlive !== keepAlive) continue;
+      for (const [config, pool] of newestFirst) {
+        if (config.keepAlive !== keepAlive) continue;
         const keep = performance.now() - pool.lastUsed < ms ? room : 0;
-        while (pool.idle > keep) pool.shrink();
+        while (pool.idle > keep) pool.stopOldestIdle();
         room -= pool.idle;
       }
     }
     clearTimeout(this.#timer);
     this.#timer = this.#pools.size > 0
-      ? setTimeout(() => this.#trim(), MINUTE)
-      : setTimeout(() => this.#giveBackMemory(), QUIET_MS);
+      ? setTimeout(() => this.#evictIdleWorkers(), MINUTE)
+      : setTimeout(() => this.#collectGarbage(), COLLECT_AFTER_MS);
     Deno.unrefTimer(this.#timer);
   }
 
-  /** This stops the server for a moment, so it waits until no tool is in use. */
-  #giveBackMemory(): void {
+  /** A full collection pauses the server for a moment, so it waits until no tool is in use. */
+  #collectGarbage(): void {
     const { gc } = globalThis as { gc?(options: object): void };
     if (this.#pools.size === 0) gc?.({ type: "major", flavor: "last-resort" });
+  }
+
+  /** @deprecated Use `warm` and `run`. */
+  of(config: PoolConfig): { warm(): void; pools: Pools; config: PoolConfig } {
+    return { warm: () => this.warm(config), pools: this, config };
+  }
+
+  /** @deprecated Use `configs`. */
+  recipes(): Iterable<PoolConfig> {
+    return this.configs();
   }
 }

@@ -1,55 +1,76 @@
-import type { Fault, Progress, Reply } from "../../runners/wire.ts";
+import type { Progress, Reply } from "../../runners/wire.ts";
+import { Semaphore } from "../concurrency/semaphore.ts";
+import { messageOf } from "../errors/failure.ts";
 import type { Json } from "../json/exact.ts";
 import type { Arguments } from "./arguments.ts";
+import { CallLimit } from "./call_limit.ts";
 import { CANCELLED, timedOut } from "./faults.ts";
-import { Semaphore } from "../concurrency/semaphore.ts";
 import type { Outcome } from "./outcome.ts";
-import type { Pool } from "./pool.ts";
-import { messageOf } from "../errors/failure.ts";
+import type { ToolWorker } from "./worker.ts";
 
-/** How many other tools one call may have running. The rest wait. */
+/** One call may have this many other tools running. The rest wait. */
 const FAN_OUT = 8;
 
-export interface Run {
+export interface RunOptions {
   timeoutMs: number;
   /** The part of the time limit that checking the arguments took. */
   spentMs?: number;
   signal?: AbortSignal;
+  /** Another tool makes this call, and already holds one of the server's running slots. */
+  nested?: boolean;
+  /** The progress is not yet masked. */
   onProgress?(progress: Progress): void;
   /** Calls another tool. The signal fires when the caller's own call ends. */
   callTool(name: string, args: Json | undefined, signal: AbortSignal): Promise<Reply>;
 }
 
-/** One call on a clean worker. The clock runs only while the worker has it. */
-export async function runOn(pool: Pool, args: Arguments, run: Run): Promise<Outcome> {
-  const { signal, timeoutMs } = run;
-  const worker = await pool.take(signal);
+/** Runs one call on a worker, and ends the worker if the call times out or is cancelled. */
+export async function runOnWorker(
+  worker: ToolWorker,
+  args: Arguments,
+  options: RunOptions,
+): Promise<Outcome> {
+  const { signal, timeoutMs, spentMs = 0, onProgress } = options;
   const cancel = (): void => worker.stop(CANCELLED);
   if (signal?.aborted) cancel();
-  let nested: { gate: Semaphore; ended: AbortController } | undefined;
+  let nested: NestedCalls | undefined;
   const outcome = worker.call(args, {
-    onProgress: run.onProgress,
-    callTool(name, value) {
-      const { gate, ended } = nested ??= {
-        gate: new Semaphore(FAN_OUT),
-        ended: new AbortController(),
-      };
-      return gate.run(() => run.callTool(name, value, ended.signal), ended.signal)
-        .catch((error) => ({ fault: notCalled(error) }));
-    },
+    onProgress,
+    callTool: (name, value) => (nested ??= new NestedCalls(options)).call(name, value),
   });
-  const timer = setTimeout(() => worker.stop(timedOut(timeoutMs)), timeoutMs - (run.spentMs ?? 0));
+  const timer = setTimeout(() => worker.stop(timedOut(timeoutMs)), timeoutMs - spentMs);
   signal?.addEventListener("abort", cancel);
   try {
     return await outcome;
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener("abort", cancel);
-    nested?.ended.abort();
-    pool.release(worker);
+    nested?.cancel();
   }
 }
 
-function notCalled(error: unknown): Fault {
-  return { type: "ToolError", message: messageOf(error) };
+/** The calls that one running tool makes to other tools. */
+class NestedCalls {
+  readonly #options: RunOptions;
+  readonly #limit = new CallLimit(FAN_OUT);
+  readonly #slots = new Semaphore(FAN_OUT);
+  readonly #controller = new AbortController();
+
+  constructor(options: RunOptions) {
+    this.#options = options;
+  }
+
+  async call(name: string, args: Json | undefined): Promise<Reply> {
+    const { signal } = this.#controller;
+    const call = (): Promise<Reply> => this.#options.callTool(name, args, signal);
+    try {
+      return await this.#limit.admit(() => this.#slots.run(call, signal));
+    } catch (error) {
+      return { fault: { type: "ToolError", message: messageOf(error) } };
+    }
+  }
+
+  cancel(): void {
+    this.#controller.abort();
+  }
 }

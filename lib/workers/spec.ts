@@ -5,10 +5,10 @@ export interface Access {
   read: string[];
   write: string[];
   net: string[];
-  /** Programs as found on the PATH, so that each is found under the name it was asked for. */
+  /** The symlinks in these paths are kept, so that each program keeps the name that was declared. */
   run: string[];
   env: Record<string, string>;
-  /** The user's home folder, for a tool that reaches into it and so must be able to expand `~`. */
+  /** The user's home folder is given only to a tool that has a scope in it, so that `~` works. */
   home?: string;
   unsandboxed: boolean;
 }
@@ -19,7 +19,7 @@ export interface WorkerSpec {
   program: Program;
   interpreter: Interpreter;
   packages?: string;
-  /** Without one, the scratch folder. */
+  /** The default is the scratch folder. */
   cwd?: string;
   access: Access;
   /** Paths that stay closed even if they lie in a system folder that every tool reads. */
@@ -27,9 +27,12 @@ export interface WorkerSpec {
   memoryMb: number;
 }
 
-/** One revision of one tool, under one grant. Workers are shared by calls with the same recipe. */
-export interface Recipe {
+/** One revision of one tool under one approval. Calls that pass the same object share workers. */
+export interface PoolConfig {
   keepAlive: boolean;
-  /** Called whenever a worker starts, so that scopes are checked again. */
+  /** This is called whenever a worker starts, so that scopes are checked again. */
   spec(): Promise<WorkerSpec>;
 }
+
+/** @deprecated */
+export type Recipe = PoolConfig;

@@ -5,15 +5,14 @@ import { LineSplitter } from "../text/line_splitter.ts";
 import { emptyScratch, launch } from "../sandbox/mod.ts";
 import type { Exit, ProcessTree } from "../sandbox/sandbox.ts";
 import type { Arguments } from "./arguments.ts";
-import { confine, type Confined } from "./confine.ts";
-import { Exchange, type Hooks } from "./exchange.ts";
+import { confine, type ConfinedLaunch } from "./confine.ts";
+import { Exchange, type CallHandlers } from "./exchange.ts";
 import { BROKEN_CHANNEL, exited, RESULT_TOO_LARGE, TOO_MUCH_OUTPUT } from "./faults.ts";
 import type { WorkerSpec } from "./spec.ts";
-import { Mask } from "../secrets/mask.ts";
 import { describeFault, type Outcome } from "./outcome.ts";
 
 const MESSAGE = /^(\w+) (\S+) /;
-/** Long enough for the heaviest imports on a busy machine. */
+/** This is long enough for the heaviest imports on a busy machine. */
 const READY_MS = 120_000;
 const NOT_READY: Fault = {
   type: "Timeout",
@@ -26,47 +25,46 @@ export class ToolWorker {
   readonly #spec: WorkerSpec;
   readonly #wire: Wire;
   readonly #scratch: string;
-  readonly #mask: Mask;
   readonly #lines = new LineSplitter(LIMITS.resultBytes + 1_000);
   #tree!: ProcessTree;
   /** Before the first call, it gathers what the interpreter says in case it cannot start. */
   #exchange: Exchange;
   #settle?: (outcome: Outcome) => void;
+  /** Resolves to the ID of the process that waits for a call, or to nothing if the worker ended. */
   #ready = Promise.withResolvers<number | undefined>();
   #stoppedBy?: Fault;
   #exit?: Exit;
   ended!: Promise<void>;
 
-  private constructor(spec: WorkerSpec, confined: Confined) {
+  private constructor(spec: WorkerSpec, confined: ConfinedLaunch) {
     this.#spec = spec;
     this.#wire = confined.wire;
     this.#scratch = confined.launch.scratch;
-    this.#mask = new Mask(spec.access.env);
-    this.#exchange = new Exchange(this.#wire, this.#mask, {
-      callTool: () => Promise.resolve({ fault: BROKEN_CHANNEL }),
-    });
+    this.#exchange = new Exchange(this.#wire);
   }
 
-  /** Starts the process. `started` tells when it can take a call. */
+  /** Starts the process, without waiting for it to be ready. */
   static async launch(spec: WorkerSpec): Promise<ToolWorker> {
     const confined = await confine(spec);
     const worker = new ToolWorker(spec, confined);
     worker.#tree = await launch(confined.launch, {
-      channel: (chunk) => worker.#hearChannel(chunk),
-      stdout: (chunk) => worker.#hearOutput("stdout", chunk),
-      stderr: (chunk) => worker.#hearOutput("logs", chunk),
+      channel: (chunk) => worker.#onChannelData(chunk),
+      stdout: (chunk) => worker.#onOutput("stdout", chunk),
+      stderr: (chunk) => worker.#onOutput("logs", chunk),
       refused: (refusal) => worker.#exchange.refusal = refusal,
     });
-    worker.ended = worker.#tree.ended.then((exit) => worker.#end(exit));
+    worker.ended = worker.#tree.ended.then((exit) => worker.#onExit(exit));
     worker.#tree.setBusy(true);
-    worker.#send(confined.greeting);
+    worker.#send(confined.setupMessage);
     return worker;
   }
 
+  /** Waits until the worker can take its first call, and throws if it ended before that. */
   async started(): Promise<void> {
     if (await this.#whenReady() === undefined) {
-      const outcome = this.#exchange.failed(this.#stoppedBy!);
-      throw new Failure(`The tool could not be started. ${describeFault(outcome)}`);
+      const outcome = this.#exchange.fail(this.#stoppedBy!);
+      throw new Failure(`The tool could not be started. ${describeFault(outcome)}`, {
+ code: "unavailable", remedies: outcome.fault.remedies });
     }
     this.#tree.setBusy(false);
   }
@@ -75,16 +73,16 @@ export class ToolWorker {
     return this.#stoppedBy === undefined && this.#exit === undefined;
   }
 
-  call(args: Arguments, hooks: Hooks): Promise<Outcome> {
-    const exchange = this.#exchange = new Exchange(this.#wire, this.#mask, hooks);
-    if (!this.alive) return this.ended.then(() => exchange.failed(this.#stoppedBy!));
+  call(args: Arguments, handlers: CallHandlers): Promise<Outcome> {
+    const exchange = this.#exchange = new Exchange(this.#wire, handlers);
+    if (!this.alive) return this.ended.then(() => exchange.fail(this.#stoppedBy!));
     this.#ready = Promise.withResolvers();
     this.#send(this.#wire.call(exchange.id, args));
     this.#tree.setBusy(true);
     return new Promise((resolve) => this.#settle = resolve);
   }
 
-  /** Clears away what the last call left. Tells whether the worker can take another. */
+  /** Removes the processes and files that the last call left, and tells whether that worked. */
   async reset(): Promise<boolean> {
     const pid = await this.#whenReady();
     if (pid === undefined) return false;
@@ -93,7 +91,7 @@ export class ToolWorker {
         await this.#tree.sweep(pid);
         await emptyScratch(this.#scratch);
       } catch {
-        // What cannot be shown clean is thrown away.
+        // A worker that may not be clean must never take another call.
         this.stop(NOT_READY);
       }
     }
@@ -119,38 +117,38 @@ export class ToolWorker {
     this.#tree.send(encoder.encode(text));
   }
 
-  #hearChannel(chunk: Uint8Array): void {
+  #onChannelData(chunk: Uint8Array): void {
     if (this.#stoppedBy) return;
     const lines = this.#lines.push(chunk);
     if (!lines) return this.stop(RESULT_TOO_LARGE);
     try {
-      for (const line of lines) if (line) this.#hearLine(line);
+      for (const line of lines) if (line) this.#onLine(line);
     } catch {
       this.stop(BROKEN_CHANNEL);
     }
-    this.#finish();
+    this.#settleIfComplete();
   }
 
-  #hearLine(line: string): void {
+  #onLine(line: string): void {
     const [head, kind, id] = MESSAGE.exec(line)!;
     const payload = line.slice(head.length);
     if (kind === "ready") this.#ready.resolve(Number(payload));
     else if (kind === "exit") this.stop(exited(JSON.parse(payload), this.#spec.memoryMb));
     else if (id === this.#exchange.id) {
-      this.#exchange.hear(kind, payload, (text) => this.#send(text));
+      this.#exchange.onMessage(kind, payload, (text) => this.#send(text));
     }
   }
 
-  #hearOutput(stream: "stdout" | "logs", chunk: Uint8Array): void {
+  #onOutput(stream: "stdout" | "logs", chunk: Uint8Array): void {
     const output = this.#exchange[stream];
     output.push(chunk);
     const isResult = output !== this.#exchange.logs;
     if (isResult && output.bytes > LIMITS.resultBytes + 1_000) this.stop(RESULT_TOO_LARGE);
     else if (output.bytes > LIMITS.outputBytes) this.stop(TOO_MUCH_OUTPUT);
-    this.#finish();
+    this.#settleIfComplete();
   }
 
-  #finish(): void {
+  #settleIfComplete(): void {
     const tooLarge = this.#stoppedBy === RESULT_TOO_LARGE;
     if (!this.#settle || !this.#exchange.complete || tooLarge) return;
     try {
@@ -161,11 +159,11 @@ export class ToolWorker {
     }
   }
 
-  #end(exit: Exit): void {
+  #onExit(exit: Exit): void {
     this.#exit = exit;
     if (exit.limit || !this.#stoppedBy) this.#stoppedBy = exited(exit, this.#spec.memoryMb);
     this.#ready.resolve(undefined);
-    this.#settle?.(this.#exchange.failed(this.#stoppedBy));
+    this.#settle?.(this.#exchange.fail(this.#stoppedBy));
     this.#settle = undefined;
   }
 }

@@ -5,8 +5,8 @@ interface Waiter<T> {
   reject(error: unknown): void;
 }
 
-/** Callers that wait their turn for something, and leave the line when they are cancelled. */
-export class Queue<T> {
+/** Callers wait here for a value, first come first served. An aborted signal ends the wait. */
+export class WaitQueue<T> {
   readonly #waiters = new Set<Waiter<T>>();
 
   get length(): number {
@@ -15,27 +15,27 @@ export class Queue<T> {
 
   async wait(signal?: AbortSignal): Promise<T> {
     const waiter = Promise.withResolvers<T>();
-    const leave = (): void => {
+    const cancel = (): void => {
       if (this.#waiters.delete(waiter)) waiter.reject(cancelled());
     };
     this.#waiters.add(waiter);
-    if (signal?.aborted) leave();
-    signal?.addEventListener("abort", leave);
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
     try {
       return await waiter.promise;
     } finally {
-      signal?.removeEventListener("abort", leave);
+      signal?.removeEventListener("abort", cancel);
     }
   }
 
-  /** Hands `value` to the first in line, and tells whether there was one. */
-  give(value: T): boolean {
+  /** Hands `value` to the first waiter, and tells whether there was one. */
+  resolveFirst(value: T): boolean {
     const [first] = this.#waiters;
     first?.resolve(value);
     return this.#waiters.delete(first);
   }
 
-  fail(error: unknown): void {
+  rejectAll(error: unknown): void {
     for (const waiter of this.#waiters) waiter.reject(error);
     this.#waiters.clear();
   }
