@@ -3,8 +3,13 @@
 set -euo pipefail
 work=$1
 
-packages=(curl git nginx openssl procps python3-venv rubocop ruby shellcheck sqlite3 tzdata
-  util-linux)
+if [[ $(node --version) != v$(<.node-version).* ]]; then
+  echo "The tests need Node $(<.node-version), and this is $(node --version)." >&2
+  exit 1
+fi
+
+packages=(curl git nginx openssl procps python3.11-venv rubocop ruby shellcheck sqlite3
+  tzdata util-linux)
 apt-get update -qq
 DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-upgrade \
   "${packages[@]}" >/dev/null
@@ -13,15 +18,20 @@ mkdir -p "$work/private/bin"
 npm install --silent --no-audit --no-fund --prefix "$work/private/npm" deno@2.9.6
 cp "$work"/private/npm/node_modules/@deno/linux-*-glibc/deno "$work/private/bin/"
 
-micromamba create --quiet --yes --prefix "$work/private/conda" --channel conda-forge \
-  actionlint python=3.14
-ln -s "$work/private/conda/bin/actionlint" "$work/private/bin/"
+# The machine's own Python may be under root's home, which the unprivileged run cannot enter.
+micromamba create --quiet --yes --prefix "$work/conda" --channel conda-forge \
+  actionlint "python=$(<.python-version)"
+ln -s "$work/conda/bin/actionlint" "$work/private/bin/"
 
-# Debian's own Python, as one under root's home is closed to the unprivileged run.
-/usr/bin/python3 -m venv "$work/venv"
+"$work/conda/bin/python3" -m venv "$work/venv"
 "$work/venv/bin/pip" install --quiet --requirement .ci/requirements.txt
-"$work/venv/bin/pip" download --quiet --only-binary :all: --dest "$work/wheels" matplotlib
+for version in "$(<.python-version)" 3.11; do
+  "$work/venv/bin/pip" download --quiet --only-binary :all: --python-version "$version" \
+    --dest "$work/wheels" matplotlib
+done
 
 deno install --quiet --frozen
-deno install --quiet --config tests/long/conformance/suites.json
+deno install --quiet --frozen --config tests/long/conformance/suites.json
 deno --version
+python3 --version
+node --version

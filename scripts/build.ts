@@ -1,4 +1,4 @@
-// The release build: deno task build [--target TRIPLE] [--output FILE] [--notices FILE]
+// Builds a release binary: deno task build [--target TRIPLE] [--output FILE] [--notices FILE]
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../lib/errors/failure.ts";
@@ -14,7 +14,7 @@ const file = resolve(output ?? inCheckout("dist", name));
 const work = await Deno.makeTempDir({ prefix: "toolkiln-build-" });
 try {
   await bundle(join(work, "bundle"));
-  // A binary would run cached code from the shared temp folder, where any user can put a file.
+  // With a code cache, the binary would run code from the temp folder, where any user can write.
   const flags = ["-A", ...ISOLATION_FLAGS, "--no-code-cache", "--target", target, "--output", file];
   const program = ["--include", "bundle", "bundle/main/main.js"];
   await step(Deno.execPath(), ["compile", ...flags, ...program], work);

@@ -1,4 +1,5 @@
-// The build that downloads no runtime: deno task build:offline [--output FILE]
+// Builds one file from the installed Deno, with no download: deno task build:offline [--output
+// FILE]
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
@@ -8,7 +9,7 @@ import { bundle } from "./bundle.ts";
 import { inCheckout, step } from "./checkout.ts";
 import HEADER from "./offline_header.sh" with { type: "text" };
 
-/** Names the unpacked folder, so that builds with the same content share it and no others do. */
+/** The digest names the unpacked folder, so only builds with the same content share one. */
 function digestOfFolder(folder: string): string {
   const hash = createHash("sha256");
   for (const path of readdirSync(folder, { recursive: true, encoding: "utf8" }).sort()) {
@@ -38,12 +39,12 @@ try {
   await bundle(join(content, "bundle"));
   await Deno.copyFile(Deno.execPath(), join(content, "deno"));
   await step("tar", ["-czf", "../content.tgz", "deno", "bundle"], content);
-  // Renamed into place, as the old file may be starting at this moment.
-  const draft = `${file}.${Deno.pid}.tmp`;
+  // The file is renamed into place, because the old one may be starting at this moment.
+  const tempFile = `${file}.${Deno.pid}.tmp`;
   await Deno.mkdir(dirname(file), { recursive: true });
-  await Deno.writeTextFile(draft, headerFor(digestOfFolder(content)), { mode: 0o755 });
-  await Deno.writeFile(draft, await Deno.readFile(join(work, "content.tgz")), { append: true });
-  await Deno.rename(draft, file);
+  await Deno.writeTextFile(tempFile, headerFor(digestOfFolder(content)), { mode: 0o755 });
+  await Deno.writeFile(tempFile, await Deno.readFile(join(work, "content.tgz")), { append: true });
+  await Deno.rename(tempFile, file);
   console.log(`Built ${file} for ${Deno.build.target}.`);
 } finally {
   await Deno.remove(work, { recursive: true });

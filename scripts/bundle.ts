@@ -18,8 +18,8 @@ const PREFIXED = Object.fromEntries(
 );
 
 /**
- * Bundles each program into a folder of its own under `output`: by default the server and every
- * entry. Lazy imports become files of their own, and so stay lazy.
+ * Bundles each program into its own folder under `output`. The default programs are the server and
+ * its subprograms. Each lazy import becomes a separate file, so it stays lazy.
  */
 export async function bundle(
   output: string,
@@ -49,7 +49,7 @@ async function installPackages(folder: string): Promise<void> {
   await step(Deno.execPath(), ["install", "--node-modules-dir=auto"], folder);
 }
 
-/** Returns the files that went in. */
+/** Bundles one program, and returns the paths of its input files. */
 async function bundleProgram(source: string, outdir: string, packages: string): Promise<string[]> {
   const { metafile, outputFiles } = await esbuild.build({
     entryPoints: [inCheckout(source)],
@@ -65,7 +65,7 @@ async function bundleProgram(source: string, outdir: string, packages: string): 
     // A package's UMD build can hide its `require` calls from the bundler.
     mainFields: ["module", "main"],
     target: "esnext",
-    // Names stay, for stack traces that a bug report can use.
+    // Identifiers are not minified, so that stack traces in bug reports are readable.
     minifyWhitespace: true,
     minifySyntax: true,
     legalComments: "none",
@@ -81,12 +81,17 @@ async function bundleProgram(source: string, outdir: string, packages: string): 
   return Object.keys(metafile.inputs).map((input) => join(packages, input));
 }
 
-/** Before it starts, Deno reads every file that an `import()` names in a literal. */
+/**
+ * Wraps the paths of lazy imports, as Deno would read at start-up every file named in a literal.
+ */
 function hideLazyImports(code: string): string {
   return code.replace(/\bimport\(("\.\/[\w.-]+-[A-Z\d]{8}\.js")\)/g, "import(String($1))");
 }
 
-/** Deno parses a module before V8 does, and a tool's process has no cache that would spare it. */
+/**
+ * Turns a script into a string that V8 alone parses. Deno parses a module once more before V8 does,
+ * and a tool's process has no cache that would save that time.
+ */
 function hideCode(script: string): string {
   return `new Function(${JSON.stringify(`"use strict";${script}\n//# sourceURL=toolkiln`)})();\n`;
 }

@@ -1,16 +1,19 @@
-// Every formatter, linter and type checker, in one run: deno task check
+// Runs every formatter, linter and type checker: deno task check
 import { inCheckout } from "./checkout.ts";
 
 const ROOT = inCheckout();
 
-/** Those that Git tracks or would add, so that no new file escapes. */
+/** Lists the files that Git tracks or would add, so that a new file is checked too. */
 function filesMatching(...patterns: string[]): string[] {
   const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...patterns];
   const { stdout } = new Deno.Command("git", { args, cwd: ROOT, stderr: "inherit" }).outputSync();
   return new TextDecoder().decode(stdout).split("\0").filter(Boolean);
 }
 
-/** Tests are linted but not typed, and the examples' imports exist only inside a tool. */
+/**
+ * Type checks skip the tests, which are untyped, and the examples, whose imports exist only inside
+ * a tool.
+ */
 const SOURCE = [":!tests/", ":!examples/"];
 
 const deno = Deno.execPath();

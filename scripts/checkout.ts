@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-/** A path in this checkout, wherever the script was started. */
+/** Resolves a path in this checkout, whatever the working folder is. */
 export function inCheckout(...steps: string[]): string {
   return join(import.meta.dirname!, "..", ...steps);
 }

@@ -3,7 +3,7 @@ import { inCheckout } from "./checkout.ts";
 
 const PACKAGE_FOLDER = /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/;
 
-/** Our licence, then that of each package that one of the bundled files came from. */
+/** Joins toolkiln's licence with that of each package that a bundled file came from. */
 export function noticesFor(files: string[]): string {
   const folders = new Set(files.flatMap((file) => PACKAGE_FOLDER.exec(file)?.[0] ?? []));
   const own = `toolkiln\n\n${Deno.readTextFileSync(inCheckout("LICENSE"))}`;

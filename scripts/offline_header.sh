@@ -1,6 +1,6 @@
 #!/bin/sh
-# toolkiln. Deno and the program follow this header as a gzipped tar file, which the first start
-# unpacks into the user's cache. Later starts use only the shell's built-ins, and then exec.
+# This is toolkiln. Deno and the program follow this header as a gzipped tar file, which the first
+# start unpacks into the user's cache. Later starts run only shell built-ins before exec.
 # shellcheck disable=SC3067 # dash, bash, zsh and BusyBox all have test -O.
 
 toolkiln_digest=@DIGEST@
@@ -31,7 +31,7 @@ toolkiln_unpack() {
   if [ -e "$1/$toolkiln_digest" ] && ! toolkiln_ready "$1"; then
     mv "$1/$toolkiln_digest" "$draft/damaged/" 2>/dev/null
   fi
-  # One rename, which fails and does no harm when another start got there first.
+  # This rename is atomic. It fails harmlessly if another start unpacked the same build first.
   mv "$draft/$toolkiln_digest" "$1/" 2>/dev/null || toolkiln_ready "$1" ||
     toolkiln_fail "Cannot replace $1/$toolkiln_digest. Remove it, then try again."
 }

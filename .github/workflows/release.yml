@@ -42,7 +42,7 @@ jobs:
     steps:
       - name: Keep line ends as committed
         run: git config --global core.autocrlf false
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: denoland/setup-deno@v2
@@ -50,12 +50,14 @@ jobs:
           deno-version: 2.9.6
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
+      - uses: actions/setup-node@v7
+        with:
+          node-version-file: .node-version
       - name: Install what the tests need
         run: |
           python -m pip install --requirement .ci/requirements.txt
           deno install --frozen
-          deno install --config tests/long/conformance/suites.json
       - name: Install Ruby and nginx
         if: runner.os == 'Linux'
         run: sudo apt-get update && sudo apt-get install -y ruby nginx
@@ -70,8 +72,8 @@ jobs:
         run: |
           # With CI set, a test fails when a program that it needs is missing. Only Linux has all.
           [ "$RUNNER_OS" = Linux ] || unset CI
-          deno test -A --no-check tests/e2e
-      - uses: actions/upload-artifact@v5
+          deno task test tests/e2e
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.file }}
           path: |
@@ -86,7 +88,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v7
         with:
           path: release
           merge-multiple: true

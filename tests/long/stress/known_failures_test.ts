@@ -91,9 +91,12 @@ const ROWS = {
     assert.deepEqual(await Promise.race([slow, kiln.client.result("ping")]), {});
     assert.match(await slow, /timed out after 3000 ms/);
   },
+};
 
-  async "a server that ends during a busy loop leaves no process and no scratch file"(t) {
-    if (Deno.build.os !== "linux") return;
+Deno.test({
+  name: "a server that ends during a busy loop leaves no process and no scratch file",
+  ignore: Deno.build.os !== "linux",
+  async fn(t) {
     await eachLanguage(t, SPINS, async (entry) => {
       for (const end of [(client) => client.close(), ({ child }) => child.kill("SIGKILL")]) {
         using space = scratch();
@@ -111,7 +114,7 @@ const ROWS = {
       }
     });
   },
-};
+});
 
 Deno.test("known failures", async (t) => {
   using space = scratch();
