@@ -58,7 +58,9 @@ export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
   }
 }
 
-async function chooseConfinement({ access, runner }: WorkerSpec): Promise<LaunchContext["confinement"]> {
+async function chooseConfinement(
+  { access, runner }: WorkerSpec,
+): Promise<LaunchContext["confinement"]> {
   if (access.unsandboxed) return "none";
   const { enforced, detail } = await sandboxStatus();
   if (enforced) return "kernel";

@@ -34,7 +34,9 @@ export function maskError(error: unknown, mask: Mask): unknown {
   // The error is changed in place so that it keeps its class. It has room for a message and logs.
   error.message = mask.excerpt(error.message, 3 * LIMITS.logBytes);
   error.stack &&= mask.text(error.stack);
-  if (error instanceof Failure) error.remedies.splice(0, Infinity, ...maskRemedies(error.remedies, mask));
+  if (error instanceof Failure) {
+    error.remedies.splice(0, Infinity, ...maskRemedies(error.remedies, mask));
+  }
   return error;
 }
 

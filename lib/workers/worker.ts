@@ -6,7 +6,7 @@ import { emptyScratch, launch } from "../sandbox/mod.ts";
 import type { Exit, ProcessTree } from "../sandbox/sandbox.ts";
 import type { Arguments } from "./arguments.ts";
 import { confine, type ConfinedLaunch } from "./confine.ts";
-import { Exchange, type CallHandlers } from "./exchange.ts";
+import { type CallHandlers, Exchange } from "./exchange.ts";
 import { BROKEN_CHANNEL, exited, RESULT_TOO_LARGE, TOO_MUCH_OUTPUT } from "./faults.ts";
 import type { WorkerSpec } from "./spec.ts";
 import { describeFault, type Outcome } from "./outcome.ts";
@@ -64,7 +64,9 @@ export class ToolWorker {
     if (await this.#whenReady() === undefined) {
       const outcome = this.#exchange.fail(this.#stoppedBy!);
       throw new Failure(`The tool could not be started. ${describeFault(outcome)}`, {
- code: "unavailable", remedies: outcome.fault.remedies });
+        code: "unavailable",
+        remedies: outcome.fault.remedies,
+      });
     }
     this.#tree.setBusy(false);
   }

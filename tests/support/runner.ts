@@ -1,7 +1,8 @@
 import { checkArguments } from "../../lib/workers/arguments.ts";
 import { describeFault } from "../../lib/workers/outcome.ts";
 import { Pools } from "../../lib/workers/pools.ts";
-import { runOn } from "../../lib/workers/run.ts";
+import { maskOutcome } from "../../lib/workers/masking.ts";
+import { Mask } from "../../lib/secrets/mask.ts";
 import { parseExact } from "../../lib/json/exact.ts";
 import { runnerFor } from "../../runners/mod.ts";
 
@@ -33,18 +34,19 @@ export async function load(language, source, options = {}) {
     access: { read: [], write: [], net: [], run: [], env: {}, unsandboxed: false, ...access },
   };
   const pools = new Pools();
-  const recipe = { keepAlive: program.keepAlive, spec: () => Promise.resolve(spec) };
+  const config = { keepAlive: program.keepAlive, spec: () => Promise.resolve(spec) };
 
   /**
    * The Outcome, with `result` parsed if there is one. Options: `timeoutMs`, `signal`, `onProgress`,
    * and `callTool(name, args)`, which gives a Reply.
    */
   async function call(args = {}, run = {}) {
-    const outcome = await runOn(pools.of(recipe), checkArguments(args), {
+    const whole = await pools.run(config, checkArguments(args), {
       timeoutMs: 30_000,
       callTool: (name) => Promise.reject(new Error(`No tool is named ${name}.`)),
       ...run,
     });
+    const outcome = maskOutcome(whole, new Mask());
     return "json" in outcome ? { ...outcome, result: parseExact(outcome.json) } : outcome;
   }
 

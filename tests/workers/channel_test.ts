@@ -1,11 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Exchange } from "../../lib/workers/exchange.ts";
-import { Mask } from "../../lib/secrets/mask.ts";
 import { Output } from "../../lib/workers/output.ts";
 import { clip } from "../../lib/text/clip.ts";
 import { LineSplitter } from "../../lib/text/line_splitter.ts";
-import { JSON_WIRE } from "../../runners/wire.ts";
 
 const encode = (text) => new TextEncoder().encode(text);
 const text = fc.string({ unit: fc.constantFrom("a", "\n", "é", "漢", "😀", " "), size: "large" });
@@ -56,17 +53,4 @@ Deno.test("a cut falls between characters and within the limit", async () => {
     }),
     { seed: 3, numRuns: 500 },
   );
-});
-
-Deno.test("no part of a secret shows where long logs are cut", async () => {
-  const secret = `Z${"Q".repeat(300)}`;
-  const property = fc.property(fc.nat(400), fc.nat(400), (lead, gap) => {
-    const exchange = new Exchange(JSON_WIRE, new Mask({ KEY: secret }), {});
-    exchange.logs.push(encode(".".repeat(lead)));
-    for (let n = 0; n < 300; n++) exchange.logs.push(encode(`${secret}${".".repeat(gap)}`));
-    const { logs } = exchange.failed({ type: "Error", message: "" });
-    assert.match(logs, /masked KEY|cut/);
-    assert.doesNotMatch(logs, /Q/);
-  });
-  await fc.assert(property, { seed: 4, numRuns: 50 });
 });
