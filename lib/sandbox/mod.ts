@@ -2,7 +2,7 @@ import type { Backend } from "./backend.ts";
 import { certificates, usersProxyVariables } from "./network_environment.ts";
 import { proofBy } from "./proof.ts";
 import type { Launch, Listener, ProcessTree } from "./sandbox.ts";
-import { startTree } from "./tree.ts";
+import { startTree } from "./lifetime/tree.ts";
 
 export { emptyScratch, makeScratch, removeScratch, scratchRoot } from "./scratch.ts";
 

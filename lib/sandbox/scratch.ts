@@ -1,5 +1,5 @@
 import { Failure, messageOf } from "../errors/failure.ts";
-import { guardScratch, REMOVE_SCRIPT, SYSTEM_PATH } from "./reaper.ts";
+import { guardScratch, REMOVE_SCRIPT, SYSTEM_PATH } from "./lifetime/reaper.ts";
 import type { Launch } from "./sandbox.ts";
 
 const WINDOWS = Deno.build.os === "windows";

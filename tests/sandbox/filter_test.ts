@@ -18,8 +18,8 @@ function verdict(program, data) {
 }
 
 Deno.test("both architectures' filters decide alike", { ignore: !LINUX }, async () => {
-  const { filterFor } = await import("../../lib/sandbox/linux/filter.ts");
-  const { callNumbers } = await import("../../lib/sandbox/linux/numbers.ts");
+  const { filterFor } = await import("../../lib/sandbox/linux/launch/filter.ts");
+  const { callNumbers } = await import("../../lib/sandbox/linux/kernel/numbers.ts");
   const decide = (architecture, abi) => {
     const [program, numbers] = [filterFor(abi, architecture), callNumbers(architecture)];
     assert.equal(verdict(program, [numbers.read, 0x40000003]), 0x80000000, "32-bit calls");

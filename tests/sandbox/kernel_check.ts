@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { linuxBackend } from "../../lib/sandbox/linux/backend.ts";
-import "../../lib/sandbox/linux/connector.ts";
+import "../../lib/sandbox/linux/supervisor/calls/connector.ts";
 import { isRunning } from "../support/processes.ts";
 import { scratch } from "../support/scratch.ts";
 import { httpCanary } from "./canary_servers.ts";

@@ -5,7 +5,7 @@ import { scratch } from "../support/scratch.ts";
 import { bash, exists, finish, LINUX } from "./start.ts";
 
 const [{ checkKernel, PYTHON }, { landlockAbi }] = LINUX
-  ? [await import("./kernel_check.ts"), await import("../../lib/sandbox/linux/landlock.ts")]
+  ? [await import("./kernel_check.ts"), await import("../../lib/sandbox/linux/launch/landlock.ts")]
   : [{}, {}];
 const ignore = !LINUX || !exists(PYTHON) && !Deno.env.get("CI");
 const needsRoot = { ignore: ignore || Deno.uid() !== 0 };
@@ -105,7 +105,7 @@ Deno.test("run starts the named program and what it needs, and no other", {
 });
 
 Deno.test("a project inside a system folder is left out of it", { ignore: !LINUX }, async () => {
-  const { around } = await import("../../lib/sandbox/linux/file_rules.ts");
+  const { around } = await import("../../lib/sandbox/linux/launch/file_rules.ts");
   using space = scratch({ "zones/a": "", "web/other/a": "", "web/site/a": "" });
   Deno.symlinkSync("web", `${space.project}/link`);
   const granted = around([space.project, space.home], [`${space.project}/web/site`]);

@@ -6,7 +6,7 @@ import {
   removeScratch,
   scratchRoot,
 } from "../../lib/sandbox/scratch.ts";
-import { Watchdog } from "../../lib/sandbox/watchdog.ts";
+import { Watchdog } from "../../lib/sandbox/lifetime/watchdog.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { exists } from "./start.ts";

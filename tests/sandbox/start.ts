@@ -1,5 +1,5 @@
 import { launch, makeScratch } from "../../lib/sandbox/mod.ts";
-import { startTree } from "../../lib/sandbox/tree.ts";
+import { startTree } from "../../lib/sandbox/lifetime/tree.ts";
 
 export const LINUX = Deno.build.os === "linux";
 

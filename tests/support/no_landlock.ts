@@ -10,9 +10,9 @@ export function withoutLandlock({ command, args = [], ...rest }) {
 }
 
 if (import.meta.main) {
-  const bpf = await import("../../lib/sandbox/linux/bpf.ts");
-  const { longs, must, syscall, word } = await import("../../lib/sandbox/linux/libc.ts");
-  const { ERROR, SYS } = await import("../../lib/sandbox/linux/numbers.ts");
+  const bpf = await import("../../lib/sandbox/linux/kernel/bpf.ts");
+  const { longs, must, syscall, word } = await import("../../lib/sandbox/linux/kernel/libc.ts");
+  const { ERROR, SYS } = await import("../../lib/sandbox/linux/kernel/numbers.ts");
   const landlock = [SYS.landlock_create_ruleset, SYS.landlock_add_rule, SYS.landlock_restrict_self];
   const program = [
     ...bpf.LOAD_NUMBER,

@@ -1,19 +1,19 @@
 import { type Backend, killIfThere, type Started } from "../backend.ts";
 import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../network_environment.ts";
 import type { Exit, Launch, Listener } from "../sandbox.ts";
-import { backstops } from "./backstops.ts";
-import { Census, MARK_PREFIX } from "./census.ts";
-import { confinement, proveConfinement } from "./confinement.ts";
-import { close, open } from "./descriptors.ts";
-import { fileRules } from "./file_rules.ts";
-import { allowOwnProc, landlockAbi, makeRuleset } from "./landlock.ts";
-import { longs, syscall } from "./libc.ts";
-import { ERROR, O_PATH, O_WRONLY, SYS } from "./numbers.ts";
-import { READABLE, watch } from "./poller.ts";
-import { reap, spawn, type Spawned } from "./spawn.ts";
-import type { Step } from "./steps.ts";
-import { Stream } from "./stream.ts";
-import { supervise } from "./supervisor.ts";
+import { backstops } from "./launch/resource_limits.ts";
+import { Census, MARK_PREFIX } from "./processes/tracker.ts";
+import { confinement, proveConfinement } from "./launch/confinement.ts";
+import { close, open } from "./kernel/descriptors.ts";
+import { fileRules } from "./launch/file_rules.ts";
+import { allowOwnProc, landlockAbi, makeRuleset } from "./launch/landlock.ts";
+import { longs, syscall } from "./kernel/libc.ts";
+import { ERROR, O_PATH, O_WRONLY, SYS } from "./kernel/numbers.ts";
+import { READABLE, watch } from "./kernel/poller.ts";
+import { reap, spawn, type Spawned } from "./launch/spawn.ts";
+import type { Step } from "./launch/steps.ts";
+import { Stream } from "./kernel/stream.ts";
+import { supervise } from "./supervisor/supervisor.ts";
 
 const RLIMIT_CORE = 4;
 /** Names are looked up over TCP, which the server answers, and as they were typed. */

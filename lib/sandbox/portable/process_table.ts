@@ -1,4 +1,4 @@
-import { SYSTEM_PATH } from "../reaper.ts";
+import { SYSTEM_PATH } from "../lifetime/reaper.ts";
 
 export interface Row {
   pid: number;

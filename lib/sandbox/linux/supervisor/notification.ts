@@ -1,6 +1,6 @@
-import { close, open } from "./descriptors.ts";
-import { longs, syscall } from "./libc.ts";
-import { ERROR, O_CLOEXEC, SYS } from "./numbers.ts";
+import { close, open } from "../kernel/descriptors.ts";
+import { longs, syscall } from "../kernel/libc.ts";
+import { ERROR, O_CLOEXEC, SYS } from "../kernel/numbers.ts";
 
 const RECEIVE = 0xc0502100;
 const SEND = 0xc0182101;

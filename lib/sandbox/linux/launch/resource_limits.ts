@@ -1,8 +1,8 @@
-import { LIMITS } from "../../product/limits.ts";
-import type { Launch } from "../sandbox.ts";
-import { readProc } from "./descriptors.ts";
-import { longs, syscall } from "./libc.ts";
-import { SYS } from "./numbers.ts";
+import { LIMITS } from "../../../product/limits.ts";
+import type { Launch } from "../../sandbox.ts";
+import { readProc } from "../kernel/descriptors.ts";
+import { longs, syscall } from "../kernel/libc.ts";
+import { SYS } from "../kernel/numbers.ts";
 import type { Step } from "./steps.ts";
 
 const [RLIMIT_FSIZE, RLIMIT_DATA, RLIMIT_NPROC] = [1, 2, 6];

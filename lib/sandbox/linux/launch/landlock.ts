@@ -1,7 +1,7 @@
-import { Failure } from "../../errors/failure.ts";
-import { close, open } from "./descriptors.ts";
-import { longs, must, syscall } from "./libc.ts";
-import { AT_FDCWD, ERROR, O_CLOEXEC, O_PATH, SYS } from "./numbers.ts";
+import { Failure } from "../../../errors/failure.ts";
+import { close, open } from "../kernel/descriptors.ts";
+import { longs, must, syscall } from "../kernel/libc.ts";
+import { AT_FDCWD, ERROR, O_CLOEXEC, O_PATH, SYS } from "../kernel/numbers.ts";
 import type { Step } from "./steps.ts";
 
 export const TRUNCATE_SINCE = 3;

@@ -1,9 +1,9 @@
-import { delay } from "../../concurrency/delay.ts";
-import { killIfThere, type Usage } from "../backend.ts";
-import { readProc } from "./descriptors.ts";
-import { longs, syscall } from "./libc.ts";
-import { RLIMIT_LOCKS, SYS } from "./numbers.ts";
-import type { Step } from "./steps.ts";
+import { delay } from "../../../concurrency/delay.ts";
+import { killIfThere, type Usage } from "../../backend.ts";
+import { readProc } from "../kernel/descriptors.ts";
+import { longs, syscall } from "../kernel/libc.ts";
+import { RLIMIT_LOCKS, SYS } from "../kernel/numbers.ts";
+import type { Step } from "../launch/steps.ts";
 
 /*
  * A tree's processes are known by a mark: their limit on file locks, which the kernel ignores, every

@@ -1,11 +1,11 @@
-import { messageOf } from "../../errors/failure.ts";
-import type { SandboxStatus } from "../sandbox.ts";
-import { assemble } from "./bpf.ts";
-import { close } from "./descriptors.ts";
+import { messageOf } from "../../../errors/failure.ts";
+import type { SandboxStatus } from "../../sandbox.ts";
+import { assemble } from "../kernel/bpf.ts";
+import { close } from "../kernel/descriptors.ts";
 import { filterFor, NEW_LISTENER } from "./filter.ts";
 import { makeRuleset } from "./landlock.ts";
-import { describeError, longs, must, syscall, word } from "./libc.ts";
-import { AF_INET, ERROR, O_CLOEXEC, O_WRONLY, SOCK_STREAM, SYS } from "./numbers.ts";
+import { describeError, longs, must, syscall, word } from "../kernel/libc.ts";
+import { AF_INET, ERROR, O_CLOEXEC, O_WRONLY, SOCK_STREAM, SYS } from "../kernel/numbers.ts";
 import { type Preparation, reap } from "./spawn.ts";
 import { CLEAR_ERROR, noteError, runSteps, type Step } from "./steps.ts";
 

@@ -1,9 +1,9 @@
-import { Failure } from "../../errors/failure.ts";
-import { killIfThere } from "../backend.ts";
-import type { Exit, Launch } from "../sandbox.ts";
-import { close, Envelope, open, pipe, socketPair } from "./descriptors.ts";
-import { describeError, longs, must, syscall, word } from "./libc.ts";
-import { SYS } from "./numbers.ts";
+import { Failure } from "../../../errors/failure.ts";
+import { killIfThere } from "../../backend.ts";
+import type { Exit, Launch } from "../../sandbox.ts";
+import { close, Envelope, open, pipe, socketPair } from "../kernel/descriptors.ts";
+import { describeError, longs, must, syscall, word } from "../kernel/libc.ts";
+import { SYS } from "../kernel/numbers.ts";
 import { noteError, runSteps, type Step } from "./steps.ts";
 
 const NOT_REACHED = -1;

@@ -1,11 +1,11 @@
-import { addressBytes, canonicalAddress } from "../../network/addresses.ts";
-import { type ConnectionHandler, LoopbackServer } from "../../network/loopback_server.ts";
-import { serveDns } from "../../network/dns.ts";
-import { HostAllowlist } from "../../network/host_allowlist.ts";
-import { serveProxy } from "../../network/proxy.ts";
-import { VIRTUAL_PROXY_PORT } from "../network_environment.ts";
-import { close, readProc, readProcLink } from "./descriptors.ts";
-import { must, syscall } from "./libc.ts";
+import { addressBytes, canonicalAddress } from "../../../../network/addresses.ts";
+import { type ConnectionHandler, LoopbackServer } from "../../../../network/loopback_server.ts";
+import { serveDns } from "../../../../network/dns.ts";
+import { HostAllowlist } from "../../../../network/host_allowlist.ts";
+import { serveProxy } from "../../../../network/proxy.ts";
+import { VIRTUAL_PROXY_PORT } from "../../../network_environment.ts";
+import { close, readProc, readProcLink } from "../../kernel/descriptors.ts";
+import { must, syscall } from "../../kernel/libc.ts";
 import {
   AF_INET,
   AF_INET6,
@@ -16,9 +16,9 @@ import {
   SOCK_STREAM,
   SOL_SOCKET,
   SYS,
-} from "./numbers.ts";
-import { BROKEN, watch, WRITABLE } from "./poller.ts";
-import { Errno, type Request } from "./request.ts";
+} from "../../kernel/numbers.ts";
+import { BROKEN, watch, WRITABLE } from "../../kernel/poller.ts";
+import { Errno, type Request } from "../notification.ts";
 
 const LOOPBACK = "127.0.0.1";
 /** With no resolv.conf to read, the C library asks for names at this port of the loopback. */

@@ -1,4 +1,4 @@
-import { type Argument, cString, ERRNO_POINTER, libc, word } from "./libc.ts";
+import { type Argument, cString, ERRNO_POINTER, libc, word } from "../kernel/libc.ts";
 
 /*
  * A process must confine itself between fork and exec, where no JavaScript can run. So the work is

@@ -1,7 +1,7 @@
-import { LIMITS } from "../product/limits.ts";
-import type { Started, Usage } from "./backend.ts";
-import type { Exit } from "./sandbox.ts";
-import { holdsMoreThan } from "./scratch.ts";
+import { LIMITS } from "../../product/limits.ts";
+import type { Started, Usage } from "../backend.ts";
+import type { Exit } from "../sandbox.ts";
+import { holdsMoreThan } from "../scratch.ts";
 
 /** An idle tree is looked at ever more rarely, in case its tool left a thread running. */
 const SLOWEST_MS = 30_000;

@@ -1,11 +1,11 @@
-import type { Launch, Listener } from "../sandbox.ts";
-import { changeAttribute } from "./attributes.ts";
-import type { Census } from "./census.ts";
-import type { Connector } from "./connector.ts";
-import { syscall } from "./libc.ts";
-import { ERROR, SYS } from "./numbers.ts";
-import { READABLE, watch } from "./poller.ts";
-import { Errno, Request } from "./request.ts";
+import type { Launch, Listener } from "../../sandbox.ts";
+import { changeAttribute } from "./calls/attributes.ts";
+import type { Census } from "../processes/tracker.ts";
+import type { Connector } from "./calls/connector.ts";
+import { syscall } from "../kernel/libc.ts";
+import { ERROR, SYS } from "../kernel/numbers.ts";
+import { READABLE, watch } from "../kernel/poller.ts";
+import { Errno, Request } from "./notification.ts";
 
 const SIGNAL_CALLS = [SYS.kill, SYS.tkill, SYS.tgkill, SYS.rt_sigqueueinfo, SYS.rt_tgsigqueueinfo];
 
@@ -28,7 +28,7 @@ export function supervise(descriptor: number, tree: Supervised): () => Promise<v
 
   async function handle(request: Request): Promise<void> {
     if (request.call === SYS.connect) {
-      connector ??= import("./connector.ts").then(({ Connector }) =>
+      connector ??= import("./calls/connector.ts").then(({ Connector }) =>
         new Connector(launch.policy.net, (value) => listener.refused({ permission: "net", value }))
       );
       request.answer(await (await connector).connect(request));

@@ -14,7 +14,7 @@ import {
   unless,
   when,
   whenAmong,
-} from "./bpf.ts";
+} from "../kernel/bpf.ts";
 import { SCOPES_SINCE, TRUNCATE_SINCE } from "./landlock.ts";
 import {
   AF_INET,
@@ -26,7 +26,7 @@ import {
   ERROR,
   RLIMIT_LOCKS,
   SOCK_STREAM,
-} from "./numbers.ts";
+} from "../kernel/numbers.ts";
 
 type Rule = [calls: string, verdict: Program];
 

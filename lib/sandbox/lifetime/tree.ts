@@ -1,8 +1,8 @@
-import { LIMITS } from "../product/limits.ts";
-import type { Backend } from "./backend.ts";
+import { LIMITS } from "../../product/limits.ts";
+import type { Backend } from "../backend.ts";
 import { guardTree } from "./reaper.ts";
-import type { Exit, Launch, Listener, ProcessTree } from "./sandbox.ts";
-import { removeScratch } from "./scratch.ts";
+import type { Exit, Launch, Listener, ProcessTree } from "../sandbox.ts";
+import { removeScratch } from "../scratch.ts";
 import { Watchdog } from "./watchdog.ts";
 
 /** Starts a tree that is held to its limits and leaves nothing behind, however it ends. */

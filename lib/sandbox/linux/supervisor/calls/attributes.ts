@@ -1,8 +1,8 @@
-import { isWithin } from "../../files/real_path.ts";
-import { close, open, readProcLink } from "./descriptors.ts";
-import { longs, syscall } from "./libc.ts";
-import { AT_FDCWD, ERROR, O_PATH, SYS } from "./numbers.ts";
-import { Errno, type Request } from "./request.ts";
+import { isWithin } from "../../../../files/real_path.ts";
+import { close, open, readProcLink } from "../../kernel/descriptors.ts";
+import { longs, syscall } from "../../kernel/libc.ts";
+import { AT_FDCWD, ERROR, O_PATH, SYS } from "../../kernel/numbers.ts";
+import { Errno, type Request } from "../notification.ts";
 
 const AT_SYMLINK_NOFOLLOW = 0x100;
 const AT_EMPTY_PATH = 0x1000;

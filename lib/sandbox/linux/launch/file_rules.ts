@@ -1,7 +1,7 @@
-import { tryRealPath } from "../../files/stat.ts";
-import { filesToRun } from "../program_files.ts";
-import type { Launch } from "../sandbox.ts";
-import { closedPaths } from "../scratch.ts";
+import { tryRealPath } from "../../../files/stat.ts";
+import { filesToRun } from "../../program_files.ts";
+import type { Launch } from "../../sandbox.ts";
+import { closedPaths } from "../../scratch.ts";
 import type { Rule } from "./landlock.ts";
 
 const LIBRARIES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib"];
