@@ -17,7 +17,7 @@ export async function install(request: InstallRequest): Promise<Installed> {
   const cached = lookUp(request);
   if (cached && (request.pinned || Date.now() - cached.at < FRESH_MS)) return cached.installed;
 
-  const { installAfresh } = await import("./afresh.ts");
+  const { installAfresh } = await import("./installer.ts");
   if (!cached) return await installAfresh(request);
   const signal = AbortSignal.any([
     AbortSignal.timeout(REFRESH_MS),

@@ -2,9 +2,9 @@ import { locate, type Wanted } from "../interpreter/locate.ts";
 import { resultOf } from "../printed_result.ts";
 import type { Program, Runner, Setting, Start } from "../runner.ts";
 import { JSON_WIRE, type Wire } from "../wire.ts";
-import { inspect, localImports } from "./inspect.ts";
+import { inspect, localImports } from "./inspect/inspect.ts";
 import probe from "./probe.py" with { type: "text" };
-import { compileShim, shim, withoutMarks } from "./shim.ts";
+import { compileShim, shim, withoutMarks } from "./bundle/bundle.ts";
 
 const WANTED: Wanted = {
   language: "Python",

@@ -1,10 +1,10 @@
-import { stringifyExact } from "../../lib/json/exact.ts";
-import { stripBom } from "../../lib/text/normalize.ts";
-import { checksum, readCached, writeCached } from "../interpreter/cache_file.ts";
-import type { Interpreter, Program } from "../runner.ts";
-import { runScript } from "../interpreter/run_script.ts";
+import { stringifyExact } from "../../../lib/json/exact.ts";
+import { stripBom } from "../../../lib/text/normalize.ts";
+import { checksum, readCached, writeCached } from "../../interpreter/cache_file.ts";
+import type { Interpreter, Program } from "../../runner.ts";
+import { runScript } from "../../interpreter/run_script.ts";
 import { SOURCE_BUNDLE } from "./modules.ts";
-import boot from "./shim/boot.py" with { type: "text" };
+import boot from "../shim/boot.py" with { type: "text" };
 
 /**
  * Isolated from the working directory and the environment, and without `site`, whose work the shim

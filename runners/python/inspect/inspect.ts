@@ -1,11 +1,11 @@
-import { Failure } from "../../lib/errors/failure.ts";
-import { parseExact } from "../../lib/json/exact.ts";
-import { stripBom } from "../../lib/text/normalize.ts";
-import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
-import { runScript } from "../interpreter/run_script.ts";
-import { type Position, syntaxFailure } from "../diagnostics/syntax_failure.ts";
+import { Failure } from "../../../lib/errors/failure.ts";
+import { parseExact } from "../../../lib/json/exact.ts";
+import { stripBom } from "../../../lib/text/normalize.ts";
+import type { Inspect, Inspection, Interpreter, Program } from "../../runner.ts";
+import { runScript } from "../../interpreter/run_script.ts";
+import { type Position, syntaxFailure } from "../../diagnostics/syntax_failure.ts";
 import { otherLanguage } from "./other_language.ts";
-import { shim, withoutMarks } from "./shim.ts";
+import { shim, withoutMarks } from "../bundle/bundle.ts";
 
 interface Answer extends Partial<Inspection> {
   paths?: string[];
