@@ -9,7 +9,7 @@ import {
 
 /** How long a user has to answer a prompt. */
 export const PROMPT_MS = 10 * 60_000;
-/** Some clients never show a prompt and give up on a call at 60 s; the remedy must come first. */
+/** Some clients never show a prompt and give up on a call at 60 s. The reply must come before that. */
 const FIRST_PROMPT_MS = 55_000;
 
 /** One connected client: what it can do, and how to reach it in its protocol generation. */
@@ -69,7 +69,7 @@ export class Peer {
     const request = this.#changing.values().find(({ mcpReq }) => !mcpReq.signal.aborted);
     const sent = request?.mcpReq.notify({ method: "notifications/tools/list_changed" }) ??
       this.#server.sendToolListChanged();
-    // A client that has gone needs no news.
+    // Sending fails only when the client has gone.
     this.#announced = sent.catch(() => {});
   }
 }

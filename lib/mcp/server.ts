@@ -1,6 +1,8 @@
 import {
   type CallToolRequestParams,
+  INVALID_PARAMS,
   McpServer,
+  ProtocolError,
   type ServerContext,
   type StandardSchemaV1,
 } from "@modelcontextprotocol/server";
@@ -9,9 +11,9 @@ import { instructionsFor } from "./instructions.ts";
 import { Peer } from "./peer.ts";
 import type { Service } from "./service.ts";
 import type { Settings } from "./settings.ts";
-import { InFlight } from "./waiting.ts";
+import { InFlight } from "./in_flight.ts";
 
-/** The SDK has checked the request by then, and its parsed copy lacks a key named `__proto__`. */
+/** Passes on the params as sent. The SDK has checked them, but its copy drops a `__proto__` key. */
 const AS_SENT: StandardSchemaV1<CallToolRequestParams> = {
   "~standard": {
     version: 1,
@@ -26,10 +28,13 @@ interface Connection {
   lasting: boolean;
 }
 
-/** Makes the SDK's servers, one for each connection, over one service that is loaded late. */
-export class Front {
+/**
+ * Makes one SDK server for each connection. They share one `Service`, which is loaded late so that
+ * the handshake does not wait for the core.
+ */
+export class ServerFactory {
   readonly inFlight: InFlight = new InFlight();
-  /** Hears that the tool list changed, for clients that have no lasting server. */
+  /** Called when the tool list changes, so that clients with no lasting server can be told. */
   onChange?: () => void;
   readonly #settings: Settings;
   readonly #instructions: string;
@@ -38,7 +43,7 @@ export class Front {
   #loading?: Promise<Service>;
   #service?: Service;
 
-  /** A `stateless` front may never see a client's next request, so it asks the user nothing. */
+  /** A `stateless` server may never see a client's next request, so it asks the user nothing. */
   constructor(settings: Settings, { stateless = false } = {}) {
     this.#settings = settings;
     this.#stateless = stateless;
@@ -54,12 +59,12 @@ export class Front {
     );
   }
 
-  server({ era, lasting }: Connection): McpServer {
+  create({ era, lasting }: Connection): McpServer {
     const product = new McpServer({ name: "toolkiln", version: manifest.version }, {
       instructions: this.#instructions,
     });
     // Over HTTP, the SDK checks Mcp-Param headers against the schema that this gives it.
-    product.toolInputSchemaJson = (name) => this.#service?.inputSchemaOf(name);
+    product.toolInputSchemaJson = (name) => this.#service?.definitionOf(name)?.inputSchema;
     const { server } = product;
     const peer = new Peer(server, { era, mayAsk: !this.#stateless });
     if (lasting) {
@@ -73,15 +78,24 @@ export class Front {
       tools: { listChanged: lasting || era === "modern" },
       resources: {},
     });
-    server.setRequestHandler("tools/list", () => serve((service) => service.listTools()));
+    server.setRequestHandler("tools/list", ({ params }) => {
+      refuseCursor(params);
+      return serve((service) => service.listTools());
+    });
     server.setRequestHandler(
       "tools/call",
       { params: AS_SENT },
       (params, request: ServerContext) =>
         serve((service) => service.callTool(params, request, peer)),
     );
-    server.setRequestHandler("resources/list", () => serve(({ resources }) => resources.list()));
-    server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: [] }));
+    server.setRequestHandler("resources/list", ({ params }) => {
+      refuseCursor(params);
+      return serve(({ resources }) => resources.list());
+    });
+    server.setRequestHandler("resources/templates/list", ({ params }) => {
+      refuseCursor(params);
+      return { resourceTemplates: [] };
+    });
     server.setRequestHandler(
       "resources/read",
       ({ params }) => serve(({ resources }) => resources.read(params.uri)),
@@ -92,4 +106,9 @@ export class Front {
   async close(): Promise<void> {
     await (await this.load()).close();
   }
+}
+
+/** Every list is sent whole, so no cursor can be one that this server gave out. */
+function refuseCursor({ cursor }: { cursor?: string } = {}): void {
+  if (cursor) throw new ProtocolError(INVALID_PARAMS, "Unknown cursor. List again without one.");
 }

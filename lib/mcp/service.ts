@@ -9,24 +9,23 @@ import {
   type Tool as Definition,
 } from "@modelcontextprotocol/server";
 import { Failure, messageOf, UnknownTool } from "../errors/failure.ts";
-import type { Json, JsonObject } from "../json/exact.ts";
-import type { Context, Kiln, Request } from "../kiln/kiln.ts";
+import type { JsonObject } from "../json/exact.ts";
+import type { Context, Kiln } from "../kiln/kiln.ts";
 import { openKiln } from "../kiln/open.ts";
 import { didYouMean } from "../text/nearest.ts";
-import { builtinArguments } from "./builtin_arguments.ts";
-import { BUILTIN_DEFINITIONS, CHANGING } from "./builtin_definitions.ts";
-import { runBuiltin } from "./builtins.ts";
-import { Listing } from "./listing.ts";
-import type { Peer } from "./peer.ts";
-import { progressTo } from "./results/progress.ts";
 import { isYes, promptFor } from "./approval/form.ts";
+import { SuspendedCalls } from "./approval/suspended_calls.ts";
+import type { Builtin } from "./builtins/builtin.ts";
+import { BUILTINS } from "./builtins/mod.ts";
+import { Listing } from "./listing/listing.ts";
+import type { Peer } from "./peer.ts";
 import { withRemedies } from "./remedies.ts";
 import { Resources } from "./resources.ts";
+import { withProgress } from "./results/progress.ts";
 import { builtinResult, errorResult, toolResult } from "./results/results.ts";
 import type { Settings } from "./settings.ts";
-import { SuspendedCalls } from "./approval/suspended_calls.ts";
 
-/** Long enough for the client's first `tools/list` to be answered first. */
+/** Preloading waits this long, so that the client's first `tools/list` is answered before it. */
 const PRELOAD_MS = 10;
 
 /** Answers the requests of every connection from one kiln. */
@@ -35,34 +34,39 @@ export class Service {
   readonly #suspended = new SuspendedCalls();
   readonly #settings: Settings;
   readonly #onChange: () => void;
-  readonly #builtins: Map<string, Definition>;
   readonly #preload: ReturnType<typeof setTimeout>;
   #opened?: { kiln: Kiln; listing: Listing };
 
   constructor(settings: Settings, onChange: () => void) {
     this.#settings = settings;
     this.#onChange = onChange;
-    const served = BUILTIN_DEFINITIONS
-      .filter(({ name }) => !(settings.options.readOnly && CHANGING.has(name)));
-    this.#builtins = new Map(served.map((definition) => [definition.name, definition]));
-    unlessFailing(() => this.#open());
+    ignoreFailure(() => this.#open());
     this.#preload = setTimeout(() => this.#opened?.kiln.preload(), PRELOAD_MS);
   }
 
+  /** Whether the state folder can be opened and the catalog parses. */
+  isHealthy(): boolean {
+    return ignoreFailure(() => this.#open().kiln.tools()) !== undefined;
+  }
+
   async listTools(): Promise<ListToolsResult> {
-    const builtins = [...this.#builtins.values()];
+    const builtins = this.#builtins().map(({ definition }) => definition);
     try {
       return { tools: [...builtins, ...await this.#open().listing.list()] };
     } catch (error) {
-      // The built-ins are how the agent hears what is wrong with the catalog.
+      // The agent hears what is wrong with the catalog when it calls a built-in.
       if (!(error instanceof Failure)) console.error("toolkiln:", error);
       return { tools: builtins };
     }
   }
 
-  /** The schema of a custom tool, as it is listed. */
-  inputSchemaOf(name: string): Definition["inputSchema"] | undefined {
-    return this.#builtins.has(name) ? undefined : this.#definitionOf(name)?.inputSchema;
+  /** How a custom tool is, or would be, listed. */
+  definitionOf(name: string): Definition | undefined {
+    if (BUILTINS.has(name)) return undefined;
+    return ignoreFailure(() => {
+      const { kiln, listing } = this.#open();
+      return listing.definitionOf(kiln.tool(name));
+    });
   }
 
   callTool(
@@ -70,18 +74,22 @@ export class Service {
     request: ServerContext,
     peer: Peer,
   ): Promise<CallToolResult | InputRequiredResult> {
-    const work = (context: Context): Promise<CallToolResult> => this.#run(params, context);
-    const start = (): Promise<CallToolResult | InputRequiredResult> => {
-      const asks = peer.takesForms(request);
-      if (asks && peer.era === "modern") return this.#suspended.run(params, request, work);
-      const ask = async (approval: Request): Promise<boolean> => {
-        const form = promptFor(approval);
-        return form !== undefined && isYes(await peer.elicit(form, request));
-      };
-      const { signal } = request.mcpReq;
-      return work({ signal, onProgress: progressTo(request), ask: asks ? ask : undefined });
-    };
-    return CHANGING.has(params.name) ? peer.changing(request, start) : start();
+    const work = (context: Context): Promise<CallToolResult> =>
+      this.#dispatch(params, context).catch((error) => this.#explain(error, params, context));
+    const start = (): Promise<CallToolResult | InputRequiredResult> =>
+      withProgress(request, (onProgress) => {
+        const { signal } = request.mcpReq;
+        if (!peer.takesForms(request)) return work({ signal, onProgress });
+        if (peer.era === "modern") {
+          return this.#suspended.run(params, request, { work, onProgress });
+        }
+        const ask: Context["ask"] = async (approval) => {
+          const form = promptFor(approval);
+          return form !== undefined && isYes(await peer.elicit(form, request));
+        };
+        return work({ signal, onProgress, ask });
+      });
+    return BUILTINS.get(params.name)?.changesCatalog ? peer.changing(request, start) : start();
   }
 
   async close(): Promise<void> {
@@ -103,59 +111,59 @@ export class Service {
     return this.#opened;
   }
 
-  async #run(params: CallToolRequestParams, context: Context): Promise<CallToolResult> {
+  #serves({ changesCatalog }: Builtin): boolean {
+    return !(changesCatalog && this.#settings.options.readOnly);
+  }
+
+  #builtins(): Builtin[] {
+    return [...BUILTINS.values()].filter((builtin) => this.#serves(builtin));
+  }
+
+  async #dispatch(params: CallToolRequestParams, context: Context): Promise<CallToolResult> {
     const { name } = params;
     const sent = (params.arguments ?? {}) as JsonObject;
-    const builtin = this.#builtins.get(name);
-    try {
-      if (!builtin) return await this.#call(name, sent, { context, direct: true });
-      if (name !== "call_tool") {
-        const reply = await runBuiltin(this.#open().kiln, builtin, { sent, context });
-        return builtinResult(reply, this.resources.kept);
-      }
-      const target = builtinArguments(builtin, sent);
-      return await this.#call(target.name, target.arguments, { context, direct: false });
-    } catch (error) {
-      if (error instanceof UnknownTool && !builtin) {
-        const hint = /Did you mean/.test(error.message)
-          ? ""
-          : didYouMean(name, this.#builtins.keys());
-        throw new ProtocolError(INVALID_PARAMS, (error.message + hint).toWellFormed());
-      }
-      if (error instanceof Failure) return errorResult(withRemedies(error.message, error.remedies));
-      if (context.signal?.aborted) return errorResult(messageOf(error));
-      console.error("toolkiln:", error);
-      return errorResult(
-        `toolkiln itself failed: ${messageOf(error)}. Try again; if it persists, the user can ` +
-          "run `toolkiln doctor`.",
-      );
+    const { kept } = this.resources;
+    const { kiln } = this.#open();
+    const builtin = BUILTINS.get(name);
+    if (builtin && this.#serves(builtin)) {
+      const reply = await builtin.call(sent, kiln, context);
+      if ("data" in reply) return builtinResult(reply.data, kept);
+      return toolResult(reply.outcome, { kept, hasOutputSchema: () => false });
     }
+    const hasOutputSchema = (): boolean => this.definitionOf(name)?.outputSchema !== undefined;
+    return toolResult(await kiln.call(name, sent, context), { kept, hasOutputSchema });
   }
 
-  async #call(
-    name: string,
-    args: Json | undefined,
-    { context, direct }: { context: Context; direct: boolean },
-  ): Promise<CallToolResult> {
-    // Clients let the user allow each built-in apart, and call_tool must not be a way round that.
-    if (this.#builtins.has(name)) throw new Failure(`${name} is a built-in. Call it directly.`);
-    if (CHANGING.has(name)) throw new UnknownTool(`This server is read-only: it has no ${name}.`);
-    return toolResult(await this.#open().kiln.call(name, args, context), {
-      kept: this.resources.kept,
-      promised: () => direct && this.#definitionOf(name)?.outputSchema !== undefined,
-    });
+  #explain(error: unknown, params: CallToolRequestParams, { signal }: Context): CallToolResult {
+    if (error instanceof UnknownTool) return this.#explainUnknown(error, params);
+    if (error instanceof Failure) return errorResult(withRemedies(error.message, error.remedies));
+    if (signal?.aborted) return errorResult(messageOf(error));
+    console.error("toolkiln:", error);
+    return errorResult(
+      `toolkiln itself failed: ${messageOf(error)}. Try again; if it persists, the user can ` +
+        "run `toolkiln doctor`.",
+    );
   }
 
-  #definitionOf(name: string): Definition | undefined {
-    return unlessFailing(() => {
-      const { kiln, listing } = this.#open();
-      return listing.definitionOf(kiln.tool(name));
-    });
+  /** An unknown name is a protocol error in `tools/call`, and a tool error in a built-in's `name`. */
+  #explainUnknown(error: UnknownTool, params: CallToolRequestParams): CallToolResult {
+    const served = this.#builtins().map(({ definition }) => definition.name);
+    const inArguments = served.includes(params.name);
+    const name = inArguments ? String(params.arguments?.name) : params.name;
+    let message = error.message + (error.nearest ? "" : didYouMean(name, served));
+    if (served.includes(name)) {
+      message = `${name} is a built-in, and not in the catalog. It cannot be changed, removed or ` +
+        "viewed. To use it, call it directly.";
+    } else if (BUILTINS.has(name)) {
+      message = `${name} is a built-in that this server leaves out, because it is read-only.`;
+    }
+    if (inArguments) return errorResult(message);
+    throw new ProtocolError(INVALID_PARAMS, message.toWellFormed());
   }
 }
 
-/** For a failure that the next call of a tool will report. */
-function unlessFailing<T>(attempt: () => T): T | undefined {
+/** Returns nothing in place of a failure, which the next call of a tool will report. */
+function ignoreFailure<T>(attempt: () => T): T | undefined {
   try {
     return attempt();
   } catch (error) {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { BUILTIN_NAMES } from "../../lib/catalog/names.ts";
 import { catalogOf, ECHO, tool } from "../support/entries.ts";
 import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
@@ -16,6 +17,7 @@ Deno.test("the built-ins fit their budget, and advertise one spelling", async ()
   await using kiln = await connect(space);
   const tools = await kiln.tools();
   assert.deepEqual(names(tools), BUILTINS);
+  assert.deepEqual(BUILTIN_NAMES.toSorted(), BUILTINS.toSorted());
   assert.ok(bytes(JSON.stringify(tools)) <= 8000, `${bytes(JSON.stringify(tools))} bytes`);
   for (const text of [instructions(kiln), ...tools.map(({ description }) => description)]) {
     assert.ok(bytes(text) < 2000, text);
@@ -130,7 +132,36 @@ Deno.test("a misused built-in names every problem", async () => {
   );
   assert.match(await kiln.error("call_tool", { name: "nothing" }), /nothing/);
   assert.match(await kiln.error("call_tool", { name: "add_tool", arguments: ECHO }), /directly/);
+  for (const builtin of ["remove_tool", "edit_tool", "restore_tool", "view_source"]) {
+    assert.match(await kiln.error(builtin, { name: "add_tool" }), /built-in/);
+  }
   await assert.rejects(kiln.call("list_tool"), { code: -32602, message: /"list_tools"/ });
+  await assert.rejects(kiln.client.result("tools/list", { cursor: "made up" }), { code: -32602 });
+});
+
+Deno.test("of names that a client would confuse, one is listed and all can be called", async () => {
+  const all = ["a.b", "a_b", "a-b", "c.d", "c-d", "e.f", "add.tool"];
+  using space = scratch(catalogOf(all.map((name) => tool(name, `return "${name}";`))));
+  await using kiln = await connect(space, { flags: ["--trust-catalog"] });
+  assert.deepEqual(names(await kiln.tools()), [...BUILTINS, "a_b", "c-d", "e.f"]);
+  for (const name of ["a.b", "add.tool"]) {
+    assert.equal(await kiln.result("call_tool", { name }), name);
+  }
+});
+
+Deno.test("a header hint that would make a client drop the tool is left out", async () => {
+  const hint = (name, type = "string") => ({ type, "x-mcp-header": name });
+  const properties = {
+    good: hint("Region"),
+    again: hint("REGION"),
+    spaced: hint("a b"),
+    fraction: hint("N", "number"),
+    list: { type: "array", items: hint("Item") },
+  };
+  using space = scratch(catalogOf([{ ...ECHO, input_schema: { type: "object", properties } }]));
+  await using kiln = await connect(space, { flags: ["--trust-catalog"] });
+  const listed = JSON.stringify((await kiln.tools()).at(-1));
+  assert.deepEqual(listed.match(/"x-mcp-header":"[^"]*"/g), ['"x-mcp-header":"Region"']);
 });
 
 Deno.test("a read-only server serves the catalog and cannot change it", async () => {

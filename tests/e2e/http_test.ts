@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { request } from "node:http";
 import { catalogOf, ECHO, READER, SPIN, tool } from "../support/entries.ts";
 import { descendants, stateOf } from "../support/processes.ts";
@@ -79,6 +80,9 @@ Deno.test("a request needs the token, and a Host and Origin of this server", asy
   assert.equal(bare.status, 401);
   assert.match(bare.headers["www-authenticate"], /^Bearer/);
   assert.deepEqual(await (await fetch(new URL("/health", http.url))).json(), { status: "ok" });
+  space.write("toolkiln.jsonc", "{");
+  const unhealthy = await fetch(new URL("/health", http.url));
+  assert.deepEqual([unhealthy.status, await unhealthy.json()], [503, { status: "unavailable" }]);
 
   const taken = await run(space, ["--http", new URL(http.url).host]);
   assert.equal(taken.code, 2);
@@ -139,4 +143,21 @@ Deno.test("on a replica, hanging up cancels the call", { ignore }, async () => {
     if (text.includes("notifications/progress")) break;
   }
   await until(() => busy.some((pid) => !stateOf(pid)));
+});
+
+Deno.test("2.x over HTTP: a silent call is answered late, or ends when it is cancelled", async () => {
+  const body = `Deno.writeTextFileSync("out/started", "");
+    await new Promise((go) => setTimeout(go, args.ms));
+    return "done";`;
+  const fields = { permissions: { write: ["out"] }, keep_alive: true, timeout_ms: 300_000 };
+  using space = scratch({ "out/keep": "", ...catalogOf([tool("silent", body, fields)]) });
+  await using http = await listen(space, { flags: ["--trust-catalog", "--allow-write"] });
+  await using kiln = await connect(space, { client: "2.x", http });
+  const cancel = new AbortController();
+  const call = kiln.call("silent", { ms: 290_000 }, { signal: cancel.signal });
+  await until(() => existsSync(`${space.project}/out/started`));
+  cancel.abort();
+  await assert.rejects(call);
+  // A keep_alive tool takes one call at a time, so this one runs only once the first has ended.
+  assert.equal(await kiln.result("silent", { ms: 1_200 }), "done");
 });

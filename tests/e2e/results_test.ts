@@ -102,3 +102,19 @@ Deno.test("$content is sent as it is, once it is valid and within bounds", async
   const wordy = [{ type: "text", text: "x".repeat(100_000) }];
   assert.equal((await kiln.reply("show", { blocks: wordy })).truncated, true);
 });
+
+Deno.test("with an output schema, the text of $content is also structured", async () => {
+  const blocks = [{ type: "text", text: "drawn" }, {
+    type: "image",
+    data: "AA==",
+    mimeType: "image/png",
+  }];
+  const fields = { output_schema: { type: "object" } };
+  using space = scratch(catalogOf([tool("show", "return { $content: args.blocks };", fields)]));
+  await using kiln = await connect(space, { client: "1.x", flags: ["--trust-catalog"] });
+  await kiln.tools();
+  assert.deepEqual(await kiln.call("show", { blocks }), {
+    content: blocks,
+    structuredContent: { content: [blocks[0], { type: "image", mimeType: "image/png" }] },
+  });
+});

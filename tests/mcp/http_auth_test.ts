@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { gateFor, refusal } from "../../lib/mcp/transport/http_auth.ts";
+import { checkRequest, readHttpAuth } from "../../lib/mcp/transport/http_auth.ts";
 
-const gate = (hostname, env) =>
-  gateFor(hostname, (name) => ({ TOOLKILN_TOKEN: "t\n", ...env })[name]);
+const auth = (hostname, env) =>
+  readHttpAuth(hostname, (name) => ({ TOOLKILN_TOKEN: "t\n", ...env })[name]);
 
 Deno.test("Host and Origin must name this server", () => {
   const env = { TOOLKILN_HOSTS: "Tools.example:443, https://app.example" };
@@ -22,15 +22,15 @@ Deno.test("Host and Origin must name this server", () => {
   ];
   for (const [hostname, sent, passes] of rows) {
     const headers = new Headers({ authorization: "bearer t", ...sent });
-    const status = refusal(gate(hostname, env), headers)?.status;
+    const status = checkRequest(auth(hostname, env), headers)?.status;
     assert.equal(status, passes ? undefined : 403, JSON.stringify([hostname, sent]));
   }
 });
 
 Deno.test("a blank token is replaced, and settings that cannot work are refused", () => {
-  const blank = gate("127.0.0.1", { TOOLKILN_TOKEN: " " });
+  const blank = auth("127.0.0.1", { TOOLKILN_TOKEN: " " });
   assert.ok(blank.generated && blank.token.length > 40);
-  assert.equal(refusal(blank, new Headers({ host: "localhost" })).status, 401);
-  assert.throws(() => gate("127.0.0.1", { TOOLKILN_TOKEN: "two words" }), /TOOLKILN_TOKEN/);
-  assert.throws(() => gate("127.0.0.1", { TOOLKILN_HOSTS: "*" }), /TOOLKILN_HOSTS/);
+  assert.equal(checkRequest(blank, new Headers({ host: "localhost" })).status, 401);
+  assert.throws(() => auth("127.0.0.1", { TOOLKILN_TOKEN: "two words" }), /TOOLKILN_TOKEN/);
+  assert.throws(() => auth("127.0.0.1", { TOOLKILN_HOSTS: "*" }), /TOOLKILN_HOSTS/);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Incoming, Rejection } from "../../lib/mcp/transport/incoming.ts";
-import { Outline } from "../../lib/mcp/transport/json_scanner.ts";
+import { JsonScanner } from "../../lib/mcp/transport/json_scanner.ts";
 
 const encode = (text) => new TextEncoder().encode(text);
 const depthOf = (value) =>
@@ -22,7 +22,7 @@ Deno.test("an outline finds the id and depth however the text is cut", async () 
     (id, value, size, last) => {
       const params = { id: "decoy", value };
       const message = last ? { params, id } : { id, params };
-      const outline = fed(new Outline(), encode(JSON.stringify(message, null, size % 3)), size);
+      const outline = fed(new JsonScanner(), encode(JSON.stringify(message, null, size % 3)), size);
       assert.equal(JSON.parse(outline.requestId), id);
       assert.equal(outline.depth, depthOf(message));
     },

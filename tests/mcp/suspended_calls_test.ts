@@ -12,10 +12,12 @@ function request({ requestState } = {}, signal = new AbortController().signal) {
   };
 }
 
-const asking = (answers, times = 1) => async ({ ask, signal }) => {
-  for (let n = 0; n < times; n++) answers.push(await ask(APPROVAL) && !signal.aborted);
-  return { content: [] };
-};
+const asking = (answers, times = 1) => ({
+  async work({ ask, signal }) {
+    for (let n = 0; n < times; n++) answers.push(await ask(APPROVAL) && !signal.aborted);
+    return { content: [] };
+  },
+});
 
 Deno.test("one operation asks twice, and outlives the requests that carried it", async () => {
   const calls = new SuspendedCalls();
@@ -23,8 +25,10 @@ Deno.test("one operation asks twice, and outlives the requests that carried it",
   const answered = new AbortController();
   const first = await calls.run(PARAMS, request({}, answered.signal), asking(answers, 2));
   answered.abort();
-  const second = await calls.run(PARAMS, request(first), assert.fail);
-  assert.deepEqual(await calls.run(PARAMS, request(second), assert.fail), { content: [] });
+  const second = await calls.run(PARAMS, request(first), { work: assert.fail });
+  assert.deepEqual(await calls.run(PARAMS, request(second), { work: assert.fail }), {
+    content: [],
+  });
   assert.deepEqual(answers, [true, true]);
 });
 
@@ -33,7 +37,7 @@ Deno.test("an expired question is a no, and so is every later one", async () => 
   const answers = [];
   const asked = await calls.run(PARAMS, request(), asking(answers, 2));
   await until(() => answers.length === 2);
-  assert.ok((await calls.run(PARAMS, request(asked), assert.fail)).isError);
+  assert.ok((await calls.run(PARAMS, request(asked), { work: assert.fail })).isError);
   assert.deepEqual(answers, [false, false]);
 });
 
@@ -50,11 +54,13 @@ Deno.test("unanswered questions do not pile up, nor outlast the server", async (
 Deno.test("cancelling the repeated request cancels the operation", async () => {
   const calls = new SuspendedCalls();
   const cancel = new AbortController();
-  const asked = await calls.run(PARAMS, request(), async ({ ask, signal }) => {
-    await ask(APPROVAL);
-    setTimeout(() => cancel.abort());
-    await until(() => signal.aborted);
-    return { content: [] };
+  const asked = await calls.run(PARAMS, request(), {
+    async work({ ask, signal }) {
+      await ask(APPROVAL);
+      setTimeout(() => cancel.abort());
+      await until(() => signal.aborted);
+      return { content: [] };
+    },
   });
-  assert.deepEqual(await calls.run(PARAMS, request(asked, cancel.signal)), { content: [] });
+  assert.deepEqual(await calls.run(PARAMS, request(asked, cancel.signal), {}), { content: [] });
 });

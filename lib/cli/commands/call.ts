@@ -4,6 +4,7 @@ import { type Json, parseExact } from "../../json/exact.ts";
 import { LIMITS } from "../../product/limits.ts";
 import { escapeControls } from "../../text/plain_text.ts";
 import { stripBom } from "../../text/normalize.ts";
+import { maskingNote } from "../../secrets/masking_note.ts";
 import type { Invocation } from "./mod.ts";
 import { readInput } from "../terminal/input.ts";
 import { withRemedies } from "../remedies.ts";
@@ -22,13 +23,14 @@ export async function run({ operands: [name, text = "{}"], flags }: Invocation):
       if (outcome.logs) console.error(escapeControls(outcome.logs).trimEnd());
       console.log(escapeControls(jsonOf(outcome)));
     }
+    if (outcome.masked) console.error(maskingNote(outcome.masked));
     return "fault" in outcome ? 1 : 0;
   });
 }
 
 function worded(outcome: Outcome): Outcome {
   if ("json" in outcome) {
-    return { json: outcome.json, logs: withRemedies(outcome.logs, outcome.remedies) };
+    return { ...outcome, logs: withRemedies(outcome.logs, outcome.remedies) };
   }
   const { remedies, ...fault } = outcome.fault;
   return { ...outcome, fault: { ...fault, message: withRemedies(fault.message, remedies) } };

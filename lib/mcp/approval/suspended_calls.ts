@@ -9,11 +9,10 @@ import {
   ProtocolError,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import type { Progress } from "../../../runners/wire.ts";
 import { digestOf } from "../../json/digest.ts";
 import type { Context } from "../../kiln/kiln.ts";
 import { PROMPT_MS } from "../peer.ts";
-import { progressTo } from "../results/progress.ts";
+import type { ProgressListener } from "../results/progress.ts";
 import { isYes, promptFor } from "./form.ts";
 import { errorResult } from "../results/results.ts";
 
@@ -35,13 +34,16 @@ class Operation {
   readonly #questions: Question[] = [];
   #result?: Promise<CallToolResult>;
   #onQuestion?: () => void;
-  #onProgress?: (progress: Progress) => void;
+  #onProgress?: ProgressListener;
   #abandoned = false;
 
   constructor(readonly work: Work) {}
 
   /** Runs on behalf of `request` until it ends, or has a question. */
-  async advance(request: ServerContext): Promise<CallToolResult | Question> {
+  async advance(
+    request: ServerContext,
+    onProgress?: ProgressListener,
+  ): Promise<CallToolResult | Question> {
     const { signal } = request.mcpReq;
     // The signal also fires once a request is answered, which must not end a waiting operation.
     const cancel = (): void => {
@@ -50,7 +52,7 @@ class Operation {
     };
     if (signal.aborted) cancel();
     signal.addEventListener("abort", cancel);
-    this.#onProgress = progressTo(request);
+    this.#onProgress = onProgress;
     const asked = new Promise<undefined>((resolve) => this.#onQuestion = () => resolve(undefined));
     this.#result ??= this.work({
       signal: this.#abort.signal,
@@ -108,7 +110,7 @@ export class SuspendedCalls {
   async run(
     params: CallToolRequestParams,
     request: ServerContext,
-    work: Work,
+    { work, onProgress }: { work: Work; onProgress?: ProgressListener },
   ): Promise<CallToolResult | InputRequiredResult> {
     const state = request.mcpReq.requestState<string>();
     const operation = state === undefined
@@ -119,7 +121,7 @@ export class SuspendedCalls {
         `That prompt expired, was answered before, or belongs to another call, ${NOT_APPROVED}`,
       );
     }
-    const step = await operation.advance(request);
+    const step = await operation.advance(request, onProgress);
     if ("content" in step) return step;
 
     const ticket = crypto.randomUUID();

@@ -18,17 +18,21 @@ export function contentOf(json: string): ContentBlock[] | undefined {
   const { $content, ...rest } = parseWellFormed(json) as JsonObject;
   if (Object.keys(rest).length) return;
   if (!Array.isArray($content)) throw new Failure(`The tool's $content is not a list. ${FORMS}`);
-  const blocks = $content.map(checked);
+  const blocks = $content.map(checkBlock);
   // Only text reaches the model as tokens, so only text counts against the inline limit.
-  const text = JSON.stringify(blocks, (key, value) => isBinary(key, value) ? "" : value);
-  return fitsIn(text, LIMITS.inlineResultBytes) ? blocks : undefined;
+  return fitsIn(JSON.stringify(withoutBinary(blocks)), LIMITS.inlineResultBytes)
+    ? blocks
+    : undefined;
 }
 
-function isBinary(key: string, value: unknown): boolean {
-  return (key === "data" || key === "blob") && typeof value === "string";
+/** Copies blocks without their base64 data. */
+export function withoutBinary(blocks: ContentBlock[]): JsonObject[] {
+  const keep = (key: string, value: unknown): unknown =>
+    (key === "data" || key === "blob") && typeof value === "string" ? undefined : value;
+  return JSON.parse(JSON.stringify(blocks, keep));
 }
 
-function checked(block: unknown, index: number): ContentBlock {
+function checkBlock(block: unknown, index: number): ContentBlock {
   const outcome = specTypeSchemas.ContentBlock["~standard"].validate(block);
   if (!outcome.issues) return outcome.value;
   const found = JSON.stringify(block).slice(0, 200).toWellFormed();

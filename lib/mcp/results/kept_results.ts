@@ -5,7 +5,7 @@ export const RESULT_PREFIX = `${OWN_SCHEME}//results/`;
 
 /** Clients hang up on a message of 10 MiB, and a part is escaped once more on its way out. */
 const PART_BYTES = 10_000_000;
-const KEEPING = { ms: 60 * 60_000, bytes: 1024 ** 3, parts: 200 };
+const RETENTION = { ms: 60 * 60_000, bytes: 1024 ** 3, parts: 200 };
 const ESCAPED = new Uint8Array(256).map((_, byte) =>
   Number(byte < 32 || byte === 34 || byte === 92)
 );
@@ -27,7 +27,7 @@ export class KeptResults {
   readonly #parts = new Map<string, Part>();
   #bytes = 0;
 
-  constructor(readonly keeping: typeof KEEPING = KEEPING) {}
+  constructor(readonly retention: typeof RETENTION = RETENTION) {}
 
   /** Links to `json`: one, or as many as it takes for each to fit in a message. */
   keep(json: Uint8Array): ResourceLink[] {
@@ -75,7 +75,7 @@ export class KeptResults {
 
   #store(uri: string, bytes: Uint8Array, kind: Pick<Part, "mimeType" | "form">): void {
     for (const oldest of this.#parts.keys()) {
-      const { parts, bytes: most } = this.keeping;
+      const { parts, bytes: most } = this.retention;
       if (this.#parts.size < parts && this.#bytes + bytes.length <= most) break;
       this.#drop(oldest);
     }
@@ -86,7 +86,7 @@ export class KeptResults {
       file.close();
       throw error;
     }
-    const timer = setTimeout(() => this.#drop(uri), this.keeping.ms);
+    const timer = setTimeout(() => this.#drop(uri), this.retention.ms);
     this.#parts.set(uri, { file, size: bytes.length, timer, ...kind });
     this.#bytes += bytes.length;
   }

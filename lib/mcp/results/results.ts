@@ -4,12 +4,13 @@ import { clip, fitsIn, headOf, tailOf } from "../../text/clip.ts";
 import { Failure, messageOf } from "../../errors/failure.ts";
 import { type JsonObject, stringifyExact } from "../../json/exact.ts";
 import { LIMITS } from "../../product/limits.ts";
-import { contentOf } from "./content.ts";
+import { maskingNote } from "../../secrets/masking_note.ts";
+import { contentOf, withoutBinary } from "./content.ts";
 import type { KeptResults } from "./kept_results.ts";
 import { withRemedies } from "../remedies.ts";
 import { structuredForm } from "./structured.ts";
 
-/** Escaped once more, and with the logs, these stay within the inline limit. */
+/** The head and tail stay within the inline limit even when escaped again and sent with the logs. */
 const HEAD_BYTES = 20_000;
 const TAIL_BYTES = 8_000;
 const SHORT_FIELD_BYTES = 2_000;
@@ -19,20 +20,22 @@ export function errorResult(text: string): CallToolResult {
 }
 
 /**
- * What a custom tool did. A client that was given an `outputSchema` throws away a result with no
- * `structuredContent`, so where one is `promised`, a value that cannot go there goes as text.
+ * Reports what a custom tool did. A client that was given an `outputSchema` rejects a result whose
+ * `structuredContent` is missing or does not match, so such a tool's result always has one.
  */
 export function toolResult(
   outcome: Outcome,
-  { kept, promised }: { kept: KeptResults; promised(): boolean },
+  { kept, hasOutputSchema }: { kept: KeptResults; hasOutputSchema(): boolean },
 ): CallToolResult {
+  const note = maskingNote(outcome.masked);
+  const noted = [outcome.logs, note].filter(Boolean).join("\n");
   if ("fault" in outcome) {
-    const { fault, logs } = outcome;
+    const { fault } = outcome;
     const message = withRemedies(fault.message, fault.remedies);
-    return errorResult(describeFault({ fault: { ...fault, message }, logs }));
+    return errorResult(describeFault({ fault: { ...fault, message }, logs: noted }));
   }
   const { json } = outcome;
-  const printed = withRemedies(outcome.logs, outcome.remedies);
+  const printed = withRemedies(noted, outcome.remedies);
   const logs = printed ? { logs: printed.toWellFormed() } : undefined;
   try {
     const blocks = contentOf(json);
@@ -40,17 +43,20 @@ export function toolResult(
       for (const block of blocks) if (block.type === "resource") kept.keepEmbedded(block);
       return {
         content: logs ? [...blocks, textBlock(JSON.stringify(logs))] : blocks,
-        ...(promised() && { structuredContent: { ...logs } }),
+        // Some clients then show the model only this, so it repeats all but the binary data.
+        ...(hasOutputSchema() &&
+          { structuredContent: { content: withoutBinary(blocks), ...logs } }),
       };
     }
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const fault = { type: "ContentError", message: error.message };
-    return errorResult(describeFault({ fault, logs: outcome.logs }));
+    return errorResult(describeFault({ fault, logs: noted }));
   }
   if (!fitsIn(json, LIMITS.inlineResultBytes)) return truncated(json, { ...logs }, kept);
   const result = inline(`{"result":${json}${logs ? `,"logs":${JSON.stringify(logs.logs)}` : ""}}`);
-  if (!result.structuredContent && promised()) {
+  // The schema was checked before masking, and a masked value may no longer match it.
+  if ((!result.structuredContent || note) && hasOutputSchema()) {
     result.structuredContent = { result_json: json, ...logs };
   }
   return result;
@@ -73,7 +79,13 @@ export function resultSchema(schema: JsonObject): JsonObject {
       result: schema,
       result_json: {
         type: "string",
-        description: "In place of result, where it holds a number that would be rounded.",
+        description:
+          "In place of result, where it holds a masked value or a number that would be rounded.",
+      },
+      content: {
+        type: "array",
+        items: { type: "object" },
+        description: "In place of result, for content blocks.",
       },
       truncated: { type: "boolean", description: "In place of result, where it is too large." },
       logs: { type: "string" },

@@ -1,12 +1,14 @@
 import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
+import { atMost } from "../../concurrency/at_most.ts";
 import { messageOf, UsageFailure } from "../../errors/failure.ts";
-import { stringifyExact } from "../../json/exact.ts";
-import { Front } from "../server.ts";
-import { bracketed, gateFor, httpError, refusal, TOKEN_VARIABLE } from "./http_auth.ts";
+import { isJsonObject, stringifyExact } from "../../json/exact.ts";
+import { ServerFactory } from "../server.ts";
+import { withHeartbeat } from "./heartbeat.ts";
+import { bracketed, checkRequest, httpError, readHttpAuth, TOKEN_VARIABLE } from "./http_auth.ts";
 import { Sessions } from "./http_sessions.ts";
 import { Incoming, Rejection } from "./incoming.ts";
 import type { Settings } from "../settings.ts";
-import { atMost, stopRequested } from "../waiting.ts";
+import { stopRequested } from "./stop_signal.ts";
 
 /** Within the 30 s that Kubernetes allows between SIGTERM and SIGKILL. */
 const DRAIN_MS = 25_000;
@@ -17,46 +19,53 @@ export async function serveHttp(
   settings: Settings,
   address: { hostname: string; port: number },
 ): Promise<void> {
-  const gate = gateFor(address.hostname, (name) => Deno.env.get(name));
-  // Not even an installer or an unsandboxed tool inherits it.
+  const auth = readHttpAuth(address.hostname, (name) => Deno.env.get(name));
+  // This keeps the token from installers and unsandboxed tools, which inherit the environment.
   Deno.env.delete(TOKEN_VARIABLE);
   const stateless = settings.options.readOnly;
-  const front = new Front(settings, { stateless });
-  const perRequest = createMcpHandler(({ era }) => front.server({ era, lasting: false }));
-  const sessions = new Sessions(() => front.server({ era: "legacy", lasting: true }));
-  front.onChange = () => perRequest.notify.toolsChanged();
+  const servers = new ServerFactory(settings, { stateless });
+  const perRequest = createMcpHandler(({ era }) => servers.create({ era, lasting: false }));
+  const sessions = new Sessions(() => servers.create({ era: "legacy", lasting: true }));
+  servers.onChange = () => perRequest.notify.toolsChanged();
   let stopping = false;
 
   async function respond(request: Request, info: Deno.ServeHandlerInfo): Promise<Response> {
     const { pathname } = URL.parse(request.url) ?? {};
     if (stopping) return httpError(503, "The server is stopping. Nothing was run; try again.");
-    if (pathname === "/health") return Response.json({ status: "ok" });
+    const service = await servers.load();
+    if (pathname === "/health") {
+      // No token is needed here, so the answer gives no detail.
+      if (service.isHealthy()) return Response.json({ status: "ok" });
+      return Response.json({ status: "unavailable" }, { status: 503 });
+    }
     if (pathname !== "/mcp") return httpError(404, "Nothing is here. MCP is served at /mcp.");
-    const refused = refusal(gate, request.headers);
+    const refused = checkRequest(auth, request.headers);
     if (refused) return refused;
-    const parsedBody = request.method === "POST" ? await bodyOf(request) : undefined;
+    const parsedBody = request.method === "POST" ? await readBody(request) : undefined;
     if (parsedBody instanceof Response) return parsedBody;
-    await front.load();
     if (stateless || !await isLegacyRequest(request, parsedBody)) {
-      return perRequest.fetch(request, { parsedBody });
+      const answer = (request: Request): Promise<Response> =>
+        servers.inFlight.track(perRequest.fetch(request, { parsedBody }));
+      const isCall = isJsonObject(parsedBody) && parsedBody.method === "tools/call";
+      return isCall ? withHeartbeat(request, answer) : answer(request);
     }
     return sessions.fetch(request, { parsedBody, ended: info.completed.catch(() => {}) });
   }
 
   const stop = stopRequested();
-  const server = listen(address, (request, info) => front.inFlight.track(respond(request, info)));
-  await front.load();
-  if (gate.generated) {
-    console.error(`${TOKEN_VARIABLE} is not set, so this run's bearer token is: ${gate.token}`);
+  const server = listen(address, (request, info) => servers.inFlight.track(respond(request, info)));
+  await servers.load();
+  if (auth.generated) {
+    console.error(`${TOKEN_VARIABLE} is not set, so this run's bearer token is: ${auth.token}`);
   }
   console.error(`toolkiln serves http://${bracketed(address.hostname)}:${server.addr.port}/mcp`);
 
   await stop;
   stopping = true;
   const closed = server.shutdown();
-  await atMost(DRAIN_MS, front.inFlight.drained());
+  await atMost(DRAIN_MS, servers.inFlight.drained());
   await Promise.all([perRequest.close(), sessions.close()]);
-  await front.close();
+  await servers.close();
   await atMost(LAST_BYTES_MS, closed);
 }
 
@@ -78,8 +87,8 @@ function listen(
   }
 }
 
-/** The JSON that was posted, with every digit; or the answer to a body that is none. */
-async function bodyOf(request: Request): Promise<unknown> {
+/** Returns the posted JSON with every digit kept, or the error response if the body is not JSON. */
+async function readBody(request: Request): Promise<unknown> {
   const incoming = new Incoming();
   try {
     for await (const chunk of request.body ?? []) incoming.push(chunk);

@@ -7,7 +7,7 @@ export const TOKEN_VARIABLE = "TOOLKILN_TOKEN";
 const HOSTS_VARIABLE = "TOOLKILN_HOSTS";
 
 /** Who may speak to the HTTP server. */
-export interface Gate {
+export interface HttpAuth {
   token: string;
   /** No token was set, so the user must be shown this one. */
   generated: boolean;
@@ -17,7 +17,10 @@ export interface Gate {
   anyAddress: boolean;
 }
 
-export function gateFor(hostname: string, env: (name: string) => string | undefined): Gate {
+export function readHttpAuth(
+  hostname: string,
+  env: (name: string) => string | undefined,
+): HttpAuth {
   // A token that was read from a file ends in a line break.
   const token = env(TOKEN_VARIABLE)?.trim();
   if (token && !/^[!-~]+$/.test(token)) {
@@ -43,19 +46,19 @@ export function gateFor(hostname: string, env: (name: string) => string | undefi
   };
 }
 
-/** The answer to a request that may not pass. */
-export function refusal(gate: Gate, headers: Headers): Response | undefined {
+/** Returns the error response for a request that may not pass, and nothing for one that may. */
+export function checkRequest(auth: HttpAuth, headers: Headers): Response | undefined {
   const remedy = `If that is a name of this server, add it to ${HOSTS_VARIABLE}.`;
   const host = hostnameOf(`http://${headers.get("host") ?? ""}`) ?? "";
-  if (!gate.hosts.includes(host) && !(gate.anyAddress && isIP(host.replace(/^\[|\]$/g, "")))) {
+  if (!auth.hosts.includes(host) && !(auth.anyAddress && isIP(host.replace(/^\[|\]$/g, "")))) {
     return httpError(403, `The Host ${JSON.stringify(headers.get("host"))} is refused. ${remedy}`);
   }
   const origin = headers.get("origin");
-  if (origin !== null && !gate.hosts.includes(hostnameOf(origin) ?? "")) {
+  if (origin !== null && !auth.hosts.includes(hostnameOf(origin) ?? "")) {
     return httpError(403, `The Origin ${JSON.stringify(origin)} is refused. ${remedy}`);
   }
   const token = /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1] ?? "";
-  if (timingSafeEqual(hash("sha256", token, "buffer"), hash("sha256", gate.token, "buffer"))) {
+  if (timingSafeEqual(hash("sha256", token, "buffer"), hash("sha256", auth.token, "buffer"))) {
     return;
   }
   return httpError(

@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { httpError } from "./http_auth.ts";
 
-const KEEPING = { idleMs: 30 * 60_000, sessions: 1_000 };
+const RETENTION = { idleMs: 30 * 60_000, sessions: 1_000 };
 
 interface Session {
   transport: WebStandardStreamableHTTPServerTransport;
@@ -20,7 +20,10 @@ export class Sessions {
   /** The least recently used first. */
   readonly #sessions = new Map<string, Session>();
 
-  constructor(readonly newServer: () => McpServer, readonly keeping: typeof KEEPING = KEEPING) {}
+  constructor(
+    readonly newServer: () => McpServer,
+    readonly retention: typeof RETENTION = RETENTION,
+  ) {}
 
   /** `ended` settles when the response has been sent in full, or the client has gone. */
   async fetch(
@@ -33,7 +36,10 @@ export class Sessions {
         return httpError(400, "The request has no Mcp-Session-Id. Send initialize to get one.");
       }
       if (!this.#makeRoom()) {
-        return httpError(503, `All ${this.keeping.sessions} sessions are in use. Try again later.`);
+        return httpError(
+          503,
+          `All ${this.retention.sessions} sessions are in use. Try again later.`,
+        );
       }
       id = await this.#start();
     }
@@ -47,7 +53,7 @@ export class Sessions {
     session.open++;
     ended.finally(() => {
       if (--session.open > 0 || !this.#sessions.has(id)) return;
-      session.expiry = setTimeout(() => transport.close(), this.keeping.idleMs);
+      session.expiry = setTimeout(() => transport.close(), this.retention.idleMs);
     });
     const response = await transport.handleRequest(request, { parsedBody });
     if (!transport.sessionId) await transport.close();
@@ -64,7 +70,7 @@ export class Sessions {
   }
 
   #makeRoom(): boolean {
-    if (this.#sessions.size < this.keeping.sessions) return true;
+    if (this.#sessions.size < this.retention.sessions) return true;
     const idlest = this.#sessions.values().find(({ open }) => open === 0);
     idlest?.transport.close();
     return idlest !== undefined;

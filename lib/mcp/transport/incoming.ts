@@ -9,7 +9,7 @@ import {
 import { messageOf } from "../../errors/failure.ts";
 import { isJsonObject, type Json, parseExact } from "../../json/exact.ts";
 import { LIMITS } from "../../product/limits.ts";
-import { Outline } from "./json_scanner.ts";
+import { JsonScanner } from "./json_scanner.ts";
 
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
@@ -23,7 +23,7 @@ export class Rejection {
 export class Incoming {
   #chunks: Uint8Array[] = [];
   #bytes = 0;
-  #outline?: Outline;
+  #scanner?: JsonScanner;
 
   get oversized(): boolean {
     return this.#bytes > LIMITS.messageBytes;
@@ -31,14 +31,14 @@ export class Incoming {
 
   push(chunk: Uint8Array): void {
     this.#bytes += chunk.length;
-    this.#outline?.push(chunk);
+    this.#scanner?.push(chunk);
     this.#chunks.push(chunk);
-    // Nothing shorter can pass a limit, so most messages are never outlined.
-    if (this.#bytes > LIMITS.messageDepth) this.#outlined();
+    // Nothing shorter can pass a limit, so most messages are never scanned.
+    if (this.#bytes > LIMITS.messageDepth) this.#scan();
     if (this.oversized || this.#excess()) this.#chunks = [];
   }
 
-  /** The JSON that was sent; nothing if it was blank. */
+  /** Returns the JSON that was sent, or nothing if the text was blank. */
   json(): Json | Rejection | undefined {
     const excess = this.oversized
       ? `is ${this.#bytes} bytes long; the limit is ${LIMITS.messageBytes}`
@@ -59,7 +59,7 @@ export class Incoming {
     }
   }
 
-  /** As `json`, and checked, because the SDK drops a misshapen request without a word. */
+  /** Also checks that the JSON is a message, because the SDK drops a malformed one in silence. */
   message(): JSONRPCMessage | Rejection | undefined {
     const json = this.json();
     if (json === undefined || json instanceof Rejection || isMessage(json)) return json;
@@ -71,17 +71,17 @@ export class Incoming {
   }
 
   #excess(): string | undefined {
-    const { depth = 0, values = 0 } = this.#outline ?? {};
+    const { depth = 0, values = 0 } = this.#scanner ?? {};
     if (depth > LIMITS.messageDepth) return `is more than ${LIMITS.messageDepth} levels deep`;
     if (values > LIMITS.messageValues) return `holds more than ${LIMITS.messageValues} values`;
   }
 
-  #outlined(): Outline {
-    if (!this.#outline) {
-      this.#outline = new Outline();
-      for (const chunk of this.#chunks) this.#outline.push(chunk);
+  #scan(): JsonScanner {
+    if (!this.#scanner) {
+      this.#scanner = new JsonScanner();
+      for (const chunk of this.#chunks) this.#scanner.push(chunk);
     }
-    return this.#outline;
+    return this.#scanner;
   }
 
   #joined(): Uint8Array {
@@ -97,7 +97,7 @@ export class Incoming {
 
   #reject(code: number, message: string): Rejection {
     try {
-      return new Rejection(parseExact(this.#outlined().requestId ?? "null"), { code, message });
+      return new Rejection(parseExact(this.#scan().requestId ?? "null"), { code, message });
     } catch {
       return new Rejection(null, { code, message });
     }

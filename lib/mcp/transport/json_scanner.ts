@@ -4,10 +4,10 @@ const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT
 const MEMBER_BYTES = 300;
 
 /**
- * What can be told of JSON text in constant memory, before it is known to be safe or possible to
- * parse: how deep and how crowded it is, and the id of the request, wherever that stands.
+ * Measures JSON text in constant memory, before it is known to be safe to parse. It finds the depth,
+ * the number of values, and the id of the request.
  */
-export class Outline {
+export class JsonScanner {
   depth = 0;
   values = 0;
   #level = 0;
@@ -37,7 +37,7 @@ export class Outline {
     }
   }
 
-  /** The id as JSON text. That of a response is ours, so an error may not be sent back under it. */
+  /** The id as JSON text. A response has none here, because an error must not answer a response. */
   get requestId(): string | undefined {
     return this.#isResponse ? undefined : this.#id;
   }

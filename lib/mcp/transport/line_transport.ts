@@ -4,7 +4,7 @@ import { Incoming, Rejection } from "./incoming.ts";
 
 const NEWLINE = 10;
 const READ_BYTES = 256 * 1024;
-/** A client that leaves this many characters unread must read before it is heard again. */
+/** Reading stops while this many characters wait to be written, which bounds the memory used. */
 const MOST_UNSENT = 64_000_000;
 const encoder = new TextEncoder();
 
@@ -24,14 +24,14 @@ export class LineTransport implements Transport {
     return Promise.resolve();
   }
 
-  /** Does not wait for the client to read: time limits must hold while it is stuck. */
+  /** Returns before the client has read the message, so that a stuck client delays no time limit. */
   send(message: JSONRPCMessage | Rejection): Promise<void> {
     this.#unsent += stringifyExact(message) + "\n";
     this.#writing ??= this.#write().catch(() => this.#hangUp.resolve());
     return Promise.resolve();
   }
 
-  /** All that was sent has been written. */
+  /** Resolves once all that was sent has been written. */
   async flushed(): Promise<void> {
     await this.#writing;
   }
@@ -55,7 +55,7 @@ export class LineTransport implements Transport {
         this.#deliver(line);
         line = new Incoming();
       }
-      // A copy, because the next read reuses the buffer.
+      // The rest is copied, because the next read reuses the buffer.
       if (from < count) line.push(chunk.slice(from));
       if (this.#unsent.length > MOST_UNSENT) await this.#writing;
     }

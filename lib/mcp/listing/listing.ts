@@ -1,27 +1,30 @@
 import type { Tool as Definition } from "@modelcontextprotocol/server";
-import type { Entry } from "../catalog/entry.ts";
-import { type JsonObject, stringifyExact } from "../json/exact.ts";
-import type { Kiln, Tool } from "../kiln/kiln.ts";
-import { portableOutputSchema, portableSchema } from "../schemas/portable.ts";
-import { resultSchema } from "./results/results.ts";
-import type { Settings } from "./settings.ts";
-import { parseWellFormed } from "./results/structured.ts";
-import { atMost } from "./waiting.ts";
+import type { Entry } from "../../catalog/entry.ts";
+import { atMost } from "../../concurrency/at_most.ts";
+import { type JsonObject, stringifyExact } from "../../json/exact.ts";
+import type { Kiln, Tool } from "../../kiln/kiln.ts";
+import { portableOutputSchema, portableSchema } from "../../schemas/portable.ts";
+import { BUILTINS } from "../builtins/mod.ts";
+import { deleteInvalidHeaderHints } from "./header_hints.ts";
+import { listableNames } from "./names.ts";
+import { resultSchema } from "../results/results.ts";
+import type { Settings } from "../settings.ts";
+import { parseWellFormed } from "../results/structured.ts";
 
 /** Clients put their own prefix before a name, and fail every request if that passes 64. */
 const LONGEST_NAME = 48;
-/** In characters of JSON. One tool may not fill a model's context, nor all of them a message. */
+/** These limits, in characters of JSON, protect a model's context and the size of a message. */
 const LARGEST = { tool: 100_000, list: 3_000_000 };
-/** One client gives `tools/list` five seconds. */
+/** A list waits this long for inferred schemas, because one client gives up after five seconds. */
 const INFERRING_MS = 2_000;
 const ANY_ARGUMENTS = { type: "object" as const, properties: {} };
 const UNTRUSTED = "Pending: hidden until the user approves it. Call it to ask them.";
 
-interface Choice {
+interface Selection {
   tools: readonly Tool[];
   listed: Definition[];
   /** Listed tools whose schemas are still to be inferred. */
-  unknown: Tool[];
+  toInfer: Tool[];
 }
 
 /** The custom tools of `tools/list`. */
@@ -29,11 +32,11 @@ export class Listing {
   readonly #kiln: Kiln;
   readonly #settings: Settings;
   readonly #onChange: () => void;
-  /** For entries written by hand with no schema. */
+  /** The schemas of entries that were written by hand without one. */
   readonly #inferred = new WeakMap<Entry, JsonObject>();
   #definitions = new WeakMap<Tool, Definition | undefined>();
   #inferring = false;
-  #latest?: Choice;
+  #latest?: Selection;
   #closed = false;
 
   constructor(kiln: Kiln, settings: Settings, onChange: () => void) {
@@ -42,12 +45,12 @@ export class Listing {
     this.#onChange = onChange;
   }
 
-  /** In name order: the most recently changed that fit the limit. */
+  /** Lists the most recently changed tools that fit the limit, in name order. */
   async list(): Promise<Definition[]> {
-    const { listed, unknown } = this.#current();
-    if (!unknown.length || this.#inferring) return listed;
+    const { listed, toInfer } = this.#current();
+    if (!toInfer.length || this.#inferring) return listed;
     this.#inferring = true;
-    const inferring = this.#infer(unknown).finally(() => {
+    const inferring = this.#infer(toInfer).finally(() => {
       this.#inferring = false;
       this.#latest = undefined;
       this.#definitions = new WeakMap();
@@ -57,7 +60,7 @@ export class Listing {
     return this.#current().listed;
   }
 
-  /** How the tool is, or would be, listed; nothing if it cannot be. */
+  /** How the tool is, or would be, listed. Some tools have no form that every client accepts. */
   definitionOf(tool: Tool): Definition | undefined {
     if (!this.#definitions.has(tool)) this.#definitions.set(tool, this.#define(tool));
     return this.#definitions.get(tool);
@@ -83,27 +86,30 @@ export class Listing {
       annotations: annotationsOf(entry),
     });
     if (!inputSchema || json.length > LARGEST.tool) return undefined;
-    // Also turns a big integer, which the SDK cannot send, into the number a client would read.
-    return parseWellFormed(json) as Definition;
+    // Parsing turns a big integer, which the SDK cannot send, into the number a client would read.
+    const definition = parseWellFormed(json) as Definition;
+    deleteInvalidHeaderHints(definition.inputSchema as JsonObject);
+    return definition;
   }
 
-  #current(): Choice {
+  #current(): Selection {
     const tools = this.#kiln.tools();
     if (this.#latest?.tools === tools) return this.#latest;
     const listed: Definition[] = [];
-    const unknown = [];
+    const toInfer = [];
+    const listable = listableNames([...BUILTINS.keys(), ...tools.map(({ name }) => name)]);
     let size = 0;
-    for (const tool of tools.toSorted(mostWantedFirst)) {
+    for (const tool of tools.toSorted(newestFirst)) {
       if (listed.length >= this.#settings.listLimit || size > LARGEST.list) break;
-      const definition = this.definitionOf(tool);
+      const definition = listable.has(tool.name) && this.definitionOf(tool);
       if (!definition) continue;
       listed.push(definition);
       size += JSON.stringify(definition).length;
       const { trusted, entry } = tool;
-      if (trusted && entry && !entry.input_schema && !this.#inferred.has(entry)) unknown.push(tool);
+      if (trusted && entry && !entry.input_schema && !this.#inferred.has(entry)) toInfer.push(tool);
     }
     listed.sort((a, b) => a.name < b.name ? -1 : 1);
-    return this.#latest = { tools, listed, unknown };
+    return this.#latest = { tools, listed, toInfer };
   }
 
   async #infer(tools: Tool[]): Promise<void> {
@@ -115,7 +121,7 @@ export class Listing {
   }
 }
 
-function mostWantedFirst(a: Tool, b: Tool): number {
+function newestFirst(a: Tool, b: Tool): number {
   return b.changedAt - a.changedAt || Number(b.trusted) - Number(a.trusted);
 }
 

@@ -1,0 +1,36 @@
+import { defineBuiltin, RUNS_CODE } from "./builtin.ts";
+import { describeChange } from "./change_reply.ts";
+import { ENTRY_FIELDS } from "./entry_fields.ts";
+import { entryParameters } from "./parameters.ts";
+
+const DESCRIPTION = `Save a new tool. Its source defines main and returns JSON data:
+python: def main(city: str, days: int = 3): (arguments as keywords; may be async)
+typescript: export async function main({ city }: { city: string }, context) {
+javascript: the same, untyped. Both run on Deno: fetch and node: modules work
+ruby: def main(city:, days: 3)
+bash: a script under set -e. Arguments are $ARG_city, and JSON in $1. Stdout is the result
+Prints become logs; to fail, throw. Each call starts clean, in the project folder, with no stdin.
+SANDBOX: a tool has only its temp folder ($TMPDIR). Every other file (the project's too), host or variable \
+must be in permissions. A tool that asks for any, or for dependencies, is "pending" until the \
+user approves.
+Helpers: progress(done, total, message); call(name, args) returns another tool's result; return \
+image(bytes, mime_type), by itself, to show a picture. JS: context.progress, await context.call, \
+context.image. Python: from toolkiln import progress, call, image (no await). Ruby: plain methods. \
+Bash: progress 1 2 text, call NAME JSON, image FILE. For any MCP \
+content, return {"$content": [blocks]}.`;
+
+export const addTool = defineBuiltin({
+  name: "add_tool",
+  description: DESCRIPTION,
+  annotations: { ...RUNS_CODE, destructiveHint: false },
+  changesCatalog: true,
+  parameters: entryParameters(ENTRY_FIELDS, ["name", "description"]),
+  async run(entry, kiln, context) {
+    const change = describeChange(await kiln.add(entry, context));
+    // Many clients do not show a tool that was added during the conversation.
+    const when = change.state === "ready" ? "Call it" : "Once it is approved, call it";
+    const usage = `${when} by name or, if it is not in your tool list, through call_tool with ` +
+      `{"name": "${change.name}", "arguments": {...}}.`;
+    return { data: { ...change, usage } };
+  },
+});
