@@ -43,3 +43,9 @@ export function table(title, header, rows) {
   const lines = [header, header.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`);
   console.log(`\n### ${title}\n\n${lines.join("\n")}`);
 }
+
+/** Times one call after a pause, which is how an agent calls. */
+export async function paced(server, name) {
+  await pause(100);
+  return await timed(() => server.square(name));
+}

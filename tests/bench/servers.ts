@@ -5,7 +5,7 @@ import { linesWith } from "../support/line_client.ts";
 import { run, spawn } from "../support/product.ts";
 import { commands } from "./tools.ts";
 
-export const HELLO = {
+const HELLO = {
   protocolVersion: "2025-11-25",
   capabilities: {},
   clientInfo: { name: "bench", version: "1" },
@@ -28,7 +28,7 @@ async function connected(child) {
 }
 
 /** `ask` sends a request over any transport, and gives its result. */
-export function caller(ask) {
+function caller(ask) {
   async function call(name, args) {
     const { isError, content } = await ask("tools/call", { name, arguments: args });
     assert.ok(!isError, content[0].text);
@@ -77,4 +77,23 @@ export async function stock(space, entries, filler = 0) {
   if (filler > 0) space.write("toolkiln.jsonc", JSON.stringify({ version: 1, tools }, null, 2));
   await using server = await toolkiln(space, ["--allow-read", "--allow-net", "--allow-install"]);
   for (const entry of entries) await server.call("add_tool", entry);
+}
+
+/** A raw client with a session of the older handshake. */
+export async function overHttp({ url, token }) {
+  const headers = {
+    authorization: `Bearer ${token}`,
+    accept: "application/json, text/event-stream",
+    "content-type": "application/json",
+  };
+  let id = 0;
+  async function ask(method, params) {
+    const body = JSON.stringify({ jsonrpc: "2.0", id: ++id, method, params });
+    const response = await fetch(url, { method: "POST", headers, body });
+    headers["mcp-session-id"] ??= response.headers.get("mcp-session-id");
+    const text = (await response.text()).trimEnd();
+    return JSON.parse(text.slice(text.lastIndexOf("\n") + 1).replace(/^data: /, "")).result;
+  }
+  await ask("initialize", HELLO);
+  return caller(ask);
 }

@@ -32,16 +32,10 @@ for (const version of ["2025-11-25", "2026-07-28"]) {
       ...["server", "--url", proxy.url, "--suite", "all", "--spec-version", version],
       ...["--expected-failures", EXPECTED],
     ];
-    // Some checks allow a call half a second, which a cold tool on a busy machine can miss.
     await using kiln = await connect(space, { client: "2.x", http });
     // The resources that the suite reads are those that this tool embeds.
     await kiln.call("publish", { id: 123 });
-    let run;
-    for (let attempt = 0; attempt < 3 && run?.code !== 0; attempt++) {
-      for (const name of ["test_logging_tool", "test_trigger_tool_change"]) await kiln.result(name);
-      run = await runSuite("conformance", args, { cwd: space.home });
-    }
-    const { code, stdout, stderr } = run;
+    const { code, stdout, stderr } = await runSuite("conformance", args, { cwd: space.home });
     assert.equal(code, 0, stdout + stderr);
     assert.match(stdout, /tools-call-with-progress: [1-9]\d* passed, 0 failed/);
   });

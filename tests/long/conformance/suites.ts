@@ -4,8 +4,8 @@ import { skipsUnless } from "../../support/runtimes.ts";
 const CONFIG = fileURLToPath(new URL("suites.json", import.meta.url));
 const { imports } = JSON.parse(Deno.readTextFileSync(CONFIG));
 const PROGRAMS = {
-  conformance: imports.conformance,
-  inspector: `${imports.inspector}/mcp-inspector`,
+  conformance: ["--preload", import.meta.resolve("./slow_timers.ts"), imports.conformance],
+  inspector: [`${imports.inspector}/mcp-inspector`],
 };
 
 /** Whether a test that needs the official suites must be skipped. In CI that is a failure. */
@@ -17,7 +17,7 @@ export function lacksSuites() {
 
 export async function runSuite(name, args, options) {
   const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
-    args: ["run", "-A", "-q", "--cached-only", "--config", CONFIG, PROGRAMS[name], ...args],
+    args: ["run", "-A", "-q", "--cached-only", "--config", CONFIG, ...PROGRAMS[name], ...args],
     ...options,
   }).output();
   const decoder = new TextDecoder();

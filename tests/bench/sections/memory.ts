@@ -1,7 +1,7 @@
-import { scratch } from "../support/scratch.ts";
-import { figure, pause, ratio, table } from "./measure.ts";
-import { stock, toolkiln } from "./servers.ts";
-import { LANGUAGES, square } from "./tools.ts";
+import { scratch } from "../../support/scratch.ts";
+import { figure, pause, ratio, table } from "../measure.ts";
+import { stock, toolkiln } from "../servers.ts";
+import { LANGUAGES, square } from "../tools.ts";
 
 function proc(path) {
   try {
@@ -84,7 +84,7 @@ async function growth(space, names, calls) {
     .join("; ");
 }
 
-export async function memory({ baseline, rounds }) {
+export default async function memory({ baseline, rounds }) {
   if (Deno.build.os !== "linux") return console.log("\nMemory is read from /proc, on Linux only.");
   using space = scratch();
   const tools = Array.from(

@@ -1,14 +1,9 @@
-import { scratch } from "../support/scratch.ts";
-import { each, interleaved, medians, ms, pause, quantile, ratio, table, timed } from "./measure.ts";
-import { stock, toolkiln } from "./servers.ts";
-import { LANGUAGES, square } from "./tools.ts";
+import { scratch } from "../../support/scratch.ts";
+import { medians, ms, pause, ratio, table } from "../measure.ts";
+import { stock, toolkiln } from "../servers.ts";
+import { LANGUAGES, square } from "../tools.ts";
 
 const BURST = 24;
-
-export async function paced(server, name) {
-  await pause(100);
-  return await timed(() => server.square(name));
-}
 
 /** Milliseconds a call, over a fixed stretch of time. */
 async function sustained(step, size) {
@@ -23,37 +18,10 @@ const backToBack = (server, name) => sustained(() => server.square(name), 1);
 const bursts = (server, name) =>
   sustained(() => Promise.all(Array.from({ length: BURST }, () => server.square(name))), BURST);
 
-export async function latency({ baseline, rounds }) {
-  using space = scratch();
-  await stock(space, LANGUAGES.map((language) => square(language)));
-  await using kiln = await toolkiln(space);
-  await using base = await baseline();
-  const samples = await interleaved(rounds(100), {
-    floor: () => paced(base, "floor"),
-    ...each(LANGUAGES, (name) => paced(kiln, name)),
-  });
-  const spawned = await medians(rounds(15), each(LANGUAGES, (name) => paced(base, name)));
-  const floor = quantile(samples.floor);
-  table(
-    `One call after 100 ms of quiet (the floor: ${ms(floor)})`,
-    ["Language", "Median", "To the floor", "99th percentile", "Process per call, median"],
-    LANGUAGES.map((name) => {
-      const median = quantile(samples[name]);
-      const slowest = quantile(samples[name], 0.99);
-      return [name, ms(median), ratio(median, floor), ms(slowest), ms(spawned[name])];
-    }),
-  );
-}
-
-export async function rate({ baseline, rounds }) {
+export default async function rate({ baseline, rounds }) {
   using space = scratch();
   const kept = (language) => square(language, { name: `kept_${language}`, keep_alive: true });
-  // A script that changes folder is given a new subshell for each call.
-  const forking = square("bash", {
-    name: "bash_with_cd",
-    source: `cd .; ${square("bash").source}`,
-  });
-  const tools = [...LANGUAGES.map((language) => square(language)), forking];
+  const tools = LANGUAGES.map((language) => square(language));
   await stock(space, [...tools, ...LANGUAGES.map(kept)]);
   await using base = await baseline();
   await using stack = new AsyncDisposableStack();
