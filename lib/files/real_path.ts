@@ -10,6 +10,14 @@ export function realPathOf(path: string): string {
   return tryRealPath(path) ?? followLinks(path);
 }
 
+/** Lists where each symlink on the way to `path` lies, and last of all the real path. */
+export function routeOf(path: string): string[] {
+  if (tryRealPath(path) === path) return [path];
+  const links: string[] = [];
+  const end = followLinks(path, links);
+  return [...links, end];
+}
+
 /** Tells whether `path` is `parent` or lies beneath it. Symlinks are not followed. */
 export function isWithin(parent: string, path: string): boolean {
   const steps = relative(parent, path);
@@ -17,7 +25,7 @@ export function isWithin(parent: string, path: string): boolean {
 }
 
 /** Resolves one component at a time, as the kernel does, so `..` applies to a link's target. */
-function followLinks(path: string): string {
+function followLinks(path: string, links: string[] = []): string {
   const steps: string[] = [];
   let reached = "";
   const enter = (target: string): void => {
@@ -27,13 +35,13 @@ function followLinks(path: string): string {
   };
   if (!isAbsolute(path)) reached = Deno.realPathSync(".");
   enter(path);
-  for (let links = 0; steps.length > 0;) {
+  while (steps.length > 0) {
     const step = steps.pop()!;
     const next = step === ".." ? dirname(reached) : join(reached, step);
     const target = tryReadLink(next);
     // Resolving also gives the stored letter case on a file system that ignores case.
     if (target === undefined) reached = tryRealPath(next) ?? next;
-    else if (++links <= MAX_LINKS) enter(target);
+    else if (links.push(next) <= MAX_LINKS) enter(target);
     else throw new Failure(`${path} is a loop of symbolic links. Name a real file or folder.`);
   }
   return reached;

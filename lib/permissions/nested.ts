@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Failure } from "../errors/failure.ts";
 import type { Claim } from "./claims.ts";
-import { isProtectedName } from "./protected.ts";
+import { isProtectedName } from "../sandbox/scopes/names.ts";
 
 /** Keeps a huge folder from stalling the server. The search goes level by level. */
 const MOST_ENTRIES = 50_000;
