@@ -1,5 +1,5 @@
 import { type Json, parseExact, stringifyExact } from "../lib/json/exact.ts";
-import type { Reply } from "./wire.ts";
+import type { Fault, Reply } from "./wire.ts";
 
 /** Only text with an escaped surrogate, or a vast number, can parse to what JSON cannot hold. */
 const MAY_BE_UNFIT = /\\ud[89a-f]|e\+?\d{3}|\d{309}/i;
@@ -14,6 +14,13 @@ export function resultOf(stdout: string): Reply {
   if (message) return { fault: { type: "ResultError", message } };
   // The text is passed on so that every digit stays. JSON has line ends only between its tokens.
   return { json: stdout.trim().replace(/[\r\n]\s*/g, "") };
+}
+
+/** The error of a command that failed. Its standard error is the logs, so it is not repeated. */
+export function commandFailure(summary: string, stdout: string): Fault {
+  const printed = withoutFinalNewlines(stdout);
+  const message = printed ? `${summary}\n\nStandard output:\n${printed}` : summary;
+  return { type: "CommandFailed", message };
 }
 
 function isJson(text: string): boolean {

@@ -58,7 +58,7 @@ function companionsOf(program: string): { run: string[]; read: string[] } {
 }
 
 /** The programs that the kernel starts in order to run this one: by `#!` line, or its loader. */
-function interpretersOf(program: string, pathVariable: string): string[] {
+export function interpretersOf(program: string, pathVariable: string): string[] {
   const head = headOf(program);
   if (isBinary(head)) return loaderOf(head);
   const line = /^#![ \t]*(\/.*)/.exec(decoder.decode(head))?.[1];

@@ -63,12 +63,21 @@ export async function emptyScratch(path: string): Promise<void> {
   }
 }
 
+/**
+ * Where a runner may put files that the tool must read but never change, such as its own code. The
+ * folder lies beside the scratch folder, and is removed with it.
+ */
+export function codeFolderOf(scratch: string): string {
+  return `${scratch}.code`;
+}
+
 /** Never rejects: what cannot be removed is left to the system's cleaning of its temp folder. */
 export async function removeScratch(path: string): Promise<void> {
   await Deno.remove(path).catch(async () => {
     await emptyScratch(path);
     await Deno.remove(path);
   }).catch(() => {});
+  await Deno.remove(codeFolderOf(path), { recursive: true }).catch(() => {});
   const release = guarded.get(path);
   guarded.delete(path);
   await release?.();

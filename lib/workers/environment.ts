@@ -1,17 +1,14 @@
-import { delimiter, dirname } from "node:path";
+import { searchPathOf } from "./search_path.ts";
 import type { WorkerSpec } from "./spec.ts";
 
-const SYSTEM_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
-/** Not secrets, and programs misbehave without them. */
+/** These variables hold no secret, and programs misbehave without them. */
 const INHERITED = ["TZ", "SystemRoot", "ComSpec", "PATHEXT"];
 
 /** The minimal environment of every tool, to which its runner and its `env` grant add. */
 export function baseEnvironment(spec: WorkerSpec, scratch: string): Record<string, string> {
-  const { access, interpreter } = spec;
-  const programs = [interpreter.path, ...access.run].map((program) => dirname(program));
-  const rest = access.unsandboxed ? [Deno.env.get("PATH") ?? ""] : SYSTEM_PATH;
+  const { access } = spec;
   const env: Record<string, string> = {
-    PATH: [...new Set([...programs, ...rest])].join(delimiter),
+    PATH: searchPathOf(spec),
     HOME: access.home ?? scratch,
     TMPDIR: scratch,
     TMP: scratch,

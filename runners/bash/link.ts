@@ -1,95 +1,86 @@
-import { posix } from "node:path";
 import { shellJoin } from "../../lib/text/shell_join.ts";
-import { type File, functionsOf, selfCalls } from "./files.ts";
-import { sourcedBy } from "./sourced.ts";
+import type { Program } from "../runner.ts";
+import { callsOfEntry, functionNames, type ScriptFile } from "./inspect/files.ts";
+import { findSourced } from "./inspect/sourced_files.ts";
 
-/** A file as the shim runs it. Its lines keep their numbers. */
-export interface Linked extends File {
+/** A file as Bash runs it. Its lines keep their numbers. */
+export interface LinkedFile extends ScriptFile {
   /** Its BASH_SOURCE. */
   location: string;
   code: string;
 }
 
-export interface Linkage {
-  /** The tool's own file first. Its code ends by calling the entry point, if that has not run. */
-  files: Linked[];
-  /** What a tool that is kept alive runs for each later call, if not its whole file. */
-  again?: string;
-  /** It may set an EXIT trap, so its call is over only when its subshell is. */
-  mayTrap: boolean;
-  /** It may call another tool. */
-  mayCall: boolean;
-}
-
 type Edit = [from: number, to: number, text: string];
 
-const HANDS_OVER = /\b(export|declare|typeset) +-\w*f|\bset +-\w*a|allexport/;
+const MARK_ENTERED = "{ builtin printf . >&193 || :; } 2>/dev/null;";
+const TRACE_FAILURES = `set -E; trap '{ __kiln_note "$?" "$LINENO" "$BASH_COMMAND"; } 2>&-' ERR`;
 
-/** Points each `source` at the captured copy, and sees that the entry point runs once. */
-export function link(files: File[], entryPoint: string, scratch: string): Linkage {
-  const locations = new Map(files.map(({ path }, index) => [
-    path,
-    index === 0 ? `./${path}` : `${scratch}/.${index}.${posix.basename(path)}`,
-  ]));
-  const isScript = !functionsOf(files).includes(entryPoint);
-  const entry = shellJoin([entryPoint]);
-
-  let unseen = files.flatMap(({ outline }) => outline.commands)
-    .filter(({ node }) => /^(source|\.|eval)$/.test(node.name?.value ?? "")).length;
-  // A function that is handed to another shell cannot lean on the shim.
-  const exports = files.some(({ text }) => HANDS_OVER.test(text));
-  const linked = files.map((file) => {
-    const edits = isScript ? [] : entryEdits(file, entryPoint);
-    for (const edit of exports ? [] : exitEdits(file)) edits.push(edit);
-    for (const { word, paths } of sourcedBy(file.outline, { ...file, entryPath: files[0].path })) {
-      const path = paths.find((path) => path !== files[0].path && locations.has(path));
-      if (!path) continue;
-      edits.push([word.pos, word.end, shellJoin([locations.get(path)!])]);
-      unseen--;
+/**
+ * Rewrites a tool's files to run from `folder`. Each `source` is pointed at the captured copy, and
+ * the tool's own file, which comes first, waits for a call and runs the entry point once.
+ */
+export function link(files: ScriptFile[], program: Program, folder: string): LinkedFile[] {
+  const entryPath = files[0].path;
+  const captured = new Set(files.slice(1).map(({ path }) => path));
+  const hasEntry = functionNames(files).includes(program.entryPoint);
+  const [own, ...others] = files.map((file) => {
+    const edits = hasEntry ? entryEdits(file, program.entryPoint) : [];
+    for (const { word, paths } of findSourced(file.outline, { ...file, entryPath })) {
+      const path = paths.find((path) => captured.has(path));
+      if (path) edits.push([word.pos, word.end, shellJoin([`${folder}/${path}`])]);
     }
-    return { ...file, location: locations.get(file.path)!, code: edited(file.text, edits) };
+    const location = `${file.path === entryPath ? "." : folder}/${file.path}`;
+    return { ...file, location, code: applyEdits(file.text, edits) };
   });
-  const mayUse = (word: RegExp): boolean => unseen > 0 || files.some(({ text }) => word.test(text));
-  const linkage = { files: linked, mayTrap: mayUse(/\btrap\b/), mayCall: mayUse(/\bcall\b/) };
-  if (isScript) return linkage;
 
-  const again = `${entry} "$ARGS"`;
-  // A call in a subshell, as in `main "$@" | sort`, cannot leave its mark.
-  const unmarked = selfCalls(files[0], entryPoint).some(({ forked }) => forked);
-  if (!unmarked) linked[0].code += `\n\n[[ \${__kiln_entered-} ]] || ${again}`;
-  return { ...linkage, again: unmarked ? undefined : again };
+  // `set -E` would make a script's own ERR trap fire once for each enclosing function.
+  const tracing = files.some(({ outline }) => outline.trapsErrors) ? "" : `${TRACE_FAILURES}; `;
+  const opening = `source "$2"; __kiln_begin; set -e -- "$ARGS"; ${tracing}`;
+  // A call in the background may not have begun by the end of the file, so it is taken on trust.
+  const inSubshell = callsOfEntry(own, program.entryPoint).some(({ forked }) => forked);
+  const entryCall = hasEntry && !inSubshell ? `${shellJoin([program.entryPoint])} "$ARGS"` : "";
+  const body = entryCall ? `${own.code}\n\n${unlessEntered(entryCall)}` : own.code;
+  const code = opening + (program.keepAlive ? callLoop(body, entryCall) : body);
+  return [{ ...own, code }, ...others];
 }
 
-function entryEdits(file: File, entryPoint: string): Edit[] {
+/** If the script has called the entry point itself, it ends with the status that it had. */
+function unlessEntered(command: string): string {
+  return `if { __kiln_status=$?; __kiln_entered; } 2>/dev/null; ` +
+    `then ((__kiln_status == 0)) || builtin exit "$__kiln_status"; else ${command}; fi`;
+}
+
+/** Later calls run the entry point, or else the whole script. `eval` on line 1 keeps line numbers. */
+function callLoop(body: string, entryCall: string): string {
+  const quoted = body.replace(/[\\']/g, "\\$&").replaceAll("\n", "\\n");
+  const run = 'eval "$__kiln_code"';
+  return `__kiln_code=$'${quoted}'; ${run}; ` +
+    `while __kiln_next $?; do set -- "$ARGS"; ${entryCall || run}; done`;
+}
+
+/** Makes the entry point record that it ran, and turns a top-level `main` into a call of it. */
+function entryEdits(file: ScriptFile, entryPoint: string): Edit[] {
   const edits: Edit[] = [];
   for (const { name, body } of file.outline.functions) {
     if (name.value !== entryPoint) continue;
-    const mark = "__kiln_entered=1;";
-    if (body.type === "BraceGroup") edits.push([body.pos + 1, body.pos + 1, ` ${mark}`]);
+    if (body.type === "BraceGroup") edits.push([body.pos + 1, body.pos + 1, ` ${MARK_ENTERED}`]);
     else {
       const { pos, end } = body.type === "Redirected" ? body.command : body;
-      edits.push([pos, pos, `{ ${mark} `], [end, end, "; }"]);
+      edits.push([pos, pos, `{ ${MARK_ENTERED} `], [end, end, "; }"]);
     }
   }
-  for (const { node: { name, args } } of selfCalls(file, entryPoint)) {
+  for (const { node: { name, args } } of callsOfEntry(file, entryPoint)) {
     const call = shellJoin([entryPoint]) + (args.length === 0 ? ' "$ARGS"' : "");
     edits.push([name!.pos, name!.end, call]);
   }
   return edits;
 }
 
-/** `exit 1` sets off no ERR trap, so it notes its line itself. */
-function exitEdits({ outline }: File): Edit[] {
-  return outline.commands
-    .filter(({ node }) => node.name?.text === "exit" && node.args.length > 0)
-    .map(({ node: { name } }) => [name!.pos, name!.end, "__kiln_exit"]);
-}
-
-function edited(text: string, edits: Edit[]): string {
+function applyEdits(text: string, edits: Edit[]): string {
   let code = "";
   let done = 0;
   for (const [from, to, replacement] of edits.sort(([a], [b]) => a - b)) {
-    // It lies within a word that was replaced whole.
+    // This edit lies within a word that was replaced whole.
     if (from < done) continue;
     const lineEnds = text.slice(from, to).split("\n").length - 1;
     code += text.slice(done, from) + replacement + "\\\n".repeat(lineEnds);

@@ -1,17 +1,21 @@
+import { codeFolderOf } from "../../lib/sandbox/scratch.ts";
 import { toUnixText } from "../../lib/text/normalize.ts";
+import { writeCodeFiles } from "../interpreter/code_folder.ts";
 import { locate } from "../interpreter/locate.ts";
 import type { Runner } from "../runner.ts";
-import { filesOf } from "./files.ts";
-import { framerFor } from "./frame.ts";
-import { greeting } from "./greeting.ts";
+import { parseFiles } from "./inspect/files.ts";
+import { outlineScript } from "./inspect/outline.ts";
+import { findSourced } from "./inspect/sourced_files.ts";
 import { link } from "./link.ts";
-import { outlineOf } from "./outline.ts";
-import { tracesOf } from "./reuse.ts";
-import shim from "./shim.sh" with { type: "text" };
-import { sourcedBy } from "./sourced.ts";
-import { bashWire } from "./wire.ts";
+import { framerFor } from "./protocol/frame.ts";
+import { bashWire } from "./protocol/wire.ts";
+import parent from "./shim/parent.sh" with { type: "text" };
+import prelude from "./shim/prelude.sh" with { type: "text" };
 
-const QUIET = ["--noprofile", "--norc"];
+const NO_STARTUP_FILES = ["--noprofile", "--norc"];
+
+/** A worker is replaced after this many calls, because its files of notes only grow. */
+const CALLS_PER_WORKER = 2_000;
 
 // A Bash from conda or Homebrew loads libraries from its own prefix.
 const PROBE = `printf '%s\\0' "$BASH" "\${BASH_VERSION%%[!0-9.]*}"
@@ -23,37 +27,39 @@ export const bash: Runner = {
   confinesItself: false,
   standardPrograms: true,
 
-  locate: (search) =>
+  locate: (options) =>
     locate({
       language: "Bash",
       names: ["bash"],
       minimum: "3.2",
       remedy: "Install Bash, or name it with --bash PATH.",
-      probe: [...QUIET, "-c", PROBE],
-    }, search),
+      probe: [...NO_STARTUP_FILES, "-c", PROBE],
+    }, options),
 
-  inspect: async (program, options) => (await import("./inspect.ts")).inspect(program, options),
+  inspect: async (program, options) =>
+    (await import("./inspect/inspect.ts")).inspect(program, options),
 
   localImports(file) {
-    const sourced = sourcedBy(outlineOf(toUnixText(file.source)), file);
+    const sourced = findSourced(outlineScript(toUnixText(file.source)), file);
     return Promise.resolve([...new Set(sourced.flatMap(({ paths }) => paths))]);
   },
 
   start(program, { interpreter, scratch }) {
-    const { keepAlive } = program;
-    const files = filesOf(program);
-    const linkage = link(files, program.entryPoint, scratch);
-    // Before Bash 4, a subshell cannot tell the server its process id.
-    const mayReuse = !keepAlive && !linkage.mayTrap && parseInt(interpreter.version) >= 4;
-    const traces = mayReuse ? tracesOf(files[0]) : undefined;
-    const frame = framerFor(interpreter.version);
+    const folder = codeFolderOf(scratch);
+    const files = link(parseFiles(program), program, `${folder}/project`);
+    writeCodeFiles(folder, { "prelude.sh": prelude });
+    writeCodeFiles(`${folder}/project`, Object.fromEntries(files.map((f) => [f.path, f.code])));
+    const calls = String(program.keepAlive ? 1 : CALLS_PER_WORKER);
+    // Bash does not wait for a `>(command)`, which may still be writing the result or a file.
+    const waitsForAll = !program.keepAlive && files.some(({ outline }) => outline.feedsProcess);
+    const parameters = [folder, files[0].location, calls, waitsForAll ? "yes" : ""];
     return Promise.resolve({
       command: interpreter.path,
-      args: [...QUIET, "-c", shim, linkage.files[0].location],
+      args: [...NO_STARTUP_FILES, "-c", parent, "toolkiln", ...parameters],
       env: {},
-      read: [],
-      greeting: frame(greeting(linkage, { keepAlive, traces })),
-      wire: bashWire(linkage.files, frame),
+      read: [folder],
+      greeting: "",
+      wire: bashWire(files, framerFor(interpreter.version)),
     });
   },
 };

@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import assert from "node:assert/strict";
+import { describeFault } from "../../../lib/workers/outcome.ts";
 import { bash } from "../../../runners/bash/runner.ts";
 import { load } from "../../support/runner.ts";
 import { lacks } from "../../support/runtimes.ts";
@@ -64,10 +65,10 @@ test("a NUL is refused only where a variable would lose it", async () => {
   assert.equal(logs, "");
 });
 
-test("an argument of 8 MB, and 5,000 arguments, arrive", async () => {
+test("an argument of 8 MB, and 40,000 arguments, arrive", async () => {
   assert.equal(await resultOf(`echo \${#ARG_text}`, { text: "x".repeat(8_000_000) }), 8_000_000);
-  const many = Object.fromEntries(Array.from({ length: 5_000 }, (_, n) => [`k${n}`, n]));
-  assert.equal(await resultOf(`echo $ARG_k4999`, many), 4_999);
+  const many = Object.fromEntries(Array.from({ length: 40_000 }, (_, n) => [`k${n}`, n]));
+  assert.equal(await resultOf(`echo $ARG_k39999`, many), 39_999);
 });
 
 test("the entry point runs once, however the file ends", async () => {
@@ -80,6 +81,10 @@ test("the entry point runs once, however the file ends", async () => {
     'if [[ "${BASH_SOURCE[0]}" == "$0" ]]; then main "$@"; fi',
     '[[ "${BASH_SOURCE[0]}" != "$0" ]] && main "$@"',
     'run() { main "$@"; }; run "$@"',
+    'run() { main "$@" | cat; }; run "$@"',
+    'run() { out=$(main "$@"); echo "$out"; }; run "$@"',
+    `eval 'main "$@"' & wait`,
+    'export -f main; bash -c \'main "$1"\' _ "$1"',
     "# a last line with no end \\",
   ];
   for (const definition of ['main() { echo "$1"; }', 'function main() ( echo "$1" ) 2>&1']) {
@@ -123,14 +128,42 @@ main() {
 }`;
   const files = { "bin/lib.sh": "check() {\n  echo bad input >&2\n  exit 4\n}" };
   const { fault } = await once(source, {}, { path: "bin/t.sh", files });
-  assert.match(fault.message, /status 4: bad input/);
+  assert.match(fault.message, /status 4\.$/);
   assert.deepEqual(fault.traceback.split("\n").slice(1), [
     "  bin/lib.sh, line 3: exit 4",
     "  bin/t.sh, line 4: check 1",
   ]);
-  const missing = (await once("true\nno_such_program\necho 1")).fault;
-  assert.match(missing.message, /status 127: .*tool\.sh: line 2: no_such_program/);
+  const { fault: missing, logs } = await once("true\nno_such_program\necho 1");
+  assert.match(missing.message + logs, /status 127.*tool\.sh: line 2: no_such_program/);
   assert.deepEqual(missing.traceback.split("\n").slice(1), ["  tool.sh, line 2: no_such_program"]);
+});
+
+test("a failure has both streams, once each", async () => {
+  const report = describeFault(
+    await once("echo 1 failed; echo warning >&2; sh -c 'exit 1'", {}, {}),
+  );
+  const shown = report.replace(/Most recent.*\n.*/, "");
+  assert.deepEqual(shown.match(/1 failed|warning/g), ["1 failed", "warning"]);
+});
+
+test("a signal to the whole process group ends only that call's script", async () => {
+  await using tool = await load("bash", "trap 'echo $PPID; exit 0' TERM; sleep 9 & kill 0; wait");
+  for (let n = 0; n < 3; n++) assert.ok(await tool.result() > 1);
+});
+
+test("a tool cannot change its own code, and leaves none behind", async () => {
+  const files = {
+    "lib.sh": "echo ${BASH_SOURCE[0]}; echo 'echo changed' >>${BASH_SOURCE[0]} || :",
+  };
+  let copy;
+  {
+    await using tool = await load("bash", "source ./lib.sh", { path: "t.sh", files });
+    copy = await tool.result();
+    assert.equal(Deno.readTextFileSync(copy), files["lib.sh"]);
+  }
+  assert.throws(() => Deno.statSync(copy), Deno.errors.NotFound);
+  const outside = { path: "t.sh", files: { "../../canary.sh": "" } };
+  await assert.rejects(once("echo 1", {}, outside), /outside the project/);
 });
 
 test("the line is right where Bash's trap has it wrong, or does not run", async () => {
@@ -144,7 +177,7 @@ test("the line is right where Bash's trap has it wrong, or does not run", async 
 });
 
 test("a worker that retires is replaced without a failed call", async () => {
-  await using tool = await load("bash", "echo $$");
+  await using tool = await load("bash", "echo $PPID");
   const parents = new Set();
   for (let n = 0; n < 2_100; n++) parents.add(await tool.result());
   assert.ok(parents.size > 1);
@@ -190,7 +223,7 @@ test("keep_alive keeps state, but not the last call's arguments", async () => {
 test("a failed call can be handled, and bad JSON is named", async () => {
   const callTool = () => Promise.resolve({ fault: { type: "E", message: "no" } });
   assert.equal(await resultOf("call other || echo handled", {}, {}, { callTool }), "handled");
-  assert.match((await once("call other '{a'", {}, {}, { callTool })).fault.message, /not JSON/);
+  assert.match((await once("call other '{a'", {}, {}, { callTool })).logs, /not JSON/);
 });
 
 test("image gives an image block", async () => {
@@ -199,7 +232,7 @@ test("image gives an image block", async () => {
   for (const source of [`printf ${gif} >a; image a`, `printf ${gif} | image`]) {
     assert.deepEqual(await resultOf(source), { $content: [block] });
   }
-  assert.match((await once("echo text | image")).fault.message, /MIME type/);
+  assert.match((await once("echo text | image")).logs, /MIME type/);
 });
 
 test("a refusal names the kind of access", async () => {

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import type { Command, Word, WordPart } from "unbash";
-import type { Outline } from "./outline.ts";
+import type { ScriptOutline } from "./outline.ts";
 
 /** One `source` or `.` command whose file can be told without running the script. */
-export interface Sourced {
+export interface SourcedFile {
   word: Word;
   /** Relative to the project, likeliest first. */
   paths: string[];
@@ -15,7 +15,10 @@ const PROJECT = "/\0";
 const SCRIPT = /\.(ba)?sh$/;
 
 /** Follows the usual ways in which a script names the files beside it. */
-export function sourcedBy(outline: Outline, file: { path: string; entryPath: string }): Sourced[] {
+export function findSourced(
+  outline: ScriptOutline,
+  file: { path: string; entryPath: string },
+): SourcedFile[] {
   const entry = `${PROJECT}/${file.entryPath}`;
   const known = new Map<string, string | undefined>([
     ["0", entry],

@@ -1,28 +1,29 @@
-import type { Linked } from "./link.ts";
+import type { Redirect } from "unbash";
+import type { LinkedFile } from "../link.ts";
 
-/** A line of the file that Bash knows by this name. */
+/** One line of a file. `location` is the name by which Bash knows the file. */
 export interface Frame {
   location: string;
   line: number;
 }
 
 /** What is known of where a script failed. */
-export interface Trail {
+export interface FailurePoint {
   /** Innermost first. */
   frames: Frame[];
   /** The failing command, as Bash prints it. */
   command?: string;
   /** The last line of standard error. */
-  said: string;
+  lastError: string;
 }
 
 /** The lines of a tool's files. */
 export class Listing {
-  readonly #files: Map<string, { path: string; lines: string[] }>;
+  readonly #files: Map<string, LinkedFile & { lines: string[] }>;
 
-  constructor(files: Linked[]) {
+  constructor(files: LinkedFile[]) {
     this.#files = new Map(
-      files.map(({ location, path, text }) => [location, { path, lines: text.split("\n") }]),
+      files.map((file) => [file.location, { ...file, lines: file.text.split("\n") }]),
     );
   }
 
@@ -30,8 +31,17 @@ export class Listing {
     return this.#files.get(location)?.lines[line - 1]?.trim().slice(0, 200);
   }
 
-  traceback(trail: Trail): string | undefined {
-    const shown = this.#corrected(trail).flatMap((frame) => {
+  redirectsAt({ location, line }: Frame): Redirect[] {
+    const file = this.#files.get(location);
+    if (!file) return [];
+    const [from, to] = [line - 1, line].map((count) =>
+      file.lines.slice(0, count).join("\n").length
+    );
+    return file.outline.redirects.filter(({ pos }) => from <= pos && pos < to);
+  }
+
+  traceback(point: FailurePoint): string | undefined {
+    const shown = this.#corrected(point).flatMap((frame) => {
       // A line past the end of the file is the added call of the entry point.
       const text = this.lineAt(frame);
       if (text === undefined) return [];
@@ -40,9 +50,12 @@ export class Listing {
     return shown.length > 0 ? `Most recent call first:\n${shown.join("\n")}` : undefined;
   }
 
-  /** An ERR trap misses an unset variable, and lags behind a compound command's redirection. */
-  #corrected({ frames, command, said }: Trail): Frame[] {
-    const named = frameNamedIn(said);
+  /**
+   * The ERR trap does not fire for an unset variable, and gives too early a line for a compound
+   * command's redirection. Bash's own message has the right line in both cases.
+   */
+  #corrected({ frames, command, lastError }: FailurePoint): Frame[] {
+    const named = frameNamedIn(lastError);
     const [top, ...callers] = frames;
     if (!top) return named ? [named] : [];
     if (named?.location === top.location && named.line > top.line) return [named, ...callers];

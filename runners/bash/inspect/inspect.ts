@@ -1,15 +1,14 @@
 import { parse } from "unbash";
-import { Failure } from "../../lib/errors/failure.ts";
-import { isJsonObject, type JsonObject } from "../../lib/json/exact.ts";
-import { didYouMean } from "../../lib/text/nearest.ts";
-import type { Inspect, Inspection, Interpreter, Program } from "../runner.ts";
-import { runScript } from "../interpreter/run_script.ts";
-import { syntaxFailure } from "../diagnostics/syntax_failure.ts";
-import { type File, filesOf, functionsOf, selfCalls } from "./files.ts";
-import { variableFor } from "./wire.ts";
+import { Failure } from "../../../lib/errors/failure.ts";
+import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
+import { didYouMean } from "../../../lib/text/nearest.ts";
+import type { Inspection, InspectOptions, Interpreter, Program } from "../../runner.ts";
+import { runScript } from "../../interpreter/run_script.ts";
+import { syntaxFailure } from "../../diagnostics/syntax_failure.ts";
+import { callsOfEntry, functionNames, parseFiles, type ScriptFile, variableFor } from "./files.ts";
 
-export async function inspect(program: Program, options: Inspect): Promise<Inspection> {
-  const files = filesOf(program);
+export async function inspect(program: Program, options: InspectOptions): Promise<Inspection> {
+  const files = parseFiles(program);
   for (const file of files) {
     await checkSyntax(
       file,
@@ -23,11 +22,11 @@ export async function inspect(program: Program, options: Inspect): Promise<Inspe
 }
 
 /** Bash reads a pipe a byte at a time, and the nameless file behind a here-string in blocks. */
-const THROUGH_FILE = 'exec "$0" "$@" <<<"$(</dev/stdin)"';
+const RELAY_THROUGH_FILE = 'exec "$0" "$@" <<<"$(</dev/stdin)"';
 const LONG_TEXT = 100_000;
 
 /** The Bash that will run the file has the last word, as versions differ in what they parse. */
-async function checkSyntax({ text }: File, bash: Interpreter, path?: string): Promise<void> {
+async function checkSyntax({ text }: ScriptFile, bash: Interpreter, path?: string): Promise<void> {
   const nul = text.indexOf("\0");
   if (nul >= 0) {
     const message = "a script cannot hold a NUL character. Save it as UTF-8.";
@@ -35,17 +34,19 @@ async function checkSyntax({ text }: File, bash: Interpreter, path?: string): Pr
   }
   const extglob = text.includes("extglob") ? ["-O", "extglob"] : [];
   const bare = ["--noprofile", "--norc"];
-  const relay = text.length > LONG_TEXT ? ["-c", THROUGH_FILE, bash.path, ...bare] : [];
+  const relay = text.length > LONG_TEXT ? ["-c", RELAY_THROUGH_FILE, bash.path, ...bare] : [];
   const args = [...bare, ...relay, ...extglob, "-n"];
   const { success, stderr } = await runScript(bash.path, { args, input: text });
-  const said = stderr.match(/: line (\d+): (?:warning: )?(.*)/);
+  const reported = stderr.match(/: line (\d+): (?:warning: )?(.*)/);
   // Bash only warns of an unclosed here-document, and gives status 0 for a bad [[ ]].
   if (success && !/syntax error|conditional|delimited by end-of-file/.test(stderr)) return;
-  if (!said) throw new Failure(`Bash could not check the script: ${stderr.trim().slice(0, 500)}`);
+  if (!reported) {
+    throw new Failure(`Bash could not check the script: ${stderr.trim().slice(0, 500)}`);
+  }
 
-  const message = said[2].replace(/^syntax error:? /, "");
+  const message = reported[2].replace(/^syntax error:? /, "");
   const opened = message.match(/^here-document at line (\d+)/)?.[1];
-  const line = Math.min(Number(opened ?? said[1]), text.trimEnd().split("\n").length);
+  const line = Math.min(Number(opened ?? reported[1]), text.trimEnd().split("\n").length);
   const parsed = parse(text).errors?.map(({ pos }) => positionOf(text, pos));
   const column = parsed?.find((at) => at.line === line)?.column;
   throw syntaxFailure(message, text, { path, line, column });
@@ -56,13 +57,15 @@ function positionOf(text: string, offset: number): { line: number; column: numbe
   return { line: lines.length, column: lines.at(-1)!.length + 1 };
 }
 
-function checkEntryPoint(files: File[], entryPoint: string): void {
-  const functions = functionsOf(files);
+function checkEntryPoint(files: ScriptFile[], entryPoint: string): void {
+  const functions = functionNames(files);
   if (functions.includes(entryPoint)) return;
-  const acts = files[0].outline.commands.some(({ node, inside }) =>
+  const hasCommands = files[0].outline.commands.some(({ node, inside }) =>
     inside === undefined && node.name?.value !== "set"
   );
-  if (entryPoint === "main" && acts && selfCalls(files[0], entryPoint).length === 0) return;
+  if (entryPoint === "main" && hasCommands && callsOfEntry(files[0], entryPoint).length === 0) {
+    return;
+  }
   const found = functions.length > 0 ? ` It defines ${functions.slice(0, 20).join(", ")}.` : "";
   throw new Failure(
     `The script defines no function "${entryPoint}".${found}${didYouMean(entryPoint, functions)} ` +
@@ -70,26 +73,32 @@ function checkEntryPoint(files: File[], entryPoint: string): void {
   );
 }
 
-/** Shell variables are usually in capitals, and one that is misspelt is just empty. */
-function checkSpelling(files: File[], { properties }: JsonObject): void {
+function argumentVariables(files: ScriptFile[]): string[] {
+  const variables = new Set(files.flatMap(({ outline }) => [...outline.variables]));
+  return [...variables].filter((name) => name === "ARGS" || name.startsWith("ARG_"));
+}
+
+/** Authors tend to write shell variables in capitals, and Bash reads a misspelt one as empty. */
+function checkSpelling(files: ScriptFile[], { properties }: JsonObject): void {
   const names = Object.keys(isJsonObject(properties) ? properties : {}).map(variableFor);
   const byCapitals = new Map(names.map((name) => [name.toUpperCase(), name]));
   const assigned = files.flatMap(({ outline }) => outline.assignments.map(({ name }) => name));
   const known = new Set([...names, ...assigned]);
-  for (const [, used] of files.flatMap(({ text }) => [...text.matchAll(/\$\{?(ARG_\w+)/g)])) {
+  for (const used of argumentVariables(files)) {
     const meant = byCapitals.get(used.toUpperCase());
     if (!meant || known.has(used)) continue;
     throw new Failure(`$${used} would be empty, as names keep their letter case. Use $${meant}.`);
   }
 }
 
-/** Bash declares no parameters, so only their absence is certain. */
-function inferSchema(files: File[], entryPoint: string): JsonObject {
-  const texts = files.map(({ text }) => text).join("\n");
-  if (!/\bARG(S\b|_)/.test(texts) && !files.some((file) => readsJson(file, entryPoint))) {
+/** Bash declares no parameters, so a schema is inferred only for a script that uses none. */
+function inferSchema(files: ScriptFile[], entryPoint: string): JsonObject {
+  const used = argumentVariables(files);
+  if (used.length === 0 && !files.some((file) => readsJson(file, entryPoint))) {
     return { type: "object", properties: {}, additionalProperties: false };
   }
-  const names = [...new Set(texts.match(/(?<=\bARG_)\w+/g) ?? ["name"])].slice(0, 20);
+  const keys = used.map((name) => name.slice("ARG_".length)).filter(Boolean);
+  const names = keys.length > 0 ? keys.slice(0, 20) : ["name"];
   const properties = Object.fromEntries(names.map((name) => [name, { type: "string" }]));
   throw new Failure(
     `The script uses its arguments, and Bash does not declare their types. Give an ` +
@@ -97,8 +106,8 @@ function inferSchema(files: File[], entryPoint: string): JsonObject {
   );
 }
 
-function readsJson(file: File, entryPoint: string): boolean {
-  const calls = selfCalls(file, entryPoint);
+function readsJson(file: ScriptFile, entryPoint: string): boolean {
+  const calls = callsOfEntry(file, entryPoint);
   return file.outline.positionals.some(({ node, inside }) =>
     inside === entryPoint ||
     (!inside && !calls.some(({ node: call }) => call.pos <= node.pos && node.end <= call.end))

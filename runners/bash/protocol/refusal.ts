@@ -1,10 +1,12 @@
-import type { Refusal } from "../../lib/sandbox/sandbox.ts";
+import type { Redirect } from "unbash";
+import type { Refusal } from "../../../lib/sandbox/sandbox.ts";
 import {
   fileRefusal,
   lastComplaint,
   refusalOfProgram,
   runRefusal,
-} from "../diagnostics/denied_access.ts";
+} from "../../diagnostics/denied_access.ts";
+import { outlineScript } from "../inspect/outline.ts";
 import { frameNamedIn, type Listing } from "./traceback.ts";
 
 export interface Evidence {
@@ -17,13 +19,11 @@ export interface Evidence {
   listing: Listing;
 }
 
-/** A pattern, as the line may be only a part of a command: `done >"$out"`. */
-const REDIRECT = /(?<![<>])(<>|>>|>\|?|<)(?![<>&(])\s*((?:"[^"]*"|'[^']*'|[^\s;|&<>)"'])+)/g;
 /** What `set -u` and `${NAME:?}` say, of a name that looks like an environment variable's. */
 const UNSET = /: line \d+: (?!ARG_)([A-Z][A-Z0-9_]*): (.*)$/;
 
-/** What the sandbox withheld, from the way in which Bash and the standard programs say so. */
-export function refusalOf(evidence: Evidence): Refusal | undefined {
+/** Tells what the sandbox refused, from the error messages of Bash and the standard programs. */
+export function findRefusal(evidence: Evidence): Refusal | undefined {
   const { stderr, status, cwd, command = "", listing } = evidence;
   const variable = unsetVariable(evidence);
   if (variable) return { permission: "env", value: variable };
@@ -36,8 +36,10 @@ export function refusalOf(evidence: Evidence): Refusal | undefined {
   // Bash 3.2 gives status 1 for a program that it may not start.
   if (status === 126 || command.split(" ", 1)[0] === path) return runRefusal(path, cwd);
   // A compound command's redirection is not part of the command that was noted.
-  const writes = redirectWrites(command, path) ?? redirectWrites(listing.lineAt(frame) ?? "", path);
-  return writes === undefined ? undefined : fileRefusal(writes, path, cwd);
+  const writes = opensForWriting(outlineScript(command).redirects, path) ??
+    opensForWriting(listing.redirectsAt(frame), path);
+  if (writes !== undefined) return fileRefusal(writes, path, cwd);
+  return /^(source|\.) /.test(command) ? fileRefusal(false, path, cwd) : undefined;
 }
 
 function unsetVariable({ stderr, listing }: Evidence): string | undefined {
@@ -49,12 +51,11 @@ function unsetVariable({ stderr, listing }: Evidence): string | undefined {
   return demanded || said === "unbound variable" ? name : undefined;
 }
 
-/** Bash names the file that it could not open, but not what for. */
-function redirectWrites(code: string, path: string): boolean | undefined {
-  const files = [...code.matchAll(REDIRECT)].map(([, operator, target]) => ({ operator, target }));
-  const named = files.filter(({ target }) => target.replace(/["']/g, "") === path);
-  const computed = files.filter(({ target }) => /[$`~]/.test(target));
+/** Bash names the file that it could not open, but not what for. The redirections may tell. */
+function opensForWriting(redirects: Redirect[], path: string): boolean | undefined {
+  const ofFiles = redirects.filter(({ operator }) => !operator.endsWith("&"));
+  const named = ofFiles.filter(({ target }) => target?.value === path);
+  const computed = ofFiles.filter(({ target }) => /[$`~]/.test(target?.text ?? ""));
   const ways = new Set((named.length ? named : computed).map(({ operator }) => operator !== "<"));
-  if (ways.size === 1) return ways.has(true);
-  return ways.size === 0 && /^\s*(source|\.) /.test(code) ? false : undefined;
+  return ways.size === 1 ? ways.has(true) : undefined;
 }

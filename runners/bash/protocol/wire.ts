@@ -1,36 +1,38 @@
-import { type Json, type JsonObject, parseExact, stringifyExact } from "../../lib/json/exact.ts";
-import { messageOf } from "../../lib/errors/failure.ts";
-import { resultOf } from "../printed_result.ts";
-import type { Reply, Wire } from "../wire.ts";
-import { faultOf } from "./fault.ts";
+import { type Json, type JsonObject, parseExact, stringifyExact } from "../../../lib/json/exact.ts";
+import { messageOf } from "../../../lib/errors/failure.ts";
+import { resultOf } from "../../printed_result.ts";
+import type { Reply, Wire } from "../../wire.ts";
+import { variableFor } from "../inspect/files.ts";
+import { describeFailure } from "./fault.ts";
 import type { Framer } from "./frame.ts";
-import type { Linked } from "./link.ts";
+import type { LinkedFile } from "../link.ts";
 
-/** The shim sends fields with this between them, and a line end within one as the next. */
+/** Separates the fields of a message from the shim. */
 const FIELD = "\x1f";
+/** Stands for a line end within a field. */
 const LINE_END = "\x1e";
 
-/** Bash has no JSON, so all of that is done here. One wire serves one worker. */
-export function bashWire(files: Linked[], frame: Framer): Wire {
-  /** The fault of the call in progress, where the server knows it better than the shim. */
-  let known: Reply | undefined;
+/** Bash cannot read or write JSON, so the server does that for it. One wire serves one worker. */
+export function bashWire(files: LinkedFile[], frame: Framer): Wire {
+  /** Why the call in progress was refused, if its arguments could not be passed. */
+  let refused: Reply | undefined;
   return {
     stdoutIsResult: true,
     call(id, { value, json }) {
       const scalars = [...variablesOf(value)];
-      const cut = scalars.find(([name, text]) =>
+      const withNul = scalars.find(([name, text]) =>
         text.includes("\0") && files.some((file) => file.text.includes(name))
       );
-      known = cut && {
+      refused = withNul && {
         fault: {
           type: "ArgumentError",
-          message: `$${cut[0]} would hold a NUL character, which no Bash variable can. ` +
+          message: `$${withNul[0]} would hold a NUL character, which no Bash variable can. ` +
             `Read that argument from the JSON in $1.`,
         },
       };
       return frame([
         ["__kiln_id", id],
-        ...(cut ? [["__kiln_refused", "1"] as const] : []),
+        ...(withNul ? [["__kiln_refused", "1"] as const] : []),
         ["ARGS", json],
         ...scalars.filter(([, text]) => !text.includes("\0")),
       ]);
@@ -41,10 +43,11 @@ export function bashWire(files: Linked[], frame: Framer): Wire {
       return frame([["__kiln_failed", "1"], ["__kiln_answer", text.replaceAll("\0", "")]]);
     },
     reply(kind, payload, { stdout, logs }) {
-      if (known) return known;
+      if (refused) return refused;
       if (kind === "result") return resultOf(stdout);
       const [, status, note] = payload.match(/^(\d+) (.*)$/s)!;
-      return { fault: faultOf({ status: Number(status), note: fieldsOf(note), logs }, files) };
+      const run = { status: Number(status), note: fieldsOf(note), stdout, logs };
+      return { fault: describeFailure(run, files) };
     },
     request(kind, payload) {
       const [first, second, ...rest] = fieldsOf(payload);
@@ -63,7 +66,7 @@ function numberOf(text: string): number | undefined {
   return text.trim() ? Number(text) : undefined;
 }
 
-/** Calls take turns, so the ticket is free to carry what is wrong with one. */
+/** Bash calls one tool at a time and needs no ticket, so that field carries any JSON error. */
 function callOf(name: string, json: string): { ticket: string; name: string; arguments: Json } {
   try {
     return { ticket: "", name, arguments: json.trim() ? parseExact(json) : {} };
@@ -74,12 +77,7 @@ function callOf(name: string, json: string): { ticket: string; name: string; arg
   }
 }
 
-/** `_` stands for what a variable's name cannot hold. */
-export function variableFor(key: string): string {
-  return `ARG_${key.replace(/\W/g, "_")}`;
-}
-
-/** One for each scalar. Where two keys would share a variable, only an exact one gets it. */
+/** Gives a variable for each scalar. Where two keys would share a variable, only an exact one gets it. */
 function* variablesOf(args: JsonObject): Iterable<[string, string]> {
   for (const [name, keys] of Map.groupBy(Object.keys(args), variableFor)) {
     const key = keys.find((key) => keys.length === 1 || `ARG_${key}` === name);
