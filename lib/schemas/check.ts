@@ -1,10 +1,10 @@
 import { fitsIn } from "../text/clip.ts";
 import { Failure } from "../errors/failure.ts";
 import { type JsonObject, stringifyExact } from "../json/exact.ts";
-import { dialectOf } from "./dialect.ts";
-import { referencesOf } from "./references.ts";
-import { shapeOf } from "./shape.ts";
-import { compiled, isLarge } from "./validator.ts";
+import { dialectOf } from "./structure/dialect.ts";
+import { referencesOf } from "./structure/references.ts";
+import { shapeOf } from "./structure/shape.ts";
+import { compileValidator, isLarge } from "./validator.ts";
 
 const MOST_BYTES = 1_000_000;
 const COMPILE_MS = 10_000;
@@ -18,13 +18,15 @@ export async function checkSchema(
     await check(schema, role === "input_schema");
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    throw new Failure(`The ${role} cannot be used. ${error.message}`);
+    throw new Failure(`The ${role} cannot be used. ${error.message}`, { code: error.code });
   }
 }
 
 async function check(schema: JsonObject, isInput: boolean): Promise<void> {
   if (!fitsIn(stringifyExact(schema), MOST_BYTES)) {
-    throw new Failure(`It is past the limit of ${MOST_BYTES / 1e6} MB. Simplify it.`);
+    throw new Failure(`It is past the limit of ${MOST_BYTES / 1e6} MB. Simplify it.`, {
+      code: "over_limit",
+    });
   }
   if (isInput && !hasObjectRoot(schema)) {
     throw new Failure(
@@ -34,14 +36,16 @@ async function check(schema: JsonObject, isInput: boolean): Promise<void> {
   }
   const references = referencesOf(schema);
   await checkKeywords(schema);
-  const validate = await compiled(schema);
+  const validate = await compileValidator(schema);
   if (!isLarge(references)) return;
-  // Its faults show only when a thread compiles it, which is on first use.
-  const late = new AbortController();
-  const slow = new Failure(`It takes over ${COMPILE_MS / 1000} s to apply. Simplify it.`);
-  const timer = setTimeout(() => late.abort(slow), COMPILE_MS);
+  // A large schema's faults show only when a thread compiles it, which happens on first use.
+  const deadline = new AbortController();
+  const slow = new Failure(`It takes over ${COMPILE_MS / 1000} s to apply. Simplify it.`, {
+    code: "over_limit",
+  });
+  const timer = setTimeout(() => deadline.abort(slow), COMPILE_MS);
   try {
-    await validate(null, () => late.signal);
+    await validate(null, () => deadline.signal);
   } finally {
     clearTimeout(timer);
   }
@@ -56,7 +60,7 @@ function hasObjectRoot(root: JsonObject): boolean {
 
 async function checkKeywords(schema: JsonObject): Promise<void> {
   const dialect = dialectOf(schema);
-  const { metaProblems } = await import("./compile.ts");
+  const { metaProblems } = await import("./ajv/compile.ts");
   const problems = metaProblems(schema, dialect);
   if (problems.length === 0) return;
   throw new Failure(`It is not valid JSON Schema ${dialect}:\n- ${problems.join("\n- ")}`);

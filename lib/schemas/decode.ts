@@ -1,8 +1,8 @@
 import { Failure } from "../errors/failure.ts";
 import { type Json, type JsonObject, parseExact } from "../json/exact.ts";
 import { LIMITS } from "../product/limits.ts";
-import { ANY, type Shape, shapeOf } from "./shape.ts";
-import { typeOf } from "./walk.ts";
+import { ANY, type Shape, shapeOf } from "./structure/shape.ts";
+import { typeOf } from "./structure/walk.ts";
 
 /**
  * Undoes a client's sending of objects, arrays, numbers and the like as JSON strings, wherever the
@@ -18,20 +18,20 @@ export function decodeArguments(schema: JsonObject, args: JsonObject): JsonObjec
   }
 }
 
-function decode(value: Json, shape: Shape, room: number): Json {
+function decode(value: Json, shape: Shape, depthLeft: number): Json {
   if (shape === ANY) return value;
   if (typeof value === "string") {
     if (shape.types.has("string")) return value;
-    const parsed = parse(value, room);
+    const parsed = parse(value, depthLeft);
     const fits = parsed !== undefined && shape.types.has(typeOf(parsed));
-    return fits ? decode(parsed, shape, room) : value;
+    return fits ? decode(parsed, shape, depthLeft) : value;
   }
-  if (typeof value !== "object" || value === null || room === 0) return value;
+  if (typeof value !== "object" || value === null || depthLeft === 0) return value;
   let copy: JsonObject | undefined;
   for (const step of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     const member = (value as JsonObject)[step];
     if (typeof member !== "string" && typeof member !== "object") continue;
-    const decoded = decode(member, shape.member(step), room - 1);
+    const decoded = decode(member, shape.member(step), depthLeft - 1);
     if (decoded === member) continue;
     copy ??= (Array.isArray(value) ? [...value] : { ...value }) as JsonObject;
     copy[step] = decoded;
@@ -40,15 +40,16 @@ function decode(value: Json, shape: Shape, room: number): Json {
 }
 
 /** A string must not bring in what a message could not: more depth, or an infinite number. */
-function parse(text: string, room: number): Json | undefined {
+function parse(text: string, depthLeft: number): Json | undefined {
   if (!/^\s*[[{\dtfn-]/.test(text)) return undefined;
-  const isSound = (value: Json, room: number): boolean =>
+  const isWithinLimits = (value: Json, depthLeft: number): boolean =>
     typeof value === "object" && value !== null
-      ? room > 0 && Object.values(value).every((member) => isSound(member, room - 1))
+      ? depthLeft > 0 &&
+        Object.values(value).every((member) => isWithinLimits(member, depthLeft - 1))
       : typeof value !== "number" || Number.isFinite(value);
   try {
     const value = parseExact(text);
-    return isSound(value, room) ? value : undefined;
+    return isWithinLimits(value, depthLeft) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -3,16 +3,16 @@ import type { Json } from "../json/exact.ts";
 import { LIMITS } from "../product/limits.ts";
 import { subprogramUrl } from "../product/installation.ts";
 
-export interface Question {
-  /** As JSON text. */
+export interface CheckRequest {
+  /** The schema is JSON text, which is also its key in the cache. */
   schema: string;
   value: Json;
 }
 
-export type Answer = "ready" | { problems: string[] } | { failure: string };
+export type ThreadMessage = "ready" | { problems: string[] } | { failure: string };
 
 interface Job {
-  question: Question;
+  request: CheckRequest;
   resolve(problems: string[]): void;
   reject(reason: unknown): void;
 }
@@ -25,37 +25,37 @@ interface Thread {
 }
 
 /** Most checks are over at once and share one thread. Another starts when none ends this soon. */
-const PATIENCE_MS = 50;
+const GROW_AFTER_MS = 50;
 const IDLE_MS = 10_000;
 
 const threads = new Set<Thread>();
 const waiting = new Set<Job>();
-let impatience: ReturnType<typeof setTimeout> | undefined;
+let growTimer: ReturnType<typeof setTimeout> | undefined;
 
 /** Checks a value off the server's thread. `signal` ends the check, and rejects with its reason. */
-export async function checkInThread(question: Question, signal: AbortSignal): Promise<string[]> {
+export async function checkInThread(request: CheckRequest, signal: AbortSignal): Promise<string[]> {
   signal.throwIfAborted();
   const { promise, resolve, reject } = Promise.withResolvers<string[]>();
-  const job = { question, resolve, reject };
-  const abandon = (): void => {
+  const job = { request, resolve, reject };
+  const cancel = (): void => {
     waiting.delete(job);
-    for (const thread of threads) if (thread.job === job) end(thread, signal.reason);
+    for (const thread of threads) if (thread.job === job) endThread(thread, signal.reason);
     reject(signal.reason);
     dispatch();
   };
-  signal.addEventListener("abort", abandon);
+  signal.addEventListener("abort", cancel);
   try {
     waiting.add(job);
     dispatch();
     return await promise;
   } finally {
-    signal.removeEventListener("abort", abandon);
+    signal.removeEventListener("abort", cancel);
   }
 }
 
-/** An idle thread would keep the process alive for some seconds more. Checks under way go on. */
+/** Ends the idle threads, which would keep the process alive for some seconds more. */
 export function endThreads(): void {
-  for (const thread of threads) if (!thread.job && waiting.size === 0) end(thread);
+  for (const thread of threads) if (!thread.job && waiting.size === 0) endThread(thread);
 }
 
 function dispatch(): void {
@@ -64,56 +64,58 @@ function dispatch(): void {
     if (!job || thread.job || !thread.ready) continue;
     waiting.delete(job);
     try {
-      thread.worker.postMessage(job.question);
+      thread.worker.postMessage(job.request);
       thread.job = job;
       clearTimeout(thread.idleTimer);
     } catch {
       job.resolve(["the value is too deep to check"]);
     }
   }
-  if (waiting.size === 0) restartPatience();
-  else if (threads.size === 0) start();
+  if (waiting.size === 0) clearGrowTimer();
+  else if (threads.size === 0) startThread();
   else {
-    impatience ??= setTimeout(() => {
-      restartPatience();
-      if (threads.size < LIMITS.runningCalls && [...threads].every(({ job }) => job)) start();
+    growTimer ??= setTimeout(() => {
+      clearGrowTimer();
+      if (threads.size < LIMITS.runningCalls && [...threads].every(({ job }) => job)) startThread();
       dispatch();
-    }, PATIENCE_MS);
+    }, GROW_AFTER_MS);
   }
 }
 
-function restartPatience(): void {
-  clearTimeout(impatience);
-  impatience = undefined;
+function clearGrowTimer(): void {
+  clearTimeout(growTimer);
+  growTimer = undefined;
 }
 
-function start(): void {
+function startThread(): void {
   const worker = new Worker(subprogramUrl("schema-validator"), { type: "module" });
   const thread: Thread = { worker, ready: false };
   threads.add(thread);
-  worker.onmessage = ({ data }: MessageEvent<Answer>) => {
+  worker.onmessage = ({ data }: MessageEvent<ThreadMessage>) => {
     if (data === "ready") thread.ready = true;
     else if ("failure" in data) thread.job?.reject(new Failure(data.failure));
     else thread.job?.resolve(data.problems);
     thread.job = undefined;
-    thread.idleTimer = setTimeout(() => end(thread), IDLE_MS);
-    restartPatience();
+    thread.idleTimer = setTimeout(() => endThread(thread), IDLE_MS);
+    clearGrowTimer();
     dispatch();
   };
   worker.onerror = (event) => {
     event.preventDefault();
-    const failure = new Failure(`The schema could not be applied: ${event.message}. Try again.`);
-    // A thread that cannot start must not be started for ever for the same job.
+    const failure = new Failure(`The schema could not be applied: ${event.message}. Try again.`, {
+      code: "unavailable",
+    });
+    // If no thread can start, the waiting jobs must fail, or each would start threads for ever.
     if (!thread.ready) {
       for (const job of waiting) job.reject(failure);
       waiting.clear();
     }
-    end(thread, failure);
+    endThread(thread, failure);
     dispatch();
   };
 }
 
-function end(thread: Thread, reason?: unknown): void {
+function endThread(thread: Thread, reason?: unknown): void {
   threads.delete(thread);
   clearTimeout(thread.idleTimer);
   thread.worker.onmessage = null;

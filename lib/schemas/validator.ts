@@ -1,56 +1,74 @@
 import { Failure } from "../errors/failure.ts";
 import { type Json, type JsonObject, parseExact, stringifyExact } from "../json/exact.ts";
-import type { Check } from "./compile.ts";
-import { quickTest } from "./cost.ts";
-import { dialectOf } from "./dialect.ts";
-import { isPlain, surelyMeets } from "./plain.ts";
-import { remembering } from "./recent.ts";
-import { type References, referencesOf } from "./references.ts";
+import { cacheBySchema } from "./cache.ts";
+import { dialectOf } from "./structure/dialect.ts";
+import { type References, referencesOf } from "./structure/references.ts";
 import { checkInThread } from "./threads.ts";
 
 /**
- * Every problem with `value`, in plain words; none if it is valid. A check that could be slow runs
- * in a thread, which `signal` ends.
+ * Lists every problem with `value` in plain words, and none if it is valid. A slow check moves to a
+ * thread, and only then is `signal` called for the signal that can end it.
  */
 export type Validator = (value: Json, signal: () => AbortSignal) => string[] | Promise<string[]>;
 
+/** A check may hold up the server's own thread for this long. */
+const MAIN_THREAD_MS = 20;
 /** Compiling takes about a millisecond for every five subschemas. */
-const MOST_COMPILED_HERE = 200;
+const MOST_MAIN_THREAD_SUBSCHEMAS = 200;
 
-const validators = remembering(build);
+const buildCached = cacheBySchema(buildValidator);
 
 /** Rejects with a `Failure` if the schema cannot be applied. */
 export async function validatorFor(schema: JsonObject): Promise<Validator> {
   try {
-    return await compiled(schema);
+    return await compileValidator(schema);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     throw new Failure(`The tool's schema cannot be used. ${error.message}`);
   }
 }
 
-/** As `validatorFor`, with the bare fault for a message. */
-export function compiled(schema: JsonObject): Promise<Validator> {
-  return validators(stringifyExact(schema));
+/** This is `validatorFor` for a caller that introduces the failure in its own words. */
+export function compileValidator(schema: JsonObject): Promise<Validator> {
+  return buildCached(stringifyExact(schema));
 }
 
+/** Loads ajv and runs it once, so that a server's first call does not wait for that. */
+export async function preloadValidator(): Promise<void> {
+  await compileValidator({
+    type: "object",
+    properties: { n: { type: "integer" } },
+    required: ["n"],
+  });
+}
+
+/** A large schema is compiled and applied only in a thread. */
 export function isLarge(references: References): boolean {
-  return references.size > MOST_COMPILED_HERE;
+  return references.size > MOST_MAIN_THREAD_SUBSCHEMAS;
 }
 
-async function build(text: string): Promise<Validator> {
+async function buildValidator(text: string): Promise<Validator> {
   const schema = parseExact(text) as JsonObject;
   dialectOf(schema);
-  const references = referencesOf(schema);
-  const inThread: Validator = (value, signal) => checkInThread({ schema: text, value }, signal());
-  if (isLarge(references)) return inThread;
-  const isQuick = quickTest(schema, references);
-  let check: Check | undefined;
-  const load = async (): Promise<Check> => check ??= (await import("./compile.ts")).compile(schema);
-  if (!isPlain(schema)) await load();
+  let checksInThreads = 0;
+  const inThread: Validator = async (value, signal) => {
+    checksInThreads++;
+    try {
+      return await checkInThread({ schema: text, value }, signal());
+    } finally {
+      checksInThreads--;
+    }
+  };
+  if (isLarge(referencesOf(schema))) return inThread;
+
+  const [{ compile }, { runWithTimeLimit }] = await Promise.all([
+    import("./ajv/compile.ts"),
+    import("./time_limit.ts"),
+  ]);
+  const check = compile(schema);
   return (value, signal) => {
-    if (!isQuick(value)) return inThread(value, signal);
-    if (check) return check(value);
-    return surelyMeets(schema, value) ? [] : load().then((check) => check(value));
+    // Otherwise a burst of slow values would each hold up the server for the whole time limit.
+    if (checksInThreads > 0) return inThread(value, signal);
+    return runWithTimeLimit(() => check(value), MAIN_THREAD_MS) ?? inThread(value, signal);
   };
 }

@@ -1,36 +1,33 @@
-import { runInThisContext } from "node:vm";
 import { messageOf } from "../errors/failure.ts";
 import { type JsonObject, parseExact } from "../json/exact.ts";
-import { compile } from "./compile.ts";
-import { remembering } from "./recent.ts";
-import type { Answer, Question } from "./threads.ts";
+import { compile } from "./ajv/compile.ts";
+import { cacheBySchema } from "./cache.ts";
+import type { CheckRequest, ThreadMessage } from "./threads.ts";
+import { runWithTimeLimit } from "./time_limit.ts";
 
-/**
- * In Deno a terminated Worker runs on until its code yields; only a `node:vm` timeout interrupts
- * it. So a check gets ever longer tries, between which the thread can end.
+/*
+ * This is the program of a validation thread. In Deno a terminated Worker runs on until its code
+ * yields, so a check gets ever longer attempts, between which the thread can end.
  */
-const FIRST_TRY_MS = 500;
-const LONGEST_TRY_MS = 4_000;
+
+const FIRST_ATTEMPT_MS = 500;
+const LONGEST_ATTEMPT_MS = 4_000;
 
 const scope = self as unknown as {
-  onmessage(event: MessageEvent<Question>): void;
-  postMessage(answer: Answer): void;
-  check?(): string[];
+  onmessage(event: MessageEvent<CheckRequest>): void;
+  postMessage(message: ThreadMessage): void;
 };
-const checkFor = remembering((text) => compile(parseExact(text) as JsonObject));
+const compileText = cacheBySchema((text) => compile(parseExact(text) as JsonObject));
 
-function answer(question: Question, timeout: number): void {
-  scope.check = () => checkFor(question.schema)(question.value);
+function attempt(request: CheckRequest, ms: number): void {
   try {
-    scope.postMessage({ problems: runInThisContext("check()", { timeout }) });
+    const problems = runWithTimeLimit(() => compileText(request.schema)(request.value), ms);
+    if (problems) scope.postMessage({ problems });
+    else setTimeout(() => attempt(request, Math.min(ms * 2, LONGEST_ATTEMPT_MS)), 10);
   } catch (error) {
-    if ((error as { code?: string }).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") {
-      setTimeout(() => answer(question, Math.min(timeout * 2, LONGEST_TRY_MS)), 10);
-    } else scope.postMessage({ failure: messageOf(error) });
-  } finally {
-    delete scope.check;
+    scope.postMessage({ failure: messageOf(error) });
   }
 }
 
-scope.onmessage = ({ data }) => answer(data, FIRST_TRY_MS);
+scope.onmessage = ({ data }) => attempt(data, FIRST_ATTEMPT_MS);
 scope.postMessage("ready");

@@ -42,7 +42,7 @@ export class Mask {
     return clip(sections.join(CUT), bytes).toWellFormed();
   }
 
-  /** Masks the keys, strings and numbers of valid JSON. All else stays exactly as it was written. */
+  /** Masks the keys, strings and numbers of valid JSON. All else stays as it was written. */
   json(json: string): string {
     if (this.#findIn(json).length === 0) return json;
     let [masked, copied] = ["", 0];

@@ -49,7 +49,7 @@ export class Pool {
     this.#context = context;
   }
 
-  /** The number of idle workers that could be ended. A waiting call is about to need the others. */
+  /** Counts the idle workers that could be ended, which excludes one whose state a call awaits. */
   get idle(): number {
     return this.#config.keepAlive && this.#calls > 0 ? 0 : this.#idle.length;
   }
@@ -65,7 +65,7 @@ export class Pool {
 
   /**
    * Runs one call. It waits for its own tool first and for a running slot last, so that calls of a
-   * busy tool keep no other tool waiting. It never holds a worker while it waits for a slot, because
+   * busy tool keep no other tool waiting. It never holds a worker while it waits for a slot, since
    * the calls that hold the slots may need that worker for their nested calls.
    */
   async run(args: Arguments, options: RunOptions): Promise<Outcome> {

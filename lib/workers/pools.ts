@@ -18,7 +18,7 @@ const IDLE_LIMITS = [
   { keepAlive: true, workers: 32, ms: 60 * MINUTE },
 ];
 
-/** Runs a server's calls on its workers, and ends the idle workers that were used least recently. */
+/** Runs a server's calls on its workers, and ends the least recently used of the idle ones. */
 export class Pools {
   readonly #pools = new Map<PoolConfig, Pool>();
   readonly #limit = new CallLimit(LIMITS.runningCalls);

@@ -8,7 +8,7 @@ import { KEPT_CHARACTERS } from "./output.ts";
 
 const MOST_REMEDIES = 8;
 
-/** Tool code can write any JSON in place of a fault, so this keeps only what has the right shape. */
+/** Tool code can write any JSON in place of a fault, so only what is well formed is kept. */
 export function sanitizeFault({ type, message, traceback, refusal, remedies }: Fault): Fault {
   const fault: Fault = { type: boundedText(type), message: boundedText(message) };
   if (traceback) fault.traceback = boundedText(traceback);

@@ -5,7 +5,7 @@ export interface Access {
   read: string[];
   write: string[];
   net: string[];
-  /** The symlinks in these paths are kept, so that each program keeps the name that was declared. */
+  /** Symlinks are not resolved here, so that each program keeps its declared name. */
   run: string[];
   env: Record<string, string>;
   /** The user's home folder is given only to a tool that has a scope in it, so that `~` works. */

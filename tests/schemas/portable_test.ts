@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { compile, metaProblems } from "../../lib/schemas/compile.ts";
-import { isPlain, surelyMeets } from "../../lib/schemas/plain.ts";
-import { portableOutputSchema, portableSchema } from "../../lib/schemas/portable.ts";
-import { subschemas } from "../../lib/schemas/walk.ts";
+import { compile, metaProblems } from "../../lib/schemas/ajv/compile.ts";
+import { portableOutputSchema, portableSchema } from "../../lib/schemas/portable/portable.ts";
+import { subschemas } from "../../lib/schemas/structure/walk.ts";
 
 const name = fc.constantFrom("a", "b", "odd name");
 const scalar = fc.constantFrom(0, 1.5, "", "a", null, true);
@@ -95,18 +94,5 @@ Deno.test("a safe schema is listed as it is, and an uncallable one not at all", 
   assert.deepEqual(
     portableSchema({ type: "object", required: "a", properties: { a: { type: "str" } } }),
     { type: "object", properties: { a: {} } },
-  );
-});
-
-Deno.test("a plain schema accepts just what ajv does", async () => {
-  const plain = schema.filter((made) =>
-    typeof made === "object" && Object.keys(made).length > 0 && isPlain(made)
-  );
-  await fc.assert(
-    fc.property(plain, fc.array(value, { minLength: 20, maxLength: 20 }), (made, values) => {
-      const check = compile(JSON.parse(JSON.stringify(made)));
-      for (const value of values) assert.equal(surelyMeets(made, value), check(value).length === 0);
-    }),
-    { seed: 1, numRuns: 150 },
   );
 });

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../json/exact.ts";
-import { subschemas } from "../../schemas/walk.ts";
+import { subschemas } from "../../schemas/structure/walk.ts";
 
 const KEYWORD = "x-mcp-header";
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

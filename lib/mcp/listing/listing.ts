@@ -3,7 +3,7 @@ import type { Entry } from "../../catalog/entry.ts";
 import { atMost } from "../../concurrency/at_most.ts";
 import { type JsonObject, stringifyExact } from "../../json/exact.ts";
 import type { Kiln, Tool } from "../../kiln/kiln.ts";
-import { portableOutputSchema, portableSchema } from "../../schemas/portable.ts";
+import { portableOutputSchema, portableSchema } from "../../schemas/portable/portable.ts";
 import { BUILTINS } from "../builtins/mod.ts";
 import { deleteInvalidHeaderHints } from "./header_hints.ts";
 import { listableNames } from "./names.ts";

@@ -1,7 +1,7 @@
-import { isJsonObject, type Json, type JsonObject, stringifyExact } from "../json/exact.ts";
-import { typeOf } from "./walk.ts";
+import { isJsonObject, type Json, type JsonObject, stringifyExact } from "../../json/exact.ts";
+import { typeOf } from "../structure/walk.ts";
 
-/** The rewrites of one subschema whose own subschemas are portable already. Each only loosens. */
+/* These functions loosen one subschema, whose children are portable already. */
 
 export const PORTABLE_NAME = /^[\w.-]{1,64}$/;
 
@@ -11,29 +11,32 @@ const KEYWORDS_BY_TYPE: Record<string, string[]> = {
   string: ["minLength", "maxLength", "pattern"],
 };
 
-/** What is dropped from a schema is told in words, for the model that reads it. */
-export function note(schema: JsonObject, words: string): void {
+/** Adds to the description, so that the model still learns of what was dropped from the schema. */
+export function appendDescription(schema: JsonObject, words: string): void {
   const text = words.length > 500 ? `${words.slice(0, 500).toWellFormed()}…` : words;
   schema.description = schema.description ? `${schema.description} ${text}` : text;
 }
 
-export function plainProperties(schema: JsonObject): void {
+export function dropUnportableProperties(schema: JsonObject): void {
   if (!isJsonObject(schema.properties)) return;
   const all = Object.entries(schema.properties).filter(([, property]) => property !== false);
-  const odd = all.map(([name]) => name).filter((name) => !PORTABLE_NAME.test(name));
+  const unportable = all.map(([name]) => name).filter((name) => !PORTABLE_NAME.test(name));
   schema.properties = Object.fromEntries(
     all.filter(([name]) => PORTABLE_NAME.test(name))
       .map(([name, property]) => [name, property === true ? {} : property]),
   );
-  if (odd.length === 0) return;
+  if (unportable.length === 0) return;
   delete schema.additionalProperties;
   if (Array.isArray(schema.required)) {
     schema.required = schema.required.filter((name) => PORTABLE_NAME.test(name as string));
   }
-  note(schema, `Also takes ${odd.map((name) => JSON.stringify(name)).join(", ")}.`);
+  appendDescription(
+    schema,
+    `Also takes ${unportable.map((name) => JSON.stringify(name)).join(", ")}.`,
+  );
 }
 
-export function plainEnum(schema: JsonObject): void {
+export function describeUnportableEnum(schema: JsonObject): void {
   const choices = schema.enum;
   if (!Array.isArray(choices)) return;
   if (!choices.some((choice) => choice === "" || typeof choice === "number")) return;
@@ -41,11 +44,14 @@ export function plainEnum(schema: JsonObject): void {
   const types = new Set(choices.map(typeOf));
   if (types.has("number")) types.delete("integer");
   schema.type ??= [...types];
-  note(schema, `One of ${choices.map((choice) => stringifyExact(choice)).join(", ")}.`);
+  appendDescription(
+    schema,
+    `One of ${choices.map((choice) => stringifyExact(choice)).join(", ")}.`,
+  );
 }
 
 /** A list of types becomes alternatives, and an array gets its `items`. */
-export function plainType(schema: JsonObject): void {
+export function splitTypeList(schema: JsonObject): void {
   const types = [...new Set([schema.type ?? []].flat())] as string[];
   if (types.includes("array") || "items" in schema) {
     if (schema.items === false) schema.maxItems ??= (schema.prefixItems as Json[] ?? []).length;
@@ -65,7 +71,7 @@ export function plainType(schema: JsonObject): void {
 }
 
 /** Clients check results themselves, as draft-07 and in floating point. */
-export function checkableByClients(schema: JsonObject): void {
+export function loosenForClients(schema: JsonObject): void {
   if ("prefixItems" in schema && "items" in schema) schema.items = {};
   if (schema.minContains === 0) delete schema.contains, delete schema.minContains;
   if (!Number.isInteger(schema.multipleOf ?? 1)) delete schema.multipleOf;

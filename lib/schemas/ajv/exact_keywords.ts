@@ -1,6 +1,6 @@
 import type { AnySchemaObject, FuncKeywordDefinition } from "ajv";
-import { canonicalJson } from "../json/digest.ts";
-import type { Json, JsonObject } from "../json/exact.ts";
+import { canonicalJson } from "../../json/digest.ts";
+import type { Json, JsonObject } from "../../json/exact.ts";
 
 /**
  * ajv knows only doubles, so it is given copies in which each bigint is rounded. The keywords here
@@ -12,8 +12,8 @@ const originals = new WeakMap<object, Json>();
 type Numeric = number | bigint;
 type Place = { parentData: object; parentDataProperty: string | number };
 
-/** `value` itself if it holds no bigint, else a copy. */
-export function rounded(value: Json): Json {
+/** Returns a copy with every bigint rounded to a double, or `value` itself if it holds none. */
+export function roundBigints(value: Json): Json {
   if (typeof value === "bigint") {
     return Math.max(-Number.MAX_VALUE, Math.min(Number.MAX_VALUE, Number(value)));
   }
@@ -21,7 +21,7 @@ export function rounded(value: Json): Json {
   let copy: JsonObject | undefined;
   for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     const member = (value as JsonObject)[key];
-    const changed = rounded(member);
+    const changed = roundBigints(member);
     if (Object.is(changed, member)) continue;
     copy ??= (Array.isArray(value) ? [...value] : { ...value }) as JsonObject;
     copy[key] = changed;
@@ -30,23 +30,23 @@ export function rounded(value: Json): Json {
   return copy ?? value;
 }
 
-/** What `data`, found at `place` in a rounded copy, was before rounding. */
-export function exact(data: Json, { parentData, parentDataProperty }: Place): Json {
+/** Looks up what `data`, found at `place` in a rounded copy, was before rounding. */
+function originalOf(data: Json, { parentData, parentDataProperty }: Place): Json {
   if (typeof data === "object") return (data && originals.get(data)) ?? data;
   if (typeof data !== "number") return data;
   return (originals.get(parentData) as JsonObject | undefined)?.[parentDataProperty] ?? data;
 }
 
 export function exactArgument(schema: AnySchemaObject, keyword: string): Json {
-  return exact(schema[keyword], { parentData: schema, parentDataProperty: keyword });
+  return originalOf(schema[keyword], { parentData: schema, parentDataProperty: keyword });
 }
 
 export const EXACT_KEYWORDS: FuncKeywordDefinition[] = [
-  numeric("minimum", (value, limit) => value >= limit),
-  numeric("maximum", (value, limit) => value <= limit),
-  numeric("exclusiveMinimum", (value, limit) => value > limit),
-  numeric("exclusiveMaximum", (value, limit) => value < limit),
-  numeric("multipleOf", isMultiple),
+  numericKeyword("minimum", (value, limit) => value >= limit),
+  numericKeyword("maximum", (value, limit) => value <= limit),
+  numericKeyword("exclusiveMinimum", (value, limit) => value > limit),
+  numericKeyword("exclusiveMaximum", (value, limit) => value < limit),
+  numericKeyword("multipleOf", isMultiple),
   keyword({ keyword: "const" }, (only) => isAmong([only])),
   keyword({ keyword: "enum", schemaType: "array" }, (choices) => isAmong(choices as Json[])),
   keyword(
@@ -65,12 +65,12 @@ function keyword(
     errors: false,
     compile(_argument, schema) {
       const test = testFor(exactArgument(schema, definition.keyword));
-      return (data, place) => test(exact(data, place!));
+      return (data, place) => test(originalOf(data, place!));
     },
   };
 }
 
-function numeric(
+function numericKeyword(
   name: string,
   test: (value: Numeric, argument: Numeric) => boolean,
 ): FuncKeywordDefinition {
@@ -89,14 +89,14 @@ function isMultiple(value: Numeric, step: Numeric): boolean {
   if ([value, step].some((number) => typeof number === "number" && !Number.isFinite(number))) {
     return false;
   }
-  const [a, b] = [decimal(value), decimal(step)];
+  const [a, b] = [toDecimal(value), toDecimal(step)];
   const least = Math.min(a.power, b.power);
   const scaled = ({ digits, power }: typeof a): bigint => digits * 10n ** BigInt(power - least);
   return b.digits !== 0n && scaled(a) % scaled(b) === 0n;
 }
 
-/** A number as it is written: `digits * 10 ** power`. */
-function decimal(value: Numeric): { digits: bigint; power: number } {
+/** Splits a number, as it is written, into `digits * 10 ** power`. */
+function toDecimal(value: Numeric): { digits: bigint; power: number } {
   if (typeof value === "bigint") return { digits: value, power: 0 };
   const [mantissa, exponent = "0"] = String(value).split("e");
   const [whole, fraction = ""] = mantissa.split(".");

@@ -1,16 +1,16 @@
-import { isJsonObject, type Json, type JsonObject, stringifyExact } from "../json/exact.ts";
-import { note } from "./portable_node.ts";
+import { isJsonObject, type Json, type JsonObject, stringifyExact } from "../../json/exact.ts";
+import { appendDescription } from "./subschema.ts";
 
-/** What a schema demands of an object's properties, or less. */
+/** What a schema demands of an object's properties. It may demand less, but never more. */
 interface Members {
   properties: Map<string, JsonObject>;
   required: string[];
-  /** It allows no other property. */
+  /** The schema allows no other property. */
   closed: boolean;
 }
 
-/** An object root with no `allOf`, `anyOf` or `oneOf`, that still lists their properties. */
-export function plainRoot(schema: JsonObject): JsonObject {
+/** Replaces `allOf`, `anyOf` and `oneOf` at the root with the properties that they list. */
+export function flattenRoot(schema: JsonObject): JsonObject {
   const { allOf, anyOf, oneOf, ...rest } = schema;
   if (!allOf && !anyOf && !oneOf) return { ...rest, type: "object" };
   const { properties, required } = membersOf(schema);
@@ -22,7 +22,7 @@ export function plainRoot(schema: JsonObject): JsonObject {
       branch.required.filter((name) => !required.includes(name))
     );
     if (sets.length > 1 && sets.every(({ length }) => length > 0)) {
-      note(root, `Send ${sets.map((names) => names.join(" and ")).join(", or ")}.`);
+      appendDescription(root, `Send ${sets.map((names) => names.join(" and ")).join(", or ")}.`);
     }
   }
   return root;
@@ -37,7 +37,7 @@ function membersOf(schema: JsonObject): Members {
   const parts = [
     own,
     ...objectsIn(schema.allOf).map(membersOf),
-    ...alternativesOf(schema).map(either),
+    ...alternativesOf(schema).map(mergeAlternatives),
   ];
   const properties = new Map<string, JsonObject>();
   // A property must meet each part's schema for it, so any one of them is loose enough.
@@ -54,7 +54,7 @@ function alternativesOf(schema: JsonObject): Members[][] {
   );
 }
 
-function either(branches: Members[]): Members {
+function mergeAlternatives(branches: Members[]): Members {
   const forms = new Map<string, JsonObject[]>();
   for (const [name, form] of branches.flatMap(({ properties }) => [...properties])) {
     forms.set(name, [...forms.get(name) ?? [], form]);
@@ -66,7 +66,7 @@ function either(branches: Members[]): Members {
     // An alternative that says nothing of a property allows any value for it.
     if (branches.some((branch) => !branch.closed && !branch.properties.has(name))) {
       const hint = `Usually ${stringifyExact(property)}`;
-      note(property = {}, hint);
+      appendDescription(property = {}, hint);
     }
     properties.set(name, property);
   }
@@ -75,7 +75,7 @@ function either(branches: Members[]): Members {
   return { properties, required, closed: branches.every((branch) => branch.closed) };
 }
 
-/** The schemas of a list that an object could meet. */
+/** Keeps the schemas of a list that an object could meet. */
 function objectsIn(list: Json | undefined): JsonObject[] {
   return (list as Json[] ?? []).map((schema) => schema === true ? {} : schema)
     .filter(isJsonObject).filter(({ type }) => (type ?? "object") === "object");

@@ -1,6 +1,6 @@
-import { isJsonObject, type Json } from "../json/exact.ts";
-import { TYPES } from "./shape.ts";
-import { holdsSchemas, isSchema } from "./walk.ts";
+import { isJsonObject, type Json } from "../../json/exact.ts";
+import { TYPES } from "../structure/shape.ts";
+import { holdsSchemas, isSchema } from "../structure/walk.ts";
 
 type Test = (value: Json) => boolean;
 
@@ -62,7 +62,7 @@ const SCHEMA_FORMS = new Map<string, Test>([
 ]);
 
 /**
- * Whether a client can read this keyword. An entry written by hand is listed without having been
+ * Tells whether a client can read a keyword. An entry written by hand is listed without having been
  * checked, and one malformed keyword makes some clients drop every tool.
  */
 export function isWellFormed(keyword: string, value: Json): boolean {

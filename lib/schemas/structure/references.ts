@@ -1,8 +1,14 @@
-import { Failure } from "../errors/failure.ts";
-import { isJsonObject, type Json, type JsonObject } from "../json/exact.ts";
-import { IN_PLACE, isSchema, REFERRING, type Schema, subschemas } from "./walk.ts";
+import { Failure } from "../../errors/failure.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../json/exact.ts";
+import {
+  IN_PLACE_KEYWORDS,
+  isSchema,
+  REFERENCE_KEYWORDS,
+  type Schema,
+  subschemas,
+} from "./walk.ts";
 
-/** Every subschema that can apply or is defined, with the schemas that it refers to. */
+/** This maps each subschema that can apply, or is defined, to the schemas that it refers to. */
 export type References = ReadonlyMap<JsonObject, Schema[]>;
 
 const BASE = "schema://tool/root";
@@ -17,7 +23,7 @@ export function referencesOf(root: JsonObject): References {
   const bases = new Map<JsonObject, string>();
   const named = new Map<string, JsonObject>([[BASE, root]]);
 
-  function name(uri: string, schema: JsonObject): void {
+  function register(uri: string, schema: JsonObject): void {
     if ((named.get(uri) ?? schema) !== schema) {
       throw new Failure(`Two subschemas are named ${quote(uri.replace(BASE, ""))}. Rename one.`);
     }
@@ -30,10 +36,10 @@ export function referencesOf(root: JsonObject): References {
       throw new Failure(`It has more than ${MOST_SUBSCHEMAS} subschemas. Simplify it.`);
     }
     if ("$async" in schema) throw new Failure('"$async" is not JSON Schema. Remove it.');
-    const [base, fragment] = typeof schema.$id === "string" ? locate(schema.$id, outer) : [outer];
-    if (base !== outer) name(base, schema);
+    const [base, fragment] = typeof schema.$id === "string" ? splitUri(schema.$id, outer) : [outer];
+    if (base !== outer) register(base, schema);
     for (const anchor of [fragment, schema.$anchor, schema.$dynamicAnchor]) {
-      if (anchor && typeof anchor === "string") name(`${base}#${anchor}`, schema);
+      if (anchor && typeof anchor === "string") register(`${base}#${anchor}`, schema);
     }
     bases.set(schema, base);
     for (const [, child] of subschemas(schema)) index(child, base);
@@ -41,7 +47,7 @@ export function referencesOf(root: JsonObject): References {
 
   function resolve(reference: Json, from: string): Schema {
     if (typeof reference !== "string") throw new Failure('A "$ref" must be a string.');
-    const [base, fragment] = locate(reference, from);
+    const [base, fragment] = splitUri(reference, from);
     if (!named.has(base)) {
       throw new Failure(
         `The reference ${quote(reference)} leads outside the schema, and nothing is fetched. ` +
@@ -49,7 +55,7 @@ export function referencesOf(root: JsonObject): References {
       );
     }
     const target = /^(\/|$)/.test(fragment)
-      ? follow(named.get(base)!, fragment)
+      ? followPointer(named.get(base)!, fragment)
       : named.get(`${base}#${fragment}`);
     if (!isSchema(target)) {
       throw new Failure(`The reference ${quote(reference)} leads to no schema. Check its path.`);
@@ -62,7 +68,7 @@ export function referencesOf(root: JsonObject): References {
   index(root, BASE);
   const references = new Map<JsonObject, Schema[]>();
   for (const [schema, base] of bases) {
-    const keywords = REFERRING.filter((keyword) => keyword in schema);
+    const keywords = REFERENCE_KEYWORDS.filter((keyword) => keyword in schema);
     references.set(schema, keywords.map((keyword) => resolve(schema[keyword], base)));
   }
   refuseOverriddenAnchors([...bases.keys()]);
@@ -70,7 +76,7 @@ export function referencesOf(root: JsonObject): References {
   return references;
 }
 
-function locate(reference: string, base: string): [string, string] {
+function splitUri(reference: string, base: string): [string, string] {
   const [, address, fragment] = /^([^#]*)#?([^]*)$/.exec(reference)!;
   const uri = address ? URL.parse(address, base)?.href ?? address : base;
   try {
@@ -80,8 +86,8 @@ function locate(reference: string, base: string): [string, string] {
   }
 }
 
-function follow(from: Json, pointer: string): Json | undefined {
-  return stepsOf(pointer).reduce<Json | undefined>(
+function followPointer(from: Json, pointer: string): Json | undefined {
+  return parsePointer(pointer).reduce<Json | undefined>(
     (at, step) =>
       typeof at === "object" && at && Object.hasOwn(at, step)
         ? (at as JsonObject)[step]
@@ -90,7 +96,7 @@ function follow(from: Json, pointer: string): Json | undefined {
   );
 }
 
-export function stepsOf(pointer: string): string[] {
+export function parsePointer(pointer: string): string[] {
   return pointer.split("/").slice(1).map((step) =>
     step.replaceAll("~1", "/").replaceAll("~0", "~")
   );
@@ -116,7 +122,9 @@ function refuseLoops(references: References): void {
     }
     open.add(schema);
     references.get(schema)!.forEach(visit);
-    for (const [keyword, child] of subschemas(schema)) if (IN_PLACE.has(keyword)) visit(child);
+    for (const [keyword, child] of subschemas(schema)) {
+      if (IN_PLACE_KEYWORDS.has(keyword)) visit(child);
+    }
     open.delete(schema);
     done.add(schema);
   };

@@ -1,11 +1,11 @@
-import { isJsonObject, type Json, type JsonObject } from "../json/exact.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../json/exact.ts";
 import { referencesOf } from "./references.ts";
 import { typeOf } from "./walk.ts";
 
-/** The types that a schema may accept, for a value and for each part of it. Never too few. */
+/** A shape lists at least the types that a schema accepts, for a value and each of its parts. */
 export interface Shape {
   types: ReadonlySet<string>;
-  /** For a property's name or an item's index. */
+  /** Returns the shape of the property with this name, or of the item at this index. */
   member(step: string | number): Shape;
 }
 
@@ -24,28 +24,28 @@ export function shapeOf(root: JsonObject): Shape {
 function build(root: JsonObject): Shape {
   const references = referencesOf(root);
   const known = new Map<Json, Shape>();
-  // Names and places that the schema never mentions are all alike, which bounds what is remembered.
+  // Names and indexes that the schema never mentions share one cache key, which bounds the cache.
   const schemas = [...references.keys()];
   const names = new Set(schemas.flatMap(({ properties }) => Object.keys(properties ?? {})));
-  const places = Math.max(...schemas.map((schema) => tupleOf(schema).length));
-  const kindOf = (step: string | number): string | number | null =>
-    typeof step === "number" ? Math.min(step, places) : names.has(step) ? step : null;
+  const longestTuple = Math.max(...schemas.map((schema) => tupleOf(schema).length));
+  const cacheKeyOf = (step: string | number): string | number | null =>
+    typeof step === "number" ? Math.min(step, longestTuple) : names.has(step) ? step : null;
 
   function combine(parts: Shape[], how: "every" | "some"): Shape {
-    const telling = parts.filter((part) => part !== (how === "every" ? ANY : NONE));
-    if (telling.length < 2) return telling[0] ?? (how === "every" ? ANY : NONE);
-    if (telling.includes(ANY)) return ANY;
+    const relevant = parts.filter((part) => part !== (how === "every" ? ANY : NONE));
+    if (relevant.length < 2) return relevant[0] ?? (how === "every" ? ANY : NONE);
+    if (relevant.includes(ANY)) return ANY;
     const members = new Map<string | number | null, Shape>();
     return {
-      types: new Set(TYPES.filter((type) => telling[how](({ types }) => types.has(type)))),
+      types: new Set(TYPES.filter((type) => relevant[how](({ types }) => types.has(type)))),
       member(step) {
-        const kind = kindOf(step);
-        if (!members.has(kind)) {
+        const key = cacheKeyOf(step);
+        if (!members.has(key)) {
           const holder = typeof step === "number" ? "array" : "object";
-          const inner = telling.map((part) => part.types.has(holder) ? part.member(step) : NONE);
-          members.set(kind, combine(inner, how));
+          const inner = relevant.map((part) => part.types.has(holder) ? part.member(step) : NONE);
+          members.set(key, combine(inner, how));
         }
-        return members.get(kind)!;
+        return members.get(key)!;
       },
     };
   }
@@ -53,7 +53,10 @@ function build(root: JsonObject): Shape {
   function shape(schema: Json | undefined): Shape {
     if (!isJsonObject(schema)) return schema === false ? NONE : ANY;
     if (!known.has(schema)) {
-      const own: Shape = { types: typesOf(schema), member: (step) => shape(partOf(schema, step)) };
+      const own: Shape = {
+        types: typesOf(schema),
+        member: (step) => shape(memberSchema(schema, step)),
+      };
       const alternatives = [schema.anyOf, schema.oneOf].filter(Array.isArray);
       const parts = [
         own,
@@ -77,7 +80,7 @@ function typesOf(schema: JsonObject): Set<string> {
   return new Set(TYPES.filter((type) => stated.has(type) && listed.has(type)));
 }
 
-function partOf(schema: JsonObject, step: string | number): Json | undefined {
+function memberSchema(schema: JsonObject, step: string | number): Json | undefined {
   if (typeof step === "number") {
     return tupleOf(schema)[step] ??
       (Array.isArray(schema.items) ? schema.additionalItems : schema.items);

@@ -1,18 +1,24 @@
-import { canonicalJson } from "../json/digest.ts";
-import { isJsonObject, type Json, type JsonObject, stringifyExact } from "../json/exact.ts";
-import { dialectOf } from "./dialect.ts";
-import { isWellFormed } from "./portable_keywords.ts";
+import { canonicalJson } from "../../json/digest.ts";
+import { isJsonObject, type Json, type JsonObject, stringifyExact } from "../../json/exact.ts";
+import { dialectOf } from "../structure/dialect.ts";
+import { isWellFormed } from "./well_formed.ts";
 import {
-  checkableByClients,
-  plainEnum,
-  plainProperties,
-  plainType,
+  describeUnportableEnum,
+  dropUnportableProperties,
+  loosenForClients,
   PORTABLE_NAME,
-} from "./portable_node.ts";
-import { plainRoot } from "./portable_root.ts";
-import { referencesOf } from "./references.ts";
-import { shapeOf } from "./shape.ts";
-import { holdsSchemas, mapSchemas, NAMING, REFERRING, type Schema } from "./walk.ts";
+  splitTypeList,
+} from "./subschema.ts";
+import { flattenRoot } from "./root.ts";
+import { referencesOf } from "../structure/references.ts";
+import { shapeOf } from "../structure/shape.ts";
+import {
+  holdsSchemas,
+  mapSchemas,
+  NAMING_KEYWORDS,
+  REFERENCE_KEYWORDS,
+  type Schema,
+} from "../structure/walk.ts";
 
 /** A listed schema is sent with every request of a conversation. */
 const MOST_CHARACTERS = 100_000;
@@ -26,21 +32,22 @@ const SINCE_DRAFT_07 = [
   ...["prefixItems", "dependentRequired", "dependentSchemas", "minContains", "maxContains"],
   ...UNEVALUATED,
 ];
-/** Keywords that would demand more than before once the first is loosened or gone. */
-const RELIANT: [string, string[]][] = [
+/** Once the first keyword is loosened, those in its list would demand more, so they are dropped. */
+const DEPENDENT_KEYWORDS: [string, string[]][] = [
   ["not", ["not"]],
   ["if", ["if", "then", "else"]],
   ["contains", ["maxContains"]],
 ];
 
 /**
- * An input schema in a form that every client accepts: the schema itself if it already is, else one
- * that accepts at least as much. Nothing, if a model could not call the tool from any such form.
+ * Rewrites an input schema into a form that every client can read and that accepts at least as
+ * much. A schema that is portable already is returned as it is. The result is undefined if a model
+ * could not call the tool from any such form.
  */
 export function portableSchema(schema: JsonObject): JsonObject | undefined {
-  return bounded(() => {
+  return ifListable(() => {
     if (!shapeOf(schema).types.has("object")) return undefined;
-    const form = plainRoot(rewrite(schema, false));
+    const form = flattenRoot(rewrite(schema, false));
     const required = [schema.required ?? [], form.required ?? []].flat();
     if (!required.every((name) => PORTABLE_NAME.test(String(name)))) return undefined;
     const { $schema: _dialect, $id: _id, ...content } = schema;
@@ -50,12 +57,12 @@ export function portableSchema(schema: JsonObject): JsonObject | undefined {
   });
 }
 
-/** The same for the schema of a returned value, of any type, fit to stand within another schema. */
+/** Rewrites an output schema likewise. It may have any type, and is fit to nest in a schema. */
 export function portableOutputSchema(schema: JsonObject): JsonObject | undefined {
-  return bounded(() => rewrite(schema, true));
+  return ifListable(() => rewrite(schema, true));
 }
 
-function bounded(make: () => JsonObject | undefined): JsonObject | undefined {
+function ifListable(make: () => JsonObject | undefined): JsonObject | undefined {
   try {
     const form = make();
     return form && stringifyExact(form).length <= MOST_CHARACTERS ? form : undefined;
@@ -75,18 +82,22 @@ function rewrite(root: JsonObject, isOutput: boolean): JsonObject {
 
   function convert(schema: Schema): Json {
     if (typeof schema === "boolean") return schema;
-    if (open.has(schema) || open.size >= DEEPEST) return outline(schema);
+    if (open.has(schema) || open.size >= DEEPEST) return placeholderFor(schema);
     open.add(schema);
     const before = changes;
-    const form = ownKeywords(schema);
+    const form = convertKeywords(schema);
     const targets = references.get(schema)!;
-    const draft = { ...form };
-    if (isOutput) checkableByClients(form);
-    for (const plain of [plainProperties, plainEnum, plainType]) plain(form);
-    if (targets.length > 0 || differs(draft, form)) changes++;
+    const original = { ...form };
+    if (isOutput) loosenForClients(form);
+    for (const loosen of [dropUnportableProperties, describeUnportableEnum, splitTypeList]) {
+      loosen(form);
+    }
+    if (targets.length > 0 || differs(original, form)) changes++;
     if (changes > before) { for (const keyword of UNEVALUATED) delete form[keyword]; }
     const inlined = targets.map((target) =>
-      written > INLINED_CHARACTERS && isJsonObject(target) ? outline(target) : convert(target)
+      written > INLINED_CHARACTERS && isJsonObject(target)
+        ? placeholderFor(target)
+        : convert(target)
     );
     open.delete(schema);
     if (inlined.length === 0) return form;
@@ -97,11 +108,11 @@ function rewrite(root: JsonObject, isOutput: boolean): JsonObject {
     return { ...form, allOf: [form.allOf ?? [], inlined].flat() };
   }
 
-  function ownKeywords(schema: JsonObject): JsonObject {
+  function convertKeywords(schema: JsonObject): JsonObject {
     const form = new Map<string, Json>();
     const changed = new Set<string>();
-    for (const [keyword, value] of Object.entries(as2020(schema))) {
-      if (NAMING.has(keyword) || REFERRING.includes(keyword)) continue;
+    for (const [keyword, value] of Object.entries(toDraft2020(schema))) {
+      if (NAMING_KEYWORDS.has(keyword) || REFERENCE_KEYWORDS.includes(keyword)) continue;
       const before = changes;
       if (!isWellFormed(keyword, value)) changes++;
       else form.set(keyword, mapSchemas(keyword, value, convert));
@@ -116,14 +127,14 @@ function rewrite(root: JsonObject, isOutput: boolean): JsonObject {
       if (!form.has("anyOf")) form.set("anyOf", form.get("oneOf")!);
       form.delete("oneOf");
     }
-    for (const [keyword, reliant] of RELIANT) {
-      if (changed.has(keyword)) { for (const dropped of reliant) form.delete(dropped); }
+    for (const [keyword, dependents] of DEPENDENT_KEYWORDS) {
+      if (changed.has(keyword)) { for (const dropped of dependents) form.delete(dropped); }
     }
     return Object.fromEntries(form);
   }
 
   /** The form has no `$schema` if it differs at all, so it must mean the same as 2020-12. */
-  function as2020(schema: JsonObject): JsonObject {
+  function toDraft2020(schema: JsonObject): JsonObject {
     const { nullable, additionalItems, ...form } = schema;
     if (nullable === true && form.type) form.type = [form.type, "null"].flat();
     if (isDraft07) { for (const keyword of SINCE_DRAFT_07) delete form[keyword]; }
@@ -137,8 +148,8 @@ function rewrite(root: JsonObject, isOutput: boolean): JsonObject {
     return form;
   }
 
-  /** Stands in for a schema that is recursive, too deep, or one copy too many. */
-  function outline({ type, nullable }: JsonObject): JsonObject {
+  /** A placeholder stands in for a schema that is recursive, too deep, or past the size limit. */
+  function placeholderFor({ type, nullable }: JsonObject): JsonObject {
     changes++;
     written += 20;
     if (typeof type !== "string" || nullable || !isWellFormed("type", type)) return {};
@@ -159,7 +170,7 @@ function differs(a: JsonObject, b: JsonObject): boolean {
   return ![...Object.keys(a), ...Object.keys(b)].every(same);
 }
 
-/** Subschemas count themselves, as they are converted. */
+/** Estimates a keyword's size without its subschemas, which are counted as they are converted. */
 function sizeOf(keyword: string, value: Json): number {
   if (!holdsSchemas(keyword)) return stringifyExact(value).length;
   return typeof value === "object" && value ? Object.keys(value).join('":{},"').length : 5;

@@ -1,17 +1,17 @@
 import { _, Ajv, type CodeKeywordDefinition, type Options, type ValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { fullFormats } from "ajv-formats/dist/formats.js";
-import { Failure, messageOf } from "../errors/failure.ts";
-import { isJsonObject, type Json, type JsonObject } from "../json/exact.ts";
-import { type Dialect, dialectOf, regExpOf } from "./dialect.ts";
-import { EXACT_KEYWORDS, rounded } from "./exact_keywords.ts";
-import { describe } from "./problems.ts";
-import { referencesOf } from "./references.ts";
-import { mapSchemas, NAMING, REFERRING, type Schema } from "./walk.ts";
+import { Failure, messageOf } from "../../errors/failure.ts";
+import { isJsonObject, type Json, type JsonObject } from "../../json/exact.ts";
+import { compilePattern, type Dialect, dialectOf } from "../structure/dialect.ts";
+import { EXACT_KEYWORDS, roundBigints } from "./exact_keywords.ts";
+import { describeErrors } from "./problems.ts";
+import { referencesOf } from "../structure/references.ts";
+import { mapSchemas, NAMING_KEYWORDS, REFERENCE_KEYWORDS, type Schema } from "../structure/walk.ts";
 
 export type Check = (value: Json) => string[];
 
-/** Added to every subschema. Errors are objects, and a heap that they fill ends the server. */
+/** This keyword is added to every subschema. It stops a check before its errors fill the heap. */
 const ERROR_BOUND = "toolkiln:errors";
 
 const OPTIONS: Options = {
@@ -21,7 +21,7 @@ const OPTIONS: Options = {
   ownProperties: true,
   strictNumbers: true,
   inlineRefs: false,
-  code: { optimize: false, regExp: Object.assign(regExpOf, { code: "regExpOf" }) },
+  code: { optimize: false, regExp: Object.assign(compilePattern, { code: "compilePattern" }) },
 };
 
 function newAjv(dialect: Dialect, options: Options): Ajv {
@@ -32,10 +32,10 @@ function newAjv(dialect: Dialect, options: Options): Ajv {
   return ajv;
 }
 
-/** The check may take any time: see `quickTest`. The schema is not checked against its dialect. */
+/** The returned check can take any amount of time, so the caller must run it with a time limit. */
 export function compile(schema: JsonObject): Check {
   const dialect = dialectOf(schema);
-  const prepared = rounded(prepare(schema)) as JsonObject;
+  const prepared = roundBigints(resolveReferences(schema)) as JsonObject;
   const build = (allErrors: boolean, mostErrors: number): ValidateFunction => {
     // An instance remembers all that it has compiled, so each schema gets its own.
     const options = { allErrors, meta: false, validateSchema: false, formats: fullFormats };
@@ -45,12 +45,12 @@ export function compile(schema: JsonObject): Check {
       throw new Failure(`${messageOf(error).slice(0, 500)}. Correct the schema.`);
     }
   };
-  const thorough = build(true, 1_000);
-  let hasty: ValidateFunction | undefined;
+  const findAll = build(true, 1_000);
+  let findFirst: ValidateFunction | undefined;
   return (value) => {
-    const all = run(thorough, value);
+    const all = run(findAll, value);
     if (all) return all;
-    const first = run(hasty ??= build(false, 200_000), value);
+    const first = run(findFirst ??= build(false, 200_000), value);
     if (!first) return ["the value is too large or too deep to check against this schema"];
     return first.length > 0 ? [...first, "and many more"] : [];
   };
@@ -58,7 +58,7 @@ export function compile(schema: JsonObject): Check {
 
 const metaValidators = new Map<Dialect, ValidateFunction>();
 
-/** What is wrong with a schema, by the rules of its dialect. */
+/** Lists what is wrong with a schema, by the rules of its dialect. */
 export function metaProblems(schema: JsonObject, dialect: Dialect): string[] {
   if (!metaValidators.has(dialect)) {
     const ajv = newAjv(dialect, { allErrors: true, validateFormats: false, validateSchema: false });
@@ -67,18 +67,18 @@ export function metaProblems(schema: JsonObject, dialect: Dialect): string[] {
   return run(metaValidators.get(dialect)!, schema) ?? ["it is nested too deeply"];
 }
 
-/** Nothing, if the errors or the stack overflowed. */
+/** Returns the problems, or nothing if there were too many errors or the stack overflowed. */
 function run(validate: ValidateFunction, value: Json): string[] | undefined {
   try {
-    const holder = rounded([value]) as Json[];
+    const holder = roundBigints([value]) as Json[];
     const place = { parentData: holder, parentDataProperty: 0 };
     const valid = validate(holder[0], place as unknown as Parameters<ValidateFunction>[1]);
-    return valid ? [] : describe(validate.errors!, value);
+    return valid ? [] : describeErrors(validate.errors!, value);
   } catch (error) {
     if (error instanceof RangeError) return undefined;
     throw error;
   } finally {
-    // They hold on to the value.
+    // The errors refer to the value, and would keep it in memory.
     validate.errors = null;
   }
 }
@@ -90,8 +90,8 @@ function errorBound(most: number): CodeKeywordDefinition {
   };
 }
 
-/** A copy in which each reference is a plain pointer, so that ajv follows just what we checked. */
-function prepare(root: JsonObject): JsonObject {
+/** Copies a schema with each reference as a plain pointer, so ajv follows only what was checked. */
+function resolveReferences(root: JsonObject): JsonObject {
   const references = referencesOf(root);
   const targets = new Map<Schema, number>();
   const refer = (target: Schema): JsonObject => {
@@ -103,8 +103,8 @@ function prepare(root: JsonObject): JsonObject {
     if (typeof schema === "boolean") return schema;
     const own: JsonObject = Object.fromEntries(
       Object.entries(schema)
-        .filter(([keyword]) => !isSetAside(keyword, schema))
-        .map(([keyword, value]) => [keyword, mapSchemas(keyword, value, beneath)]),
+        .filter(([keyword]) => !isHiddenFromAjv(keyword, schema))
+        .map(([keyword, value]) => [keyword, mapSchemas(keyword, value, copyOrRefer)]),
     );
     const referred = references.get(schema)!.map(refer);
     if (referred.length > 0) own.allOf = [own.allOf ?? [], referred].flat();
@@ -115,13 +115,14 @@ function prepare(root: JsonObject): JsonObject {
     }
     return { ...own, [ERROR_BOUND]: true };
   };
-  const beneath = (schema: Schema): Json =>
+  const copyOrRefer = (schema: Schema): Json =>
     typeof schema === "object" && targets.has(schema) ? refer(schema) : copy(schema);
   const $defs = Object.fromEntries([...targets].map(([target, at]) => [at, copy(target)]));
-  return { ...beneath(root) as JsonObject, $defs };
+  return { ...copyOrRefer(root) as JsonObject, $defs };
 }
 
-function isSetAside(keyword: string, schema: JsonObject): boolean {
-  return NAMING.has(keyword) || REFERRING.includes(keyword) || keyword.startsWith("$recursive") ||
+function isHiddenFromAjv(keyword: string, schema: JsonObject): boolean {
+  return NAMING_KEYWORDS.has(keyword) || REFERENCE_KEYWORDS.includes(keyword) ||
+    keyword.startsWith("$recursive") ||
     keyword === "nullable" && !("type" in schema);
 }

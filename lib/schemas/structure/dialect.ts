@@ -1,5 +1,5 @@
-import { Failure } from "../errors/failure.ts";
-import { type JsonObject, stringifyExact } from "../json/exact.ts";
+import { Failure } from "../../errors/failure.ts";
+import { type JsonObject, stringifyExact } from "../../json/exact.ts";
 
 export type Dialect = "2020-12" | "draft-07";
 
@@ -14,10 +14,10 @@ export function dialectOf({ $schema }: JsonObject): Dialect {
 }
 
 /**
- * A `pattern` as a regular expression. Unicode mode refuses escapes such as `\-` and `\_`, which
+ * Compiles a `pattern`. Unicode mode refuses escapes such as `\-` and `\_`, which
  * other languages allow and which mean the same in the older mode.
  */
-export function regExpOf(pattern: string): RegExp {
+export function compilePattern(pattern: string): RegExp {
   try {
     return new RegExp(pattern, "u");
   } catch (error) {

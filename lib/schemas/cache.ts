@@ -1,8 +1,8 @@
 const MOST_SCHEMAS = 500;
 const MOST_CHARACTERS = 8_000_000;
 
-/** Remembers `make`'s results for the schema texts that were last asked for. */
-export function remembering<T>(make: (text: string) => T): (text: string) => T {
+/** Caches what `make` returns for a schema's text, and evicts the least recently used. */
+export function cacheBySchema<T>(make: (text: string) => T): (text: string) => T {
   const recent = new Map<string, T>();
   let characters = 0;
   return (text) => {
