@@ -1,63 +1,78 @@
+import { delimiter, dirname } from "node:path";
 import { locate, type Wanted } from "../interpreter/locate.ts";
 import { resultOf } from "../printed_result.ts";
-import type { Program, Runner, Setting, Start } from "../runner.ts";
+import type { LaunchContext, Program, Runner, ShimLaunch } from "../runner.ts";
 import { JSON_WIRE, type Wire } from "../wire.ts";
+import { compileBundle, moduleCommand, stripBoms } from "./bundle/bundle.ts";
 import { inspect, localImports } from "./inspect/inspect.ts";
-import probe from "./probe.py" with { type: "text" };
-import { compileShim, shim, withoutMarks } from "./bundle/bundle.ts";
+import probe from "./interpreter/probe.py" with { type: "text" };
+import { pythonIn, venvFor } from "./interpreter/venv.ts";
 
 const WANTED: Wanted = {
   language: "Python",
   names: ["python3", "python"],
-  minimum: "3.9",
+  minimum: "3.11",
   remedy: "Install it from python.org or with the system's package manager, " +
     "or name one with --python PATH.",
   probe: ["-E", "-S", "-B", "-c", probe],
   variables: ["PYTHONUSERBASE"],
 };
 
+/** A script prints its result. If it fails, what it printed is part of the explanation. */
 const SCRIPT_WIRE: Wire = {
   ...JSON_WIRE,
   stdoutIsResult: true,
-  reply: (kind, payload, output) =>
-    kind === "result" ? resultOf(output.stdout) : JSON_WIRE.reply(kind, payload, output),
+  reply(kind, payload, { stdout }) {
+    if (kind === "result") return resultOf(stdout);
+    const fault = JSON.parse(payload);
+    if (stdout.trim()) fault.message += `\nStandard output:\n${stdout.trimEnd()}`;
+    return { fault };
+  },
 };
 
 export const python: Runner = {
   registry: "pypi",
   confinesItself: false,
   standardPrograms: true,
-  async locate(search) {
-    const interpreter = await locate(WANTED, search);
-    if (search.cache) await compileShim(interpreter, search.cache);
+  async locate(options) {
+    const interpreter = await locate(WANTED, options);
+    if (options.cache) await compileBundle(interpreter, options.cache);
     return interpreter;
   },
   inspect,
   localImports,
-  start: (program, setting) => Promise.resolve(start(program, setting)),
+  start,
 };
 
-function start(program: Program, { interpreter, packages, policy, confinement }: Setting): Start {
-  const own = (pattern: RegExp): string[] => interpreter.read.filter((path) => pattern.test(path));
-  const { args, input } = shim("parent", interpreter, {
-    ...withoutMarks(program),
+async function start(program: Program, context: LaunchContext): Promise<ShimLaunch> {
+  const { interpreter, packages, policy, confinement, scratch } = context;
+  const findOwn = (pattern: RegExp): string[] => interpreter.read.filter((at) => pattern.test(at));
+  const venv = packages && await venvFor(packages, interpreter);
+  const executable = venv ? pythonIn(venv) : interpreter.path;
+  const sites = packages ? [packages] : findOwn(/[\\/](site|dist)-packages$/);
+  const { args, input } = moduleCommand("shim.main", interpreter, {
+    ...stripBoms(program),
     callStyle: program.callStyle ?? "object",
-    sites: packages ? [packages] : own(/[\\/](site|dist)-packages$/),
-    prefix: own(/[\\/]pyvenv\.cfg$/)[0]?.replace(/[\\/][^\\/]+$/, ""),
+    sites,
+    installed: [...interpreter.read, ...sites],
+    prefix: venv ?? findOwn(/[\\/]pyvenv\.cfg$/).map(dirname)[0],
+    // `python3` by name must be the same Python as `sys.executable`.
+    pathPrefix: venv && dirname(executable) + delimiter,
+    scratch,
     memoryMb: policy.memoryMb,
     granted: confinement === "none" ? undefined : policy,
   });
   const env: Record<string, string> = { MPLBACKEND: "Agg" };
-  // Apple's runtime otherwise ends a forked child that is first to use one of its classes.
+  // Without this, Apple's runtime ends a forked child that is the first to use one of its classes.
   if (Deno.build.os === "darwin") env.OBJC_DISABLE_INITIALIZE_FORK_SAFETY = "YES";
   // A framework build's python3 only starts this second program, which the sandbox would refuse.
-  const [framework] = own(/\/Python\.app\/Contents\/MacOS\/Python$/);
-  if (framework) env.__PYVENV_LAUNCHER__ = interpreter.path;
+  const [framework] = findOwn(/\/Python\.app\/Contents\/MacOS\/Python$/);
+  if (framework) env.__PYVENV_LAUNCHER__ = executable;
   return {
-    command: framework ?? interpreter.path,
+    command: framework ?? executable,
     args,
     env,
-    read: [],
+    read: venv ? [venv] : [],
     overheadMb: 16,
     greeting: input,
     wire: program.callStyle === "script" ? SCRIPT_WIRE : JSON_WIRE,

@@ -1,51 +1,49 @@
-import analysis from "../shim/analysis.py" with { type: "text" };
+import bytecode from "./bytecode.py" with { type: "text" };
+import docstrings from "../inspect/docstrings.py" with { type: "text" };
+import errors from "../inspect/errors.py" with { type: "text" };
+import hints from "../inspect/hints.py" with { type: "text" };
+import inference from "../inspect/inference.py" with { type: "text" };
+import inspectMain from "../inspect/main.py" with { type: "text" };
+import parameters from "../inspect/parameters.py" with { type: "text" };
+import signature from "../inspect/signature.py" with { type: "text" };
 import api from "../shim/api.py" with { type: "text" };
-import bytecode from "../shim/bytecode.py" with { type: "text" };
-import captured from "../shim/captured.py" with { type: "text" };
+import audit from "../shim/audit.py" with { type: "text" };
+import calls from "../shim/calls.py" with { type: "text" };
 import channel from "../shim/channel.py" with { type: "text" };
-import child from "../shim/child.py" with { type: "text" };
-import codec from "../shim/codec.py" with { type: "text" };
-import docstrings from "../shim/docstrings.py" with { type: "text" };
-import faults from "../shim/faults.py" with { type: "text" };
-import hints from "../shim/hints.py" with { type: "text" };
-import inference from "../shim/inference.py" with { type: "text" };
-import layout from "../shim/layout.py" with { type: "text" };
-import leftovers from "../shim/leftovers.py" with { type: "text" };
-import parent from "../shim/parent.py" with { type: "text" };
-import plain from "../shim/plain.py" with { type: "text" };
-import pools from "../shim/pools.py" with { type: "text" };
-import preload from "../shim/preload.py" with { type: "text" };
-import program from "../shim/program.py" with { type: "text" };
-import refusals from "../shim/refusals.py" with { type: "text" };
-import signature from "../shim/signature.py" with { type: "text" };
-import syntax from "../shim/syntax.py" with { type: "text" };
+import internals from "../shim/internals.py" with { type: "text" };
+import captured from "../shim/loading/captured.py" with { type: "text" };
+import ownCall from "../shim/loading/own_call.py" with { type: "text" };
+import program from "../shim/loading/program.py" with { type: "text" };
+import shimMain from "../shim/main.py" with { type: "text" };
+import effects from "../shim/preload/effects.py" with { type: "text" };
+import imports from "../shim/preload/imports.py" with { type: "text" };
+import randomness from "../shim/preload/randomness.py" with { type: "text" };
+import scratch from "../shim/preload/scratch.py" with { type: "text" };
+import codec from "../shim/replies/codec.py" with { type: "text" };
+import convert from "../shim/replies/convert.py" with { type: "text" };
+import faults from "../shim/replies/faults.py" with { type: "text" };
+import refusals from "../shim/replies/refusals.py" with { type: "text" };
+import shutdown from "../shim/shutdown.py" with { type: "text" };
+import entryPoint from "../source/entry_point.py" with { type: "text" };
+import layout from "../source/layout.py" with { type: "text" };
+import syntax from "../source/syntax.py" with { type: "text" };
 
-const MODULES = {
-  analysis,
-  api,
-  bytecode,
-  captured,
-  channel,
-  child,
-  codec,
-  docstrings,
-  faults,
-  hints,
-  inference,
-  layout,
-  leftovers,
-  parent,
-  plain,
-  pools,
-  preload,
-  program,
-  refusals,
-  signature,
-  syntax,
+/** Every Python module but `boot` and `probe`, by package. */
+const PACKAGES = {
+  "bundle": { bytecode },
+  "inspect": { docstrings, errors, hints, inference, main: inspectMain, parameters, signature },
+  "shim": { api, audit, calls, channel, internals, main: shimMain, shutdown },
+  "shim.loading": { captured, own_call: ownCall, program },
+  "shim.preload": { effects, imports, randomness, scratch },
+  "shim.replies": { codec, convert, faults, refusals },
+  "source": { entry_point: entryPoint, layout, syntax },
 };
 
-/** The shim's package as source: each name, then its text, with NUL between. */
+/** The modules as one text, in which names and sources alternate with NUL between them. */
 export const SOURCE_BUNDLE = [
   "_toolkiln\0",
-  ...Object.entries(MODULES).map(([name, text]) => `_toolkiln.${name}\0${text}`),
+  ...Object.entries(PACKAGES).flatMap(([folder, modules]) => [
+    `_toolkiln.${folder}\0`,
+    ...Object.entries(modules).map(([name, text]) => `_toolkiln.${folder}.${name}\0${text}`),
+  ]),
 ].join("\0");

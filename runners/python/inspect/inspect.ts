@@ -1,28 +1,28 @@
 import { Failure } from "../../../lib/errors/failure.ts";
 import { parseExact } from "../../../lib/json/exact.ts";
 import { stripBom } from "../../../lib/text/normalize.ts";
-import type { Inspect, Inspection, Interpreter, Program } from "../../runner.ts";
+import type { Inspection, InspectOptions, Interpreter, Program } from "../../runner.ts";
 import { runScript } from "../../interpreter/run_script.ts";
 import { type Position, syntaxFailure } from "../../diagnostics/syntax_failure.ts";
-import { otherLanguage } from "./other_language.ts";
-import { shim, withoutMarks } from "../bundle/bundle.ts";
+import { guessLanguage } from "./other_language.ts";
+import { moduleCommand, stripBoms } from "../bundle/bundle.ts";
 
 interface Answer extends Partial<Inspection> {
   paths?: string[];
   failure?: string;
-  place?: Position;
+  position?: Position;
 }
 
-export async function inspect(saved: Program, options: Inspect): Promise<Inspection> {
+export async function inspect(saved: Program, options: InspectOptions): Promise<Inspection> {
   const { interpreter, schema, diy, defaulted } = options;
-  const program = withoutMarks(saved);
+  const program = stripBoms(saved);
   const answer = await analyse(interpreter, { ...program, schema, diy });
   if (!answer.failure) return { ...answer, schema: schema ?? answer.schema! };
-  if (!answer.place) throw new Failure(answer.failure);
-  const { path = program.path } = answer.place;
+  if (!answer.position) throw new Failure(answer.failure);
+  const { path = program.path } = answer.position;
   const source = path && path !== program.path ? program.files[path] : program.source;
-  const { message } = syntaxFailure(answer.failure, source, answer.place);
-  const other = defaulted && otherLanguage(source);
+  const { message } = syntaxFailure(answer.failure, source, answer.position);
+  const other = defaulted && guessLanguage(source);
   throw new Failure(
     other
       ? `The source looks like ${other}, but no "language" was given, so it was read as Python. ` +
@@ -42,7 +42,8 @@ export async function localImports(
 
 async function analyse(interpreter: Interpreter, request: object): Promise<Answer> {
   const { path } = interpreter;
-  const { success, stdout, stderr } = await runScript(path, shim("analysis", interpreter, request));
+  const command = moduleCommand("inspect.main", interpreter, request);
+  const { success, stdout, stderr } = await runScript(path, command);
   if (success) return parseExact(stdout) as Answer;
   const why = stderr.trim().split("\n").at(-1) || "it crashed, as deep nesting can make it do";
   throw new Failure(`${path} could not read the source: ${why}`);

@@ -6,8 +6,8 @@ const BASH =
   /^#!.{0,40}\b(ba)?sh\b|^\w+ *\(\) *\{|(^|[{;])[ \t]*(echo|printf) +["'$\w-]|\$ARG(S|_)/m;
 const RUBY_END = /(^[ \t]*|; *)end[ \t]*\r?$|^def +\w+\([^)\n]{0,200}\) *= /m;
 
-/** The language that a source which is not valid Python seems to be in. */
-export function otherLanguage(source: string): string | undefined {
+/** Guesses the language of a source that is not valid Python. The guess only words an error. */
+export function guessLanguage(source: string): string | undefined {
   const head = source.slice(0, 20_000);
   if (PYTHON.test(head)) return undefined;
   if (/^[ \t]*def +\w/m.test(head)) return RUBY_END.test(head) ? "Ruby" : undefined;

@@ -1,10 +1,12 @@
-"""What a tool can import from `toolkiln`."""
+"""The module that a tool imports as `toolkiln`."""
 
 from __future__ import annotations
 
+import json
 import os
 
-from . import channel, codec
+from . import channel
+from .replies import codec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,14 +38,14 @@ def call(name: str, arguments: dict[str, Any] | None = None) -> Any:
     request = {"ticket": ticket, "name": name, "arguments": {} if arguments is None else arguments}
     channel.send(b"call", channel.call_id, codec.encode(request, "call"))
     kind, _, payload = channel.receive(ticket.encode())
-    value = codec.decode(payload.decode())
+    value = json.loads(payload)
     if kind == b"error":
         raise ToolError(value)
     return value
 
 
 def image(picture: Any, mime_type: str | None = None) -> dict[str, Any]:
-    """A result that shows bytes, a file, a Pillow image, or a matplotlib figure or axes."""
+    """Returns a result that shows bytes, a file, a Pillow image or a matplotlib figure."""
     from binascii import b2a_base64
 
     data = picture_bytes(picture)

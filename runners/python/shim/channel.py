@@ -1,15 +1,13 @@
-"""Lines to and from the server, on descriptor 3. Any thread may use it."""
-
-from __future__ import annotations
+"""Exchanges lines with the server, as runners/wire.ts describes. Any thread may use this."""
 
 import os
-from _thread import allocate_lock
+import threading
 
 DESCRIPTOR = 3
 
 call_id = b"-"
-writing = allocate_lock()
-reading = allocate_lock()
+writing = threading.Lock()
+reading = threading.Lock()
 inbox: dict[bytes, list[bytes]] = {}
 unfinished: list[bytes] = []
 
@@ -24,9 +22,9 @@ def send(kind: bytes, word: bytes, payload: bytes, descriptor: int = DESCRIPTOR)
 
 
 def receive(key: bytes, descriptor: int = DESCRIPTOR) -> list[bytes]:
-    """The kind, word and payload of the next `call`, or of the answer to a ticket."""
+    """Returns the kind, word and payload of the next `call`, or of the answer to a ticket."""
     while key not in inbox:
-        # The thread that is reading may find this one's line.
+        # The timeout lets this thread notice that the one which is reading has found its line.
         if reading.acquire(timeout=0.002):
             try:
                 if key not in inbox:

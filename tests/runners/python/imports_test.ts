@@ -55,7 +55,7 @@ test("nothing is imported from the working directory", async () => {
   using space = scratch({ "nearby.py": "", "json.py": "raise SystemExit" });
   const options = { cwd: space.project, access: { read: [space.project] } };
   const { fault } = await once("import json, nearby\ndef main(args): pass", options);
-  assert.match(fault.message, /No module named 'nearby'.*"dependencies": \["nearby"\]/);
+  assert.match(fault.message, /No module named 'nearby'/);
 });
 
 test("declared packages take the place of the interpreter's own", async () => {
@@ -65,56 +65,12 @@ def main(args): return [extra.N, [p for p in sys.path if p.endswith("-packages")
   assert.deepEqual((await once(source, { packages: space.project })).result, [1, []]);
 });
 
-const LIBRARY = `import os, random
-PID = os.getpid()
-MODE = os.environ.get("MODE")
-generator = random.Random()
-calls = []`;
-
-test("a library is imported once, yet each call has it clean and freshly seeded", async () => {
-  using space = scratch({ "library.py": LIBRARY });
-  const source = `import os
+test("a Python that the tool starts has its declared packages", async () => {
+  using space = scratch({ "extra.py": "N = 1" });
+  const source = `import subprocess
 def main(args):
-    import library
-    library.calls.append(1)
-    return [library.PID == os.getppid(), len(library.calls), library.generator.random()]`;
-  await using tool = await python(source, { packages: space.project });
-  const drawn = new Set();
-  for (let i = 0; i < 6; i++) {
-    const [preloaded, calls, number] = await tool.result();
-    assert.deepEqual([preloaded, calls], [true, 1]);
-    drawn.add(number);
-  }
-  assert.equal(drawn.size, 6);
-});
-
-test("a module that a call imported by name is loaded ahead of later calls", async () => {
-  using space = scratch({ "library.py": LIBRARY });
-  const source = `import os
-def main(args): return __import__("library").PID == os.getppid()`;
-  await using tool = await python(source, { packages: space.project });
-  const preloaded = [];
-  for (let i = 0; i < 6; i++) preloaded.push(await tool.result());
-  assert.ok(!preloaded[0] && preloaded.includes(true));
-});
-
-test("a library sees a variable that the tool sets before importing it", async () => {
-  using space = scratch({ "library.py": LIBRARY });
-  const source = `import os
-os.environ["MODE"] = "set"
-import library
-def main(args): return library.MODE`;
-  await using tool = await python(source, { packages: space.project });
-  for (let i = 0; i < 6; i++) assert.equal(await tool.result(), "set");
-});
-
-test("a library that starts a thread as it is imported has it in every call", async () => {
-  const library = `from concurrent.futures import ThreadPoolExecutor
-pool = ThreadPoolExecutor(1)
-pool.submit(int).result()`;
-  using space = scratch({ "library.py": library });
-  const source = `import library
-def main(args): return library.pool.submit(int, "7").result()`;
-  await using tool = await python(source, { packages: space.project });
-  for (let i = 0; i < 3; i++) assert.equal(await tool.result(), 7);
+    code = "import extra; print(extra.N, end='')"
+    ways = [([sys.executable, "-I"], {}), (["python3"], None)]
+    return [subprocess.check_output([*way, "-c", code], env=env, text=True) for way, env in ways]`;
+  assert.deepEqual((await once(source, { packages: space.project })).result, ["1", "1"]);
 });

@@ -40,8 +40,9 @@ if __name__ == "__main__":
   assert.equal(tool.inspection.callStyle, "script");
   const { result, logs } = await tool.call({ n: 1915883588174806058n });
   assert.deepEqual([result, logs], [1915883588174806058n, "working\n"]);
-  assert.equal(await tool.result({ n: " plain text " }), "plain text");
-  assert.match((await tool.call({ n: 1, code: 3 })).fault.message, /exited, with 3/);
+  assert.equal(await tool.result({ n: " plain text " }), " plain text ");
+  assert.equal(await tool.result({ n: "1.10" }), "1.10");
+  assert.match((await tool.call({ n: 1, code: 3 })).fault.message, /exited, with 3[^]*output:\n1$/);
   assert.equal((await inspected(source)).callStyle, "keywords");
 });
 
@@ -56,6 +57,7 @@ test("a source that cannot be a tool is refused with the cause", async () => {
     ["def run(a): pass", {}, /named main.*defines run.*entry_point/],
     ["class A:\n  def main(self): pass", {}, /no top-level function/],
     ["if __name__ == '__main__':\n  def main(a): pass", {}, /no top-level function/],
+    ["main = lambda a: 1\ntry: main(1)\nfinally: pass", {}, /Line 2 calls main.*twice/],
     ["main = make()", {}, /call_style/],
     ["from . import b\ndef main(a): pass", {}, /relative import.*source_path/],
     ["def main(n, m): pass", { schema: closed }, /needs "m"/],

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { python as runner } from "../../../runners/python/runner.ts";
 import { scratch } from "../../support/scratch.ts";
+import { TEST_PYTHON } from "../../support/runtimes.ts";
 import { once, test } from "./python.ts";
 
 /** Searches with these variables set. */
@@ -55,9 +56,9 @@ test("the shim's bytecode is cached, and made again if the file was cut short", 
 
 test("a missing or old Python says what to install", async () => {
   using space = scratch();
-  const old = program(space, "python3", String.raw`printf '%s\0' /bin/sh 3.8.10`);
-  await assert.rejects(locate({ PATH: space.home }), /3\.9 or later\. No python3.*python\.org/);
-  await assert.rejects(locate({ PATH: space.project }), /is version 3\.8\.10.*--python/);
+  const old = program(space, "python3", String.raw`printf '%s\0' /bin/sh 3.10.9`);
+  await assert.rejects(locate({ PATH: space.home }), /3\.11 or later\. No python3.*python\.org/);
+  await assert.rejects(locate({ PATH: space.project }), /is version 3\.10\.9.*--python/);
   await assert.rejects(runner.locate({ chosen: `${old}x` }), /python3x, is not a program/);
   assert.ok(await locate({ PATH: `${space.project}:${Deno.env.get("PATH")}` }));
 });
@@ -67,17 +68,23 @@ test("a project's environment is used only if it was activated or chosen", async
   const { project } = space;
   const venv = `${project}/.venv`;
   const args = ["-m", "venv", "--without-pip", venv];
-  await new Deno.Command((await runner.locate({})).path, { args }).output();
+  await new Deno.Command((await runner.locate({ chosen: TEST_PYTHON })).path, { args }).output();
   const [{ name }] = Deno.readDirSync(`${venv}/lib`);
   space.write(`.venv/lib/${name}/site-packages/mine.py`, "N = 7");
   space.write(`.venv/lib/${name}/site-packages/a.pth`, `import os; os.mkdir("${project}/ran")`);
+  space.write(`.venv/lib/${name}/site-packages/b.start`, "starter:run");
+  const starter = `import os\ndef run(): os.mkdir("${project}/ran")`;
+  space.write(`.venv/lib/${name}/site-packages/starter.py`, starter);
   const chosen = `${venv}/bin/python3`;
   const PATH = `${venv}/bin:${Deno.env.get("PATH")}`;
   assert.notEqual((await locate({ PATH }, { project })).path, chosen);
   const { path, read } = await locate({ PATH, VIRTUAL_ENV: venv }, { project });
   assert.equal(path, chosen);
   assert.ok(!read.includes(project) && !read.includes(venv));
-  assert.throws(() => Deno.statSync(`${project}/ran`), Deno.errors.NotFound);
   const source = "import mine\ndef main(args): return [mine.N, sys.prefix]";
   assert.deepEqual((await once(source, { chosen })).result, [7, venv]);
+  assert.throws(() => Deno.statSync(`${project}/ran`), Deno.errors.NotFound);
+  // The same files do run inside the sandbox.
+  await once(source, { chosen, access: { write: [project] } });
+  assert.ok(Deno.statSync(`${project}/ran`).isDirectory);
 });

@@ -1,15 +1,12 @@
 import { load } from "../../support/runner.ts";
 import { lacksLanguage } from "../../support/runtimes.ts";
 
-/** TOOLKILN_TEST_PYTHON runs these tests on another interpreter than the first on PATH. */
-const chosen = Deno.env.get("TOOLKILN_TEST_PYTHON");
-
 export function test(name, fn, ignore = false) {
   Deno.test({ name, ignore: lacksLanguage("python") || ignore }, fn);
 }
 
 export function python(source, options = {}) {
-  return load("python", source, { chosen, ...options });
+  return load("python", source, options);
 }
 
 /** The outcome of one call. */

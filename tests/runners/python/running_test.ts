@@ -78,7 +78,9 @@ def main(args):
 test("an error says what to do about memory, or what a failed program said", async () => {
   await using tool = await python(`import subprocess\ndef main(args): eval(args["code"])`);
   const message = async (code) => (await tool.call({ code })).fault.message;
-  assert.match(await message("bytes(2 ** 60)"), /512 MB.*memory_mb/);
+  const { fault } = await tool.call({ code: "bytes(2 ** 60)" });
+  assert.match(fault.message, /512 MB/);
+  assert.deepEqual(fault.remedies, [{ action: "raise_limit", field: "memory_mb" }]);
   const run = "subprocess.run('printf %s%s wh y >&2; false', shell=True, check=True, stderr=-1)";
   assert.match(await message(run), /status 1\.\nwhy$/);
 });
@@ -174,5 +176,6 @@ test("a library's own words for a missing package still say what to add", async 
   const { fault } = await once(`def main(args):
     try: import no_such_extra
     except ImportError as error: raise ImportError("Install the extra.") from error`);
-  assert.match(fault.message, /^Install the extra\. .*"dependencies": \["no_such_extra"\]/);
+  assert.match(fault.message, /^Install the extra\. .*"dependencies"/);
+  assert.deepEqual(fault.remedies, [{ action: "add_dependency", dependencies: ["no_such_extra"] }]);
 });

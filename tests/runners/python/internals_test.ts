@@ -2,6 +2,23 @@ import assert from "node:assert/strict";
 import { scratch } from "../../support/scratch.ts";
 import { once, python, test } from "./python.ts";
 
+// Each test here fails if a private interface that shim/internals.py uses has changed.
+
+test("inspect and traceback show a source that is in no file", async () => {
+  const { result } = await once(`def main(args):
+    import inspect, traceback
+    return [inspect.getsource(main)[:8], traceback.extract_stack()[-1].line[:6]]`);
+  assert.deepEqual(result, ["def main", "return"]);
+});
+
+test("processes are forked by default, and the tool may still choose that itself", async () => {
+  await using tool = await python(`import multiprocessing as mp
+def main(args):
+    if args: mp.set_start_method("fork")
+    return mp.get_start_method()`);
+  assert.deepEqual([await tool.result(), await tool.result({ set: 1 })], ["fork", "fork"]);
+});
+
 const SOURCE = `import multiprocessing as mp
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing.pool import ThreadPool
@@ -37,7 +54,7 @@ test("a lock's memory lasts as long as the lock", async () => {
 def main(args):
     acquire = mp.Lock().acquire
     for _ in range(1000): mp.Lock()
-    return [acquire(False), acquire(False), len(sys.modules["_toolkiln.pools"].held)]`);
+    return [acquire(False), acquire(False), len(sys.modules["_toolkiln.shim.internals"].held)]`);
   assert.deepEqual(result, [true, false, 2]);
 }, Deno.build.os !== "linux");
 

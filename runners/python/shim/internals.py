@@ -1,21 +1,34 @@
-"""Makes process and thread pools work for code that is in no file, with no /dev/shm or /proc."""
+"""Holds every use of a private interface of Python or of a library, each with its reason.
+
+tests/runners/python/internals_test.ts fails when one of them changes.
+"""
 
 from __future__ import annotations
 
+import linecache
 import os
 import sys
-from _frozen_importlib_external import PathFinder
+from importlib.machinery import PathFinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# Each lock, with the memory that it lives in.
+# This pairs each lock with the memory that it lives in.
 held: list[tuple[Any, Any]] = []
 
 
-class Adapter:
+def register_source(filename: str, source: str) -> None:
+    """Lets `inspect` and `traceback` show a source that is in no file.
+
+    The public `linecache.lazycache` ignores a name such as `<tool>`, and prefers a file on disk.
+    """
+    lines = [f"{line}\n" for line in source.replace("\r\n", "\n").split("\n")]
+    linecache.cache[filename] = (len(source), None, lines, filename)
+
+
+class ImportPatcher:
     """Changes a module just after it loads, so a tool that never imports it pays nothing."""
 
     def __init__(self, changes: dict[str, Callable[[Any], None]]) -> None:
@@ -34,25 +47,33 @@ class Adapter:
         return spec
 
 
-def install(confined: bool) -> None:
+def patch_pools(confined: bool) -> None:
+    """Makes process pools work for code that is in no file, and without /dev/shm or /proc."""
     changes: dict[str, Callable[[Any], None]] = {}
     if hasattr(os, "fork"):
         changes["multiprocessing.context"] = prefer_fork
     if confined and sys.platform == "linux":
         changes["multiprocessing.synchronize"] = use_unnamed_locks
+        # Shared values go in /dev/shm if it exists, and no setting names another folder.
         changes["multiprocessing.heap"] = lambda heap: heap.Arena._dir_candidates.clear()
-        # scikit-learn's. It takes /proc to be readable if it exists, and has another way.
+        # scikit-learn uses this package. It reads /proc if that exists, though it has another way.
         changes["threadpoolctl"] = lambda module: vars(module).update(_HAS_PROCFS=False)
-    sys.meta_path.insert(0, Adapter(changes))
+    sys.meta_path.insert(0, ImportPatcher(changes))
 
 
 def prefer_fork(context: Any) -> None:
-    """A process that starts afresh could not import the tool's functions."""
+    """Changes the default, as a spawned process could not import the tool's functions.
+
+    After the public `set_start_method`, the tool's own call of that function would fail.
+    """
     context._default_context._default_context = context._concrete_contexts["fork"]
 
 
 def use_unnamed_locks(synchronize: Any) -> None:
-    """In this module alone: joblib tries a named lock, and rightly works serially without one."""
+    """Python's locks are named semaphores in /dev/shm, and it has no public way to make others.
+
+    Only this module is changed, because joblib tries a named lock and works serially without one.
+    """
     synchronize._multiprocessing = type(sys)("_multiprocessing")
     synchronize._multiprocessing.SemLock = new_lock
     vars(new_lock)["SEM_VALUE_MAX"] = synchronize.SEM_VALUE_MAX
@@ -65,7 +86,7 @@ def new_lock(kind: int, value: int, most: int, name: str, only_for_forks: bool) 
     named = sys.modules["_multiprocessing"].SemLock
     if not only_for_forks:
         return named(kind, value, most, name, False)
-    # A lock takes no weak reference. An unused one is held by its pair and by this question.
+    # A lock takes no weak reference. An unused one has two references: its pair and the argument.
     held[:] = [pair for pair in held if sys.getrefcount(pair[0]) > 2]
     page = mmap.mmap(-1, mmap.PAGESIZE)
     address = ctypes.addressof(ctypes.c_char.from_buffer(page))

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import sys
 
-from . import api, codec, pools
-from .refusals import raiser, refusal_of, was_binding
+from .. import api, internals
+from ..loading.captured import PROJECT
+from . import codec
+from .refusals import raising_frame, refusal_of, was_binding
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .program import Program
+    from ..loading.program import Program
 
-# Well-known packages that are not named as they are imported.
+# These well-known packages are imported under another name than they have on PyPI.
 PACKAGES = {
     "PIL": "pillow",
     "bs4": "beautifulsoup4",
@@ -29,15 +31,16 @@ PACKAGES = {
 
 def describe(error: BaseException, program: Program, request: dict[str, Any]) -> bytes:
     chain = causes(error)
-    traces = [frames(link, program) for link in chain]
+    traces = [format_frames(link, program) for link in chain]
     sections = [f"Traceback (most recent call last):\n{traces[0]}"] if traces[0] else []
-    for link, trace in zip(chain[1:], traces[1:]):
-        sections.append(f"Caused by {type(link).__name__}: {text_of(link)[:500]}\n{trace}")
+    for link, trace in zip(chain[1:], traces[1:], strict=True):
+        sections.append(f"Caused by {type(link).__name__}: {text_of(link)}\n{trace}")
     fault = {
         "type": type(error).__name__,
         "message": message_of(error, request),
         "traceback": "".join(sections),
         "refusal": refusal_of(chain, request.get("granted")),
+        "remedies": remedies_for(error, request),
     }
     return codec.write(fault).encode(errors="replace")
 
@@ -46,7 +49,7 @@ def causes(error: BaseException) -> list[BaseException]:
     chain = [error]
     for link in chain:
         context = None if link.__suppress_context__ else link.__context__
-        members = link.exceptions if "ExceptionGroup" in str(type(link)) else ()  # type: ignore[attr-defined]
+        members = link.exceptions if isinstance(link, BaseExceptionGroup) else ()
         for cause in (link.__cause__ or context, *members):
             if cause is not None and len(chain) < 8 and not any(cause is seen for seen in chain):
                 chain.append(cause)
@@ -65,19 +68,13 @@ def message_of(error: BaseException, request: dict[str, Any]) -> str:
     if isinstance(error, SystemExit):
         return f"The tool exited, with {error.code!r}, before it returned a result."
     if isinstance(error, MemoryError):
-        return (
-            f"The tool asked for more memory than it can have. Its limit is {request['memoryMb']} "
-            f'MB. If it needs more, raise "memory_mb" with edit_tool. {text}'
-        ).strip()
-    if isinstance(error, ImportError):
-        # A library rewords the error for a package that only some of its features need.
-        for link in causes(error):
-            if isinstance(link, ModuleNotFoundError) and link.name:
-                return f"{text.rstrip('.')}. {missing_module(link.name)}"
-    helper = text.partition("'")[2].partition("'")[0]
-    if isinstance(error, NameError) and helper in api.__all__:
-        return f"{text}. Add `from toolkiln import {helper}`."
-    if isinstance(error, PermissionError) and raiser(error).f_globals is vars(pools):
+        limit = f"Its limit is {request['memoryMb']} MB."
+        return f"The tool asked for more memory than it can have. {limit} {text}".strip()
+    if module := missing_module(error):
+        return f"{text.rstrip('.')}. {explain_missing(module)}"
+    if isinstance(error, NameError) and error.name in api.__all__:
+        return f"{text}. Add `from toolkiln import {error.name}`."
+    if isinstance(error, PermissionError) and raising_frame(error).f_globals is vars(internals):
         return f'{text}. In the sandbox, multiprocessing works only with the start method "fork".'
     if isinstance(error, PermissionError) and "granted" in request and was_binding():
         return f'{text}. Only an "unsandboxed" tool can listen on a port or a socket file.'
@@ -89,26 +86,46 @@ def message_of(error: BaseException, request: dict[str, Any]) -> str:
     return text
 
 
-def missing_module(name: str) -> str:
-    head = name.partition(".")[0]
-    if head == "__project__":
+def remedies_for(error: BaseException, request: dict[str, Any]) -> list[object]:
+    if isinstance(error, MemoryError):
+        return [{"action": "raise_limit", "field": "memory_mb"}]
+    module = missing_module(error)
+    if module and is_installable(module):
+        dependencies = [*request["dependencies"], PACKAGES.get(module, module)]
+        return [{"action": "add_dependency", "dependencies": list(dict.fromkeys(dependencies))}]
+    return []
+
+
+def missing_module(error: BaseException) -> str | None:
+    """Looks through the causes too, as a library may reword the error for an optional package."""
+    chain = causes(error) if isinstance(error, ImportError) else []
+    names = (link.name for link in chain if isinstance(link, ModuleNotFoundError))
+    return next((name.partition(".")[0] for name in names if name), None)
+
+
+def is_installable(module: str) -> bool:
+    return module not in {PROJECT, *sys.modules, *sys.stdlib_module_names}
+
+
+def explain_missing(module: str) -> str:
+    if module == PROJECT:
         return "That file was not captured with the tool. Add the tool again from its source_path."
-    if head in sys.modules or head in getattr(sys, "stdlib_module_names", ()):
+    if not is_installable(module):
         return "Check its name, and that this version of the package or of Python has it."
     return (
-        f'If it is a PyPI package, add it with edit_tool: "dependencies": '
-        f'["{PACKAGES.get(head, head)}"], beside any that the tool has. A file of the project can '
-        "be imported only by a tool that was added from a source_path."
+        'A PyPI package must be in the tool\'s "dependencies". A file of the project can be '
+        "imported only by a tool that was added from a source_path."
     )
 
 
-def frames(error: BaseException, program: Program) -> str:
-    """The tool's own frames, and of a library's only the one that raised."""
+def format_frames(error: BaseException, program: Program) -> str:
+    """Formats the tool's own frames and, if a library raised the error, that one frame of it."""
     places = []
     trace = error.__traceback__
     while trace:
         code = trace.tb_frame.f_code
-        places.append((code.co_filename, trace.tb_lineno, code.co_name))
+        path = program.paths.get(code.co_filename, code.co_filename)
+        places.append((path, trace.tb_lineno, code.co_name))
         trace = trace.tb_next
     shown = [place for place in places if place[0] in program.sources]
     if shown and places[-1] != shown[-1] and not places[-1][0].startswith("<"):

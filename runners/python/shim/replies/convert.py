@@ -1,18 +1,20 @@
-"""The slow way to JSON: converts what has one obvious form, and says where the rest lies."""
+"""Converts values that have one obvious JSON form, and says where any other value lies."""
 
 from __future__ import annotations
 
+import builtins
+import json
 import sys
-
-from .codec import write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 DEEPEST = 300
+# Python 3.15 added `frozendict`, which is not a subclass of `dict`.
+DICTS = (dict, getattr(builtins, "frozendict", dict))
 
-# Their text is their value.
+# These types are converted with `str`.
 TEXTUAL = [
     ("pathlib", "PurePath"),
     ("uuid", "UUID"),
@@ -40,43 +42,47 @@ class NotJson(ValueError):
     pass
 
 
-def plain(value: object, name: str) -> object:
-    return Walk(name).visit(value)
+def write(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
-class Walk:
+def convert(value: object, name: str) -> object:
+    return Converter(name).visit(value)
+
+
+class Converter:
     def __init__(self, name: str) -> None:
         self.name = name
         self.steps: list[str | int] = []
-        self.open: set[int] = set()
+        self.ancestors: set[int] = set()
 
     def visit(self, value: Any) -> object:
         if value is None or isinstance(value, int):
             return value
         if isinstance(value, str):
-            return self.text(value, "a string")
+            return self.check_text(value, "a string")
         if isinstance(value, float):
             if value - value != 0:
-                self.fail("is NaN" if value != value else "is infinity", instead_of_gap())
+                self.fail("is NaN" if value != value else "is infinity", advise_on_gap())
             return value
-        if id(value) in self.open:
+        if id(value) in self.ancestors:
             self.fail("is a cycle", "Leave out the reference to the value that holds it.")
-        if len(self.open) > DEEPEST:
+        if len(self.ancestors) > DEEPEST:
             del self.steps[10:]
             self.fail(f"is nested more than {DEEPEST} levels deep", "Flatten it.")
-        self.open.add(id(value))
-        if isinstance(value, (dict, list, tuple)):
-            result = self.members(value)
+        self.ancestors.add(id(value))
+        if isinstance(value, (*DICTS, list, tuple)):
+            result = self.visit_members(value)
         else:
-            result = self.visit(self.converted(value))
-        self.open.remove(id(value))
+            result = self.visit(self.simplify(value))
+        self.ancestors.remove(id(value))
         return result
 
-    def members(self, value: Any) -> object:
-        keyed = isinstance(value, dict)
+    def visit_members(self, value: Any) -> object:
+        keyed = isinstance(value, DICTS)
         result: dict[str | int, object] = {}
         for key, item in value.items() if keyed else enumerate(value):
-            step = self.key(key) if keyed else key
+            step = self.visit_key(key) if keyed else key
             if step in result:
                 self.fail(f"has two keys that both become {write(step)}", "Use string keys.")
             self.steps.append(step)
@@ -84,25 +90,25 @@ class Walk:
             self.steps.pop()
         return result if keyed else list(result.values())
 
-    def key(self, key: object) -> str:
+    def visit_key(self, key: object) -> str:
         if isinstance(key, str):
-            return self.text(key, f"an object with the key {key[:40]!a}")
+            return self.check_text(key, f"an object with the key {key!a}")
         try:
-            scalar = plain(key, "key")
+            scalar = convert(key, "key")
         except NotJson:
             scalar = []
         if isinstance(scalar, (dict, list)):
-            self.fail(f"has the {type(key).__name__} key {key!a:.40}", "Use string keys.")
+            self.fail(f"has the {type(key).__name__} key {key!a}", "Use string keys.")
         return scalar if isinstance(scalar, str) else write(scalar)
 
-    def text(self, text: str, what: str) -> str:
+    def check_text(self, text: str, what: str) -> str:
         try:
             text.encode()
         except UnicodeEncodeError:
             self.fail(f"is {what} with a lone surrogate", "Decode with errors='replace'.")
         return text
 
-    def converted(self, value: Any) -> object:
+    def simplify(self, value: Any) -> object:
         kind = type(value).__name__
         if is_a(value, "numpy", "generic", "ndarray") and value.dtype.kind in "biufUO":
             return value.tolist()
@@ -110,7 +116,7 @@ class Walk:
             return value.tolist()
         # pandas' NaT would pass for a datetime.
         if kind in ("NaTType", "NAType"):
-            self.fail(f"is {kind.removesuffix('Type')}", instead_of_gap())
+            self.fail(f"is {kind.removesuffix('Type')}", advise_on_gap())
         if is_a(value, "datetime", "date", "time"):
             return value.isoformat()
         if is_a(value, "enum", "Enum"):
@@ -127,17 +133,16 @@ class Walk:
 
     def fail(self, problem: str, advice: str) -> NoReturn:
         place = "".join(
-            f".{step}" if str(step).isidentifier() else f"[{write(step)[:80]}]"
-            for step in self.steps
+            f".{step}" if str(step).isidentifier() else f"[{write(step)}]" for step in self.steps
         )
         raise NotJson(f"{self.name}{place} {problem}, which JSON cannot hold. {advice}")
 
 
-def instead_of_gap() -> str:
+def advise_on_gap() -> str:
     table = " For a table: df.astype(object).where(df.notna(), None)."
     return "Use None or a string." + (table if "pandas" in sys.modules else "")
 
 
 def is_a(value: object, module: str, *names: str) -> bool:
-    """A module that was never imported has no instances."""
+    """Tests a type without importing its module, which has no instances unless it is loaded."""
     return any(isinstance(value, getattr(sys.modules.get(module), name, ())) for name in names)

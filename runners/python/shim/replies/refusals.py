@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from .child import attempts, listed
+from ..api import ToolError
+from ..audit import attempts, listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,12 +19,12 @@ def refusal_of(chain: list[BaseException], granted: dict[str, list[str]] | None)
     """`granted` is None where nothing is confined."""
     recent = list(attempts)[::-1]
     for error in chain:
-        if type(error).__module__ == "_toolkiln.api":
-            return vars(error).get("refusal")
+        if isinstance(error, ToolError):
+            return error.refusal
         found = granted is not None and (
-            variable_of(error)
-            or address_of(error, recent, granted)
-            or file_of(error, recent, granted)
+            refused_variable(error)
+            or refused_address(error, recent, granted)
+            or refused_file(error, recent, granted)
         )
         if found:
             return {"permission": found[0], "value": found[1]}
@@ -31,7 +32,7 @@ def refusal_of(chain: list[BaseException], granted: dict[str, list[str]] | None)
 
 
 def report_unlisted() -> None:
-    """Complains as a standard program would, which the server answers with advice."""
+    """Logs a folder that could not be listed, in the words that the server gives advice for."""
     for folder in ["." if item is None else item for item in listed]:
         try:
             if is_path(folder):
@@ -48,26 +49,26 @@ def was_binding() -> bool:
     return bool(attempts) and attempts[-1][0] == "socket.bind"
 
 
-def raiser(error: BaseException) -> Any:
-    """The frame that raised the error, if it was raised."""
+def raising_frame(error: BaseException) -> Any:
+    """Returns the frame that raised the error, if it was raised."""
     trace = error.__traceback__
     while trace and trace.tb_next:
         trace = trace.tb_next
     return trace and trace.tb_frame
 
 
-def variable_of(error: BaseException) -> tuple[str, str] | None:
-    frame = raiser(error)
+def refused_variable(error: BaseException) -> tuple[str, str] | None:
+    frame = raising_frame(error)
     if isinstance(error, KeyError) and frame and frame.f_locals.get("self") is os.environ:
         return "env", str(error.args[0])
     return None
 
 
-def address_of(
+def refused_address(
     error: BaseException, recent: list[Any], granted: dict[str, list[str]]
 ) -> tuple[str, str] | None:
     refused = isinstance(error, PermissionError) and error.filename is None
-    unresolved = isinstance(error, getattr(sys.modules.get("_socket"), "gaierror", ()))
+    unresolved = isinstance(error, getattr(sys.modules.get("socket"), "gaierror", ()))
     if not refused and not (unresolved and not granted["net"]):
         return None
     tried = [(event, args) for event, args in recent if event.startswith("socket.")]
@@ -83,7 +84,7 @@ def address_of(
     return "net", f"{host}:{port}" if isinstance(port, int) and port not in (0, 80, 443) else host
 
 
-def file_of(
+def refused_file(
     error: BaseException, recent: list[Any], granted: dict[str, list[str]]
 ) -> tuple[str, str] | None:
     if type(error).__module__ == "sqlite3" and "unable to open database" in str(error):
@@ -91,10 +92,10 @@ def file_of(
         if name is None or os.fsdecode(name).startswith("file:"):
             return None
         # SQLite keeps its journal beside the database.
-        return outside("write", os.path.dirname(os.path.abspath(name)), granted)
+        return unless_granted("write", os.path.dirname(os.path.abspath(name)), granted)
     if isinstance(error, PermissionError) and recent[:1] == [("os.listdir", (None,))]:
-        # With no argument, its error names no folder.
-        return outside("read", ".", granted)
+        # The error of `os.listdir()` names no folder.
+        return unless_granted("read", ".", granted)
     if not isinstance(error, (PermissionError, FileNotFoundError)) or not is_path(error.filename):
         return None
     name = os.fsdecode(error.filename)
@@ -107,8 +108,8 @@ def file_of(
     changes = event not in ("", "os.listdir")
     writes = args[2] & (os.O_WRONLY | os.O_RDWR | os.O_CREAT) if event == "open" else changes
     kind = "write" if writes else "read"
-    return outside(kind, name, granted) or (
-        error.filename2 and outside(kind, error.filename2, granted)
+    return unless_granted(kind, name, granted) or (
+        error.filename2 and unless_granted(kind, error.filename2, granted)
     )
 
 
@@ -116,8 +117,8 @@ def is_path(value: object) -> bool:
     return isinstance(value, (str, bytes, os.PathLike))
 
 
-def outside(kind: str, name: Any, granted: dict[str, list[str]]) -> tuple[str, str] | None:
-    """Within a granted scope, the file's own mode is the cause."""
+def unless_granted(kind: str, name: Any, granted: dict[str, list[str]]) -> tuple[str, str] | None:
+    """Returns None within a granted scope, where the file's own mode must be the cause."""
     path = os.path.realpath(os.fsdecode(name))
     scopes = granted["write"] + (granted["read"] if kind == "read" else [])
     covered = any(os.path.join(path, "").startswith(os.path.join(scope, "")) for scope in scopes)

@@ -1,17 +1,13 @@
-"""Type hints as JSON Schema. Arguments arrive as plain JSON, so only JSON's types have one."""
+"""Turns type hints into JSON Schema. Arguments arrive as JSON, so only JSON's types have one."""
 
-from __future__ import annotations
+import ast
+import json
+from typing import Any
 
-import _ast
+from ..source.syntax import top_level
+from .errors import NotInferable, quote
 
-from . import codec
-from .syntax import full_ast, parse, shown, statements
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Schema = dict[str, Any]
+Schema = dict[str, Any]
 
 SCALARS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 LISTS = {"list", "List", "Sequence", "MutableSequence", "Iterable", "Collection"}
@@ -27,16 +23,11 @@ BOUNDS = {
 }
 
 
-class Unknown(Exception):
-    pass
-
-
-def literal(node: Any) -> Any:
+def read_literal(node: Any) -> Any:
     try:
-        value = node.value if isinstance(node, _ast.Constant) else full_ast().literal_eval(node)
-        return codec.decode(codec.write(value))
+        return json.loads(json.dumps(ast.literal_eval(node), allow_nan=False))
     except (ValueError, TypeError):
-        raise Unknown(f"{shown(node)} is not a JSON value") from None
+        raise NotInferable(f"{quote(node)} is not a JSON value") from None
 
 
 def schema_of_value(value: object) -> Schema:
@@ -45,19 +36,20 @@ def schema_of_value(value: object) -> Schema:
 
 
 class Hints:
-    """The hints of one module."""
+    """Reads the hints of one module, with the imports and aliases that it has at its top level."""
 
-    def __init__(self, tree: _ast.Module) -> None:
+    def __init__(self, tree: ast.Module) -> None:
         self.imports: dict[str, str] = {}
         self.bound: dict[str, Any] = {}
-        self.open: set[str] = set()
+        self.expanding: set[str] = set()
         self.recursive: set[str] = set()
         self.definitions: dict[str, Schema] = {}
-        for node in statements(tree, nested=False):
-            if isinstance(node, (_ast.Import, _ast.ImportFrom)):
-                prefix = f"{node.module}." if isinstance(node, _ast.ImportFrom) else ""
+        node: Any
+        for node in top_level(tree):
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 self.imports.update({a.asname or a.name: prefix + a.name for a in node.names})
-            elif isinstance(node, _ast.ClassDef):
+            elif isinstance(node, ast.ClassDef):
                 self.bound[node.name] = node
             elif type(node).__name__ in ("Assign", "AnnAssign", "AugAssign", "TypeAlias"):
                 target = getattr(node, "target", None) or getattr(node, "name", None)
@@ -66,46 +58,46 @@ class Hints:
                 self.bound[name] = None if name in self.bound else node.value
 
     def name_of(self, node: Any) -> str:
-        """A dotted name as it was imported, without the module if that is typing's."""
+        """Returns a dotted name as it was imported, less the module if it is a standard type."""
         rest = ""
-        while isinstance(node, _ast.Attribute):
+        while isinstance(node, ast.Attribute):
             node, rest = node.value, f".{node.attr}{rest}"
-        if not isinstance(node, _ast.Name):
+        if not isinstance(node, ast.Name):
             return ""
         name = self.imports.get(node.id, node.id) + rest
         return name.rpartition(".")[2] if name.startswith(TYPING) else name
 
-    def resolved(self, node: Any) -> Any:
+    def resolve(self, node: Any) -> Any:
         return self.bound.get(getattr(node, "id", "")) or node
 
-    def unquoted(self, node: Any) -> Any:
-        if not isinstance(node, _ast.Constant) or not isinstance(node.value, str):
+    def unquote(self, node: Any) -> Any:
+        if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
             return node
         try:
-            return parse(f"({node.value})", "<hint>").body[0].value
+            return ast.parse(f"({node.value})", mode="eval").body
         except (SyntaxError, ValueError):
-            raise Unknown(f"{node.value!r} is not a type") from None
+            raise NotInferable(f"{node.value!r} is not a type") from None
 
     def is_typed_dict(self, node: Any) -> bool:
-        node = self.resolved(self.unquoted(node))
-        if isinstance(node, _ast.Call):
+        node = self.resolve(self.unquote(node))
+        if isinstance(node, ast.Call):
             return self.name_of(node.func) == "TypedDict"
         bases = getattr(node, "bases", ())
         return any(self.name_of(base) == "TypedDict" or self.is_typed_dict(base) for base in bases)
 
     def schema(self, node: Any) -> Schema:
-        node = self.unquoted(node)
-        if isinstance(node, _ast.Constant) and node.value is None:
+        node = self.unquote(node)
+        if isinstance(node, ast.Constant) and node.value is None:
             return {"type": "null"}
-        if isinstance(node, _ast.BinOp) and isinstance(node.op, _ast.BitOr):
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitOr):
             return self.union([self.schema(node.left), self.schema(node.right)])
-        if isinstance(node, _ast.Name) and node.id in self.bound:
-            return self.named(node)
-        if isinstance(node, _ast.Call) and self.name_of(node.func) == "NewType" and node.args:
+        if isinstance(node, ast.Name) and node.id in self.bound:
+            return self.expand_alias(node)
+        if isinstance(node, ast.Call) and self.name_of(node.func) == "NewType" and node.args:
             return self.schema(node.args[-1])
-        if not isinstance(node, _ast.Subscript):
+        if not isinstance(node, ast.Subscript):
             return self.generic(node, self.name_of(node), [])
-        members = node.slice.elts if isinstance(node.slice, _ast.Tuple) else [node.slice]
+        members = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         return self.generic(node, self.name_of(node.value), members)
 
     def generic(self, node: Any, name: str, members: list[Any]) -> Schema:
@@ -120,7 +112,7 @@ class Hints:
         if name in DICTS and len(members) == 2:
             keys, values = map(self.schema, members)
             if keys.get("type", "string") != "string" or "anyOf" in keys:
-                raise Unknown(f"{shown(node)} has keys that are not strings, as JSON's are")
+                raise NotInferable(f"{quote(node)} has keys that are not strings, as JSON's are")
             rules = {"propertyNames": "enum" in keys and keys, "additionalProperties": values}
             return {"type": "object", **{key: rule for key, rule in rules.items() if rule}}
         if name in ("tuple", "Tuple"):
@@ -133,21 +125,21 @@ class Hints:
             null = [{"type": "null"}] if name == "Optional" else []
             return self.union([*map(self.schema, members), *null])
         if name == "Literal" and members:
-            values_of = [literal(member) for member in members]
+            values_of = [read_literal(member) for member in members]
             return {**self.union(list(map(schema_of_value, values_of))), "enum": values_of}
         if name == "Annotated" and members:
-            notes = [pair for note in members[1:] for pair in self.note(note).items()]
+            notes = [pair for note in members[1:] for pair in self.read_annotation(note).items()]
             return {**self.schema(members[0]), **dict(notes)}
         if name in WRAPPERS and members:
             return self.schema(members[0])
-        raise Unknown(f"{shown(node)} is not a type that arrives as JSON")
+        raise NotInferable(f"{quote(node)} is not a type that arrives as JSON")
 
-    def note(self, node: Any) -> Schema:
+    def read_annotation(self, node: Any) -> Schema:
         name = self.name_of(getattr(node, "func", None))
         if name == "Doc" and node.args:
-            return self.note(node.args[0])
+            return self.read_annotation(node.args[0])
         if name == "pydantic.Field":
-            return {BOUNDS[k.arg]: literal(k.value) for k in node.keywords if k.arg in BOUNDS}
+            return {BOUNDS[k.arg]: read_literal(k.value) for k in node.keywords if k.arg in BOUNDS}
         text = getattr(node, "value", None)
         return {"description": text} if isinstance(text, str) else {}
 
@@ -166,21 +158,21 @@ class Hints:
         notes = {key: s[key] for s in distinct for key in s if key == "description"}
         return {"anyOf": distinct, **notes}
 
-    def named(self, node: _ast.Name) -> Schema:
+    def expand_alias(self, node: ast.Name) -> Schema:
         name, value = node.id, self.bound[node.id]
         reference = {"$ref": f"#/$defs/{name}"}
-        if name in self.open or name in self.recursive:
+        if name in self.expanding or name in self.recursive:
             self.recursive.add(name)
             return reference
         if name not in self.definitions:
-            if value is None or (isinstance(value, _ast.ClassDef) and not self.is_typed_dict(node)):
-                raise Unknown(f"{name} is not a TypedDict, and arguments arrive as plain JSON")
-            self.open.add(name)
+            if value is None or (isinstance(value, ast.ClassDef) and not self.is_typed_dict(node)):
+                raise NotInferable(f"{name} is not a TypedDict, and arguments arrive as plain JSON")
+            self.expanding.add(name)
             is_dict = self.is_typed_dict(node)
             self.definitions[name] = self.typed_dict(value) if is_dict else self.schema(value)
-            self.open.remove(name)
+            self.expanding.remove(name)
             # Types that each use the last one twice would double in size at every step.
-            if len(codec.write(self.definitions[name])) > 20_000:
+            if len(json.dumps(self.definitions[name])) > 20_000:
                 self.recursive.add(name)
         return reference if name in self.recursive else self.definitions[name]
 
@@ -190,31 +182,35 @@ class Hints:
         for base in getattr(node, "bases", ()):
             if self.name_of(base) != "TypedDict":
                 inherited = (
-                    self.typed_dict(self.resolved(base)) if self.is_typed_dict(base) else None
+                    self.typed_dict(self.resolve(base)) if self.is_typed_dict(base) else None
                 )
                 if inherited is None:
-                    raise Unknown(f"the fields of {shown(base)} are not in this file")
+                    raise NotInferable(f"the fields of {quote(base)} are not in this file")
                 properties.update(inherited["properties"])
                 required += inherited.get("required", [])
-        total = all(literal(word.value) for word in node.keywords if word.arg == "total")
+        options = {option.arg: option.value for option in node.keywords}
+        total = "total" not in options or read_literal(options["total"])
         for key, hint in fields_of(node):
             properties[key] = self.schema(hint)
             if self.is_required(hint, total) and key not in required:
                 required.append(key)
-        return {
-            "type": "object",
-            "properties": properties,
-            **({"required": required} if required else {}),
-        }
+        schema: Schema = {"type": "object", "properties": properties}
+        if required:
+            schema["required"] = required
+        if "extra_items" in options:
+            schema["additionalProperties"] = self.schema(options["extra_items"])
+        elif "closed" in options and read_literal(options["closed"]):
+            schema["additionalProperties"] = False
+        return schema
 
     def is_required(self, hint: Any, total: bool) -> bool:
-        hint = self.unquoted(hint)
-        name = self.name_of(hint.value) if isinstance(hint, _ast.Subscript) else ""
+        hint = self.unquote(hint)
+        name = self.name_of(hint.value) if isinstance(hint, ast.Subscript) else ""
         if name in ("Annotated", "ReadOnly"):
             return self.is_required(getattr(hint.slice, "elts", [hint.slice])[0], total)
         return name == "Required" or (total and name != "NotRequired")
 
-    def inlined(self, schema: Schema) -> Schema:
+    def inline(self, schema: Schema) -> Schema:
         return self.definitions[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else schema
 
     def with_definitions(self, schema: Schema) -> Schema:
@@ -223,10 +219,13 @@ class Hints:
 
 
 def fields_of(node: Any) -> list[tuple[str, Any]]:
-    if isinstance(node, _ast.ClassDef):
+    if isinstance(node, ast.ClassDef):
         return [
-            (vars(s.target)["id"], s.annotation) for s in node.body if isinstance(s, _ast.AnnAssign)
+            (vars(s.target)["id"], s.annotation) for s in node.body if isinstance(s, ast.AnnAssign)
         ]
-    if len(node.args) != 2 or not isinstance(node.args[1], _ast.Dict) or None in node.args[1].keys:
-        raise Unknown(f"the fields of {shown(node)} are not written out")
-    return [(literal(key), hint) for key, hint in zip(node.args[1].keys, node.args[1].values)]
+    if len(node.args) != 2 or not isinstance(node.args[1], ast.Dict) or None in node.args[1].keys:
+        raise NotInferable(f"the fields of {quote(node)} are not written out")
+    return [
+        (read_literal(key), hint)
+        for key, hint in zip(node.args[1].keys, node.args[1].values, strict=True)
+    ]

@@ -1,22 +1,22 @@
 """Reads parameters from docstrings in the Google, NumPy and Sphinx styles."""
 
-from __future__ import annotations
-
 HEADINGS = {"args", "arguments", "parameters", "params", "keyword args", "keyword arguments"}
 SPELLINGS = {"string": "str", "integer": "int", "boolean": "bool", "number": "float"}
 
 
-def documented(docstring: str) -> dict[str, tuple[str, str]]:
-    """For each parameter, its type as a hint and its description. Either may be empty."""
+def read_parameters(docstring: str) -> dict[str, tuple[str, str]]:
+    """Maps each parameter to its type as a hint and its description. Either may be empty."""
     found: dict[str, tuple[str, str]] = {}
     lines = [line for line in docstring.splitlines() if line.strip()]
     for index, line in enumerate(lines):
         if line.strip().rstrip(":").lower() in HEADINGS and lines[index + 1 :]:
             underlined = is_rule(lines[index + 1])
             found.update(
-                numpy(lines[index + 2 :]) if underlined else google(lines[index + 1 :], line)
+                read_numpy(lines[index + 2 :])
+                if underlined
+                else read_google(lines[index + 1 :], line)
             )
-    found.update(sphinx(lines))
+    found.update(read_sphinx(lines))
     return {name: (as_hint(kind), text.strip()) for name, (kind, text) in found.items()}
 
 
@@ -28,8 +28,8 @@ def indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def entries(lines: list[str]) -> list[tuple[str, str]]:
-    """Each line that is no deeper than the first, with the deeper ones after it as one text."""
+def split_entries(lines: list[str]) -> list[tuple[str, str]]:
+    """Pairs each line that is as deep as the first with the text of the deeper lines after it."""
     blocks: list[list[str]] = []
     for line in lines:
         if indent(line) <= indent(lines[0]):
@@ -38,7 +38,7 @@ def entries(lines: list[str]) -> list[tuple[str, str]]:
     return [(head, " ".join(rest)) for head, *rest in blocks]
 
 
-def google(lines: list[str], heading: str) -> dict[str, tuple[str, str]]:
+def read_google(lines: list[str], heading: str) -> dict[str, tuple[str, str]]:
     depth = indent(lines[0])
     # A bare heading ends the section too, for entries that are not indented.
     ends = (
@@ -47,26 +47,26 @@ def google(lines: list[str], heading: str) -> dict[str, tuple[str, str]]:
         if indent(line) < depth or (indent(line) == indent(heading) and line.rstrip()[-1] == ":")
     )
     found = {}
-    for head, rest in entries(lines[: next(ends, None)]):
+    for head, rest in split_entries(lines[: next(ends, None)]):
         label, _, text = head.lstrip("-* ").partition(":")
         name, _, kind = label.partition("(")
         found[name.strip()] = kind.strip().removesuffix(")"), f"{text} {rest}"
     return found
 
 
-def numpy(lines: list[str]) -> dict[str, tuple[str, str]]:
+def read_numpy(lines: list[str]) -> dict[str, tuple[str, str]]:
     end = next((index - 1 for index, line in enumerate(lines) if is_rule(line)), None)
     found = {}
-    for head, text in entries(lines[:end]):
+    for head, text in split_entries(lines[:end]):
         names, _, kind = head.partition(":")
         found.update({name.strip(): (kind, text) for name in names.split(",")})
     return found
 
 
-def sphinx(lines: list[str]) -> dict[str, tuple[str, str]]:
+def read_sphinx(lines: list[str]) -> dict[str, tuple[str, str]]:
     start = next((i for i, line in enumerate(lines) if line.lstrip().startswith(":")), len(lines))
     found: dict[str, tuple[str, str]] = {}
-    for head, rest in entries(lines[start:]):
+    for head, rest in split_entries(lines[start:]):
         label, _, text = head[1:].partition(":")
         field, *words = label.split() or [""]
         if words and field in ("param", "parameter", "arg", "keyword", "type"):

@@ -1,0 +1,122 @@
+"""Ends a call as Python ends a program, so that nothing which the tool wrote is lost.
+
+Python itself waits for threads and runs `atexit` handlers. Its last step, which takes every module
+apart, costs many times as much as a call. `finalize` does the part of it that has effects.
+"""
+
+from __future__ import annotations
+
+import atexit
+import gc
+import io
+import sys
+import threading
+import time
+import weakref
+from types import FunctionType, ModuleType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+# Threads that use less processor time than this in a second are only waiting.
+IDLE_SECONDS = 0.005
+# Classes, functions and modules lead to every object that there is.
+SHARED = (type, FunctionType, ModuleType)
+
+# Objects stay here once they are finalized, since freeing them would do it a second time.
+finalized: list[Any] = []
+
+
+def exit_interpreter() -> NoReturn:
+    """Waits for threads that still work. A timer or an idle thread must not hold up the reply."""
+    threads = threading.enumerate()
+    for thread in threads:
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
+    if len(threads) > 1 and sys.platform != "win32":
+        interrupt_idle_wait()
+    sys.exit()
+
+
+def interrupt_idle_wait() -> None:
+    import signal
+
+    used = time.process_time()
+
+    def check(*_: object) -> None:
+        nonlocal used
+        before, used = used, time.process_time()
+        multiprocessing = sys.modules.get("multiprocessing")
+        children = multiprocessing.active_children() if multiprocessing else []
+        if used - before < IDLE_SECONDS and all(child.daemon for child in children):
+            raise TimeoutError("A thread was idle for a second after the call, and was ended.")
+        signal.alarm(1)
+
+    signal.signal(signal.SIGALRM, check)
+    signal.alarm(1)
+    # This is the first handler to run once the wait for threads is over.
+    atexit.register(signal.alarm, 0)
+
+
+def find_finalizers() -> list[Any]:
+    """Returns the objects, made since the last `gc.freeze`, whose `__del__` is still to run."""
+    objects = gc.get_objects()
+    kinds = {kind for kind in set(map(type, objects)) if hasattr(kind, "__del__")}
+    found = [item for item in objects if type(item) in kinds] if kinds else []
+    return [item for item in found if not gc.is_finalized(item)]
+
+
+def finalize(modules: list[ModuleType], preloaded: list[Any]) -> None:
+    """Frees the tool's `modules`, and then finalizes the objects that libraries still hold."""
+    # The collector might close a file before its buffer, so files are kept out of its reach.
+    files = [item for item in find_finalizers() if isinstance(item, io.IOBase)]
+    functions = [ref for module in modules for ref in refer_to_functions(module)]
+    modules.clear()
+    gc.collect()
+    finalized[:] = order_holders_first([*preloaded, *find_finalizers()], last=files)
+    for item in finalized:
+        try:
+            item.__del__()
+        except Exception as error:
+            print(f"Exception ignored in {type(item).__name__}.__del__: {error!r}", file=sys.stderr)
+    # A library's cache may keep a module's globals alive, and with them a database of C's own.
+    for reference in functions:
+        if function := reference():
+            function.__globals__.clear()
+    if "ctypes" in sys.modules and sys.platform != "win32":
+        sys.modules["ctypes"].pythonapi.fflush(None)
+
+
+def refer_to_functions(module: ModuleType) -> list[weakref.ref[FunctionType]]:
+    functions = (value for value in vars(module).values() if type(value) is FunctionType)
+    return [weakref.ref(function) for function in functions if function.__globals__ is vars(module)]
+
+
+def order_holders_first(items: list[Any], last: list[Any]) -> list[Any]:
+    """Sorts each object before those that it holds, as a shelf comes before its database."""
+    if len(items) < 2:
+        return items
+    wanted = {id(item) for item in items}
+    seen: set[int] = set()
+    order = []
+    stack = [(item, False) for item in [*items, *reversed(last)]]
+    while stack:
+        item, is_done = stack.pop()
+        if is_done:
+            order.append(item)
+        elif (key := id(item)) not in seen:
+            seen.add(key)
+            stack += [(item, True)] if key in wanted else []
+            held = filter(gc.is_tracked, gc.get_referents(item))
+            stack += [(one, False) for one in held if not issubclass(type(one), SHARED)]
+    return order[::-1]
+
+
+def flush_streams() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except Exception:
+            # The tool has closed or replaced the stream.
+            pass
