@@ -5,6 +5,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { ownCommand } from "../lib/product/installation.ts";
 
 const SQUARE = "export function main({ n }: { n: number }) { return n ** 2; }";
+const WORDS = "def main(text: str) -> int:\n    return len(text.split())\n";
 const PEEK = 'export function main(_: object) { return Deno.readTextFileSync("private.txt"); }';
 
 const scratch = Deno.makeTempDirSync({ prefix: "toolkiln-demo-" });
@@ -36,8 +37,12 @@ async function show(
   if (!expected.test(text)) throw new Error(`The reply should have matched ${expected}.`);
 }
 
-function adding(name: string, description: string, source: string): Parameters<typeof show>[1] {
-  return ["add_tool", { name, description, language: "typescript", source }];
+function adding(
+  name: string,
+  description: string,
+  { source, language = "typescript" }: { source: string; language?: string },
+): Parameters<typeof show>[1] {
+  return ["add_tool", { name, description, language, source }];
 }
 
 try {
@@ -45,7 +50,7 @@ try {
   Deno.writeTextFileSync(join(project, "private.txt"), "Not for tools.");
   await connected(async (client) => {
     console.log("An agent writes a tool. The square of 7 is 49:");
-    await show(client, adding("power", "Raises n to a power.", SQUARE), /"ready"/);
+    await show(client, adding("power", "Raises n to a power.", { source: SQUARE }), /"ready"/);
     await show(client, ["power", { n: 7 }], /"result":49\b/);
 
     console.log("\nIt edits the tool. The cube of 7 is 343:");
@@ -53,8 +58,13 @@ try {
     await show(client, ["edit_tool", { name: "power", edits }], /"edited"/);
     await show(client, ["power", { n: 7 }], /"result":343\b/);
 
+    console.log("\nIt writes one in Python, whose type hints give the schema:");
+    const python = { source: WORDS, language: "python" };
+    await show(client, adding("count_words", "Counts words.", python), /"ready"/);
+    await show(client, ["count_words", { text: "fired in the kiln" }], /"result":4\b/);
+
     console.log("\nA read that was not granted is refused:");
-    await show(client, adding("peek", "Reads a file.", PEEK), /"ready"/);
+    await show(client, adding("peek", "Reads a file.", { source: PEEK }), /"ready"/);
     await show(client, ["peek", {}], /edit_tool/);
   });
   await connected(async (client) => {

@@ -5,9 +5,8 @@ import { parse } from "./arguments/parse.ts";
 /** Runs a command line, then ends the process, in which a read of stdin may still be pending. */
 export async function run(args: string[]): Promise<void> {
   try {
-    const { command, ...invocation } = parse(args);
-    const status = await (await COMMANDS[command].load()).run(invocation);
-    Deno.exit(status ?? 0);
+    const { command, invocation } = await parse(args, COMMANDS);
+    Deno.exit(await command.run(invocation) ?? 0);
   } catch (error) {
     // The reader, such as `head`, has all that it wants.
     if (error instanceof Deno.errors.BrokenPipe) Deno.exit(0);

@@ -1,6 +1,5 @@
 import type { Project } from "../project/project.ts";
 import type { Context, Kiln } from "../kiln/kiln.ts";
-import { openKiln } from "../kiln/open.ts";
 import type { Flags } from "./arguments/flags.ts";
 import { settingsFrom } from "./arguments/settings.ts";
 import { ProgressBar } from "./terminal/progress.ts";
@@ -11,6 +10,8 @@ export async function withKiln<T>(
   work: (kiln: Kiln, project: Project) => T | Promise<T>,
 ): Promise<T> {
   const { project, options } = settingsFrom(flags, "user");
+  // The help loads every command, and should not wait for the core.
+  const { openKiln } = await import("../kiln/open.ts");
   const kiln = openKiln(project, options);
   try {
     return await work(kiln, project);

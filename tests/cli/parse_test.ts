@@ -1,29 +1,38 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { COMMANDS } from "../../lib/cli/commands/mod.ts";
-import { parse, wordsOf } from "../../lib/cli/arguments/parse.ts";
+import { formatFlags, parse as parseWith } from "../../lib/cli/arguments/parse.ts";
 import { UsageFailure } from "../../lib/errors/failure.ts";
+import { loadAll } from "../../lib/cli/arguments/command.ts";
+import { SERVE_FLAGS } from "../../lib/cli/arguments/flags.ts";
 
-Deno.test("serve is the default, and flags go on either side of a command", () => {
-  assert.deepEqual(parse([]), { command: "serve", operands: [], flags: {} });
-  assert.deepEqual(parse(["--project-dir", "list", "show", "x", "--json"]), {
+const ALL = await loadAll(COMMANDS);
+
+async function parse(args) {
+  const { command, invocation: { operands, flags } } = await parseWith(args, COMMANDS);
+  return { command: ALL.find(([, each]) => each === command)[0], operands, flags };
+}
+
+Deno.test("serve is the default, and flags go on either side of a command", async () => {
+  assert.deepEqual(await parse([]), { command: "serve", operands: [], flags: {} });
+  assert.deepEqual(await parse(["--project-dir", "list", "show", "x", "--json"]), {
     command: "show",
     operands: ["x"],
     flags: { "project-dir": "list", json: true },
   });
-  assert.deepEqual(parse(["call", "--", "-x", "-"]).operands, ["-x", "-"]);
+  assert.deepEqual((await parse(["call", "--", "-x", "-"])).operands, ["-x", "-"]);
 });
 
-Deno.test("standing flags are spelled as in Deno", () => {
-  const read = (...args) => parse(args).flags["allow-read"];
-  assert.equal(read("--allow-read"), true);
-  assert.deepEqual(read("--allow-read=a,b", "--allow-read=c"), ["a", "b", "c"]);
-  assert.deepEqual(read("--allow-read=a,,b,c=d"), ["a,b", "c=d"]);
-  assert.equal(read("--allow-read", "--allow-read=a"), true);
-  assert.equal(read("--allow-read", "list"), true);
+Deno.test("standing flags are spelled as in Deno", async () => {
+  const read = async (...args) => (await parse(args)).flags["allow-read"];
+  assert.equal(await read("--allow-read"), true);
+  assert.deepEqual(await read("--allow-read=a,b", "--allow-read=c"), ["a", "b", "c"]);
+  assert.deepEqual(await read("--allow-read=a,,b,c=d"), ["a,b", "c=d"]);
+  assert.equal(await read("--allow-read", "--allow-read=a"), true);
+  assert.equal(await read("--allow-read", "list"), true);
 });
 
-Deno.test("wrong usage is named, and never widens an approval", () => {
+Deno.test("wrong usage is named, and never widens an approval", async () => {
   for (
     const [args, message] of [
       [["--allow-read="], /needs a value/],
@@ -44,15 +53,15 @@ Deno.test("wrong usage is named, and never widens an approval", () => {
     ]
   ) {
     const named = (error) => error instanceof UsageFailure && message.test(error.message);
-    assert.throws(() => parse(args), named, args.join(" "));
+    await assert.rejects(parse(args), named, args.join(" "));
   }
 });
 
-Deno.test("every example in the help parses", () => {
-  for (const [name, { examples }] of Object.entries(COMMANDS)) {
+Deno.test("every example in the help parses", async () => {
+  for (const [name, { examples }] of ALL) {
     for (const example of examples) {
       const words = example.split(/ [<>] /)[0].match(/'[^']*'|\S+/g) ?? [];
-      assert.equal(parse([name, ...words]).command, name);
+      assert.equal((await parse([name, ...words])).command, name);
     }
   }
 });
@@ -61,8 +70,8 @@ Deno.test("flags written for a client's file are read back as they were", async 
   const text = fc.string({ unit: fc.constantFrom(..."a,= -é"), minLength: 1 });
   const flags = fc.record({ "allow-read": fc.array(text, { minLength: 1 }), python: text });
   await fc.assert(
-    fc.property(flags, (given) => {
-      assert.deepEqual(parse(wordsOf(given, COMMANDS.serve.flags)).flags, { ...given });
+    fc.asyncProperty(flags, async (given) => {
+      assert.deepEqual((await parse(formatFlags(given, SERVE_FLAGS))).flags, { ...given });
     }),
     { seed: 1 },
   );

@@ -14,6 +14,7 @@ const FILES = {
   "claude-code": [".claude.json", "mcpServers", ".mcp.json"],
   "claude-desktop": [`${SETTINGS}/Claude/claude_desktop_config.json`, "mcpServers"],
   codex: [".codex/config.toml", "mcp_servers", ".codex/config.toml"],
+  copilot: [".copilot/mcp-config.json", "mcpServers", ".mcp.json"],
   cursor: [".cursor/mcp.json", "mcpServers", ".cursor/mcp.json"],
   gemini: [".gemini/settings.json", "mcpServers", ".gemini/settings.json"],
   vscode: [`${SETTINGS}/Code/User/mcp.json`, "servers", ".vscode/mcp.json"],
@@ -36,6 +37,36 @@ for (const [client, [own, key, shared]] of Object.entries(FILES)) {
     assert.doesNotMatch(JSON.stringify(server), /[\\/]/);
   });
 }
+
+Deno.test("install opencode: the command is one list, whose flags a second run keeps", async () => {
+  using space = scratch();
+  const cli = cliIn(space);
+  await cli.ok(["install", "opencode", "--allow-read=data"]);
+  const server = read(join(space.home, ".config/opencode/opencode.json")).mcp.toolkiln;
+  assert.deepEqual(Object.keys(server), ["type", "command", "environment"]);
+  assert.deepEqual([server.type, server.command.at(-1)], ["local", "--allow-read=data"]);
+  assert.equal((await cli.json(["install", "opencode"])).changed, false);
+});
+
+Deno.test("install: a client's settings are found where they have moved", async () => {
+  using space = scratch({ "../home/.config/devin/x": "", "../local/Packages/Claude_a1/x": "" });
+  const env = {
+    GEMINI_CLI_HOME: join(space.root, "gemini"),
+    LOCALAPPDATA: join(space.root, "local"),
+  };
+  const files = {
+    gemini: "gemini/.gemini/settings.json",
+    windsurf: "home/.config/devin/mcp_config.json",
+    "claude-desktop":
+      "local/Packages/Claude_a1/LocalCache/Roaming/Claude/claude_desktop_config.json",
+  };
+  for (const [client, file] of Object.entries(files)) {
+    assert.equal(
+      (await cliIn(space).json(["install", client], { env })).file,
+      join(space.root, file),
+    );
+  }
+});
 
 Deno.test("install: a dry run writes nothing, and a second run changes nothing", async () => {
   using space = scratch();

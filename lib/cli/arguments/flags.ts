@@ -112,3 +112,17 @@ export const FLAGS: Record<FlagName, Flag> = Object.assign({}, ...Object.values(
 export function flagsUnder(...headings: (keyof typeof FLAG_GROUPS)[]): FlagName[] {
   return headings.flatMap((heading) => Object.keys(FLAG_GROUPS[heading]) as FlagName[]);
 }
+
+/** These decide each tool's state, so every command that opens a catalog takes them. */
+export const CATALOG_FLAGS: FlagName[] = flagsUnder(
+  "Catalog",
+  "Running tools",
+  "Standing approval (a tool still gets only what it declares)",
+);
+
+/** The flags of a command that opens a catalog and prints data. */
+export const DATA_FLAGS: FlagName[] = [...CATALOG_FLAGS, "json"];
+
+export const LISTING_FLAGS: FlagName[] = ["list-limit", "exact-schemas"];
+
+export const SERVE_FLAGS: FlagName[] = [...CATALOG_FLAGS, ...flagsUnder("Serving")];

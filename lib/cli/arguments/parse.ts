@@ -2,7 +2,7 @@
 import { parseArgs } from "node:util";
 import { UsageFailure } from "../../errors/failure.ts";
 import { didYouMean } from "../../text/nearest.ts";
-import { COMMANDS, type Invocation } from "../commands/mod.ts";
+import type { Command, CommandTable, Invocation } from "./command.ts";
 import { type FlagName, FLAGS, type Flags } from "./flags.ts";
 import { notOneOf } from "./values.ts";
 
@@ -22,8 +22,11 @@ const OPTIONS = Object.fromEntries(
   }]),
 );
 
-/** The command that `args` name, with what it was given. Flags may come before it or after. */
-export function parse(args: string[]): Invocation & { command: string } {
+/** Finds the command that `args` name, and what it was given. Flags may come before it or after. */
+export async function parse(
+  args: string[],
+  commands: CommandTable,
+): Promise<{ command: Command; invocation: Invocation }> {
   const { tokens, positionals } = parseArgs({
     args,
     options: OPTIONS,
@@ -32,50 +35,50 @@ export function parse(args: string[]): Invocation & { command: string } {
   });
   const given = tokens.filter((token) => token.kind === "option");
   const asks = (name: FlagName): boolean => given.some((flag) => flag.name === name);
-  if (asks("help")) return { command: "help", operands: positionals.slice(0, 1), flags: {} };
-  if (asks("version")) return { command: "help", operands: [], flags: { version: true } };
+  if (asks("help") || asks("version")) {
+    const flags: Flags = asks("help") ? {} : { version: true };
+    const { command } = await commands.help();
+    return { command, invocation: { operands: positionals.slice(0, 1), flags, commands } };
+  }
 
-  const [command = "serve", ...operands] = positionals;
+  const [name = "serve", ...operands] = positionals;
   // `--allow-read data` would approve every path, and leave `data` as a word too many.
   const loose = given.find((flag) =>
     FLAGS[flag.name as FlagName]?.kind === "scope" && flag.value === undefined &&
     tokens.some((next) => next.kind === "positional" && next.index === flag.index + 1)
   );
   const hint = loose ? ` A list follows "=", as in ${loose.rawName}=a,b.` : "";
-  const known = Object.hasOwn(COMMANDS, command);
+  const command = Object.hasOwn(commands, name) ? (await commands[name]()).command : undefined;
 
   const flags: Record<string, Value> = {};
   for (const flag of given) {
-    checkTaken(flag, known ? command : undefined);
+    checkFlag(flag, name, command);
     flags[flag.name] = valueOf(flag, flags[flag.name]);
   }
-  if (!known) {
-    throw new UsageFailure(notOneOf("command", command, Object.keys(COMMANDS)).message + hint);
+  if (!command) {
+    throw new UsageFailure(notOneOf("command", name, Object.keys(commands)).message + hint);
   }
-  checkOperands(command, operands, hint);
-  return { command, operands, flags: flags as Flags };
+  const usage = `Usage: ${["toolkiln", name, ...command.operands].join(" ")}`;
+  const [extra, missing] = [operands[command.operands.length], command.operands[operands.length]];
+  if (extra !== undefined && !command.hidesOperands) {
+    throw new UsageFailure(`Unexpected "${extra}".${hint} ${usage}`);
+  }
+  if (missing && !missing.startsWith("[")) throw new UsageFailure(`Missing ${missing}. ${usage}`);
+  return { command, invocation: { operands, flags: flags as Flags, commands } };
 }
 
-function checkTaken({ name, rawName }: Given, command: string | undefined): void {
-  const taken = command ? COMMANDS[command].flags : Object.keys(FLAGS);
-  if ((taken as string[]).includes(name)) return;
-  const see = ` See toolkiln ${command ? `${command} ` : ""}--help.`;
-  if (Object.hasOwn(FLAGS, name)) throw new UsageFailure(`${command} takes no ${rawName}.${see}`);
+/** A mistyped flag can make its value look like a command, so flags are checked even without one. */
+function checkFlag({ name, rawName }: Given, commandName: string, command?: Command): void {
+  const taken: string[] = command?.flags ?? Object.keys(FLAGS);
+  if (taken.includes(name)) return;
+  const see = ` See toolkiln ${command ? `${commandName} ` : ""}--help.`;
+  if (Object.hasOwn(FLAGS, name)) {
+    throw new UsageFailure(`${commandName} takes no ${rawName}.${see}`);
+  }
   const advice = rawName.startsWith("--")
     ? didYouMean(rawName, taken.map((flag) => `--${flag}`))
     : ` A name that starts with a dash goes after "--".`;
   throw new UsageFailure(`Unknown flag ${rawName}.${advice}${see}`);
-}
-
-function checkOperands(command: string, operands: string[], hint: string): void {
-  const wanted = COMMANDS[command].operands;
-  const usage = `Usage: ${["toolkiln", command, ...wanted].join(" ")}`;
-  // `secret` refuses a further word by itself, without repeating it.
-  if (operands.length > wanted.length && command !== "secret") {
-    throw new UsageFailure(`Unexpected "${operands[wanted.length]}".${hint} ${usage}`);
-  }
-  const missing = wanted[operands.length];
-  if (missing && !missing.startsWith("[")) throw new UsageFailure(`Missing ${missing}. ${usage}`);
 }
 
 function valueOf({ name, rawName, value, inlineValue }: Given, before: Value): Value {
@@ -100,14 +103,14 @@ function splitList(flag: string, text: string): string[] {
   return items;
 }
 
-/** The words that `parse` would read as these flags, of those that are named. */
-export function wordsOf(flags: Flags, names: FlagName[]): string[] {
+/** Writes the flags among `names` as words that `parse` would read back. */
+export function formatFlags(flags: Flags, names: FlagName[]): string[] {
   return names.flatMap((name) => {
     const value = flags[name];
     if (value === undefined) return [];
     if (value === true) return [`--${name}`];
     if (typeof value === "string") return [`--${name}=${value}`];
-    // A flag for each item, as an escaped comma beside a separator would be ambiguous.
+    // Each item gets its own flag, because an escaped comma beside a separator would be ambiguous.
     return value.map((item) => `--${name}=${item.replaceAll(",", ",,")}`);
   });
 }

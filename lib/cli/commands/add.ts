@@ -1,12 +1,21 @@
 import { Failure } from "../../errors/failure.ts";
 import type { JsonObject } from "../../json/exact.ts";
-import type { Invocation } from "./mod.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import { DATA_FLAGS, flagsUnder } from "../arguments/flags.ts";
 import { print } from "../terminal/print.ts";
 import { attended, withKiln } from "../session.ts";
 import { entryFrom } from "../tool_file/entry.ts";
 import { changeText } from "../views/change.ts";
 
-export function run({ operands: [file], flags }: Invocation): Promise<void> {
+export const command: Command = {
+  operands: ["FILE"],
+  summary: "Add a source file or a JSON entry; - reads an entry from stdin",
+  flags: [...DATA_FLAGS, ...flagsUnder("The tool", "Permissions that it declares")],
+  examples: ["tools/square.py", "tools/report.ts --read data --write out --watch", "entry.json"],
+  run,
+};
+
+function run({ operands: [file], flags }: Invocation): Promise<void> {
   return withKiln(flags, async (kiln, project) => {
     const { defaults, stated } = await entryFrom(file, flags, project);
     const entry: JsonObject = { ...defaults, ...stated };

@@ -1,13 +1,22 @@
 import { Failure, UsageFailure } from "../../errors/failure.ts";
 import type { Kiln, Request } from "../../kiln/kiln.ts";
 import { oneLine } from "../../text/plain_text.ts";
-import type { Invocation } from "./mod.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import { CATALOG_FLAGS } from "../arguments/flags.ts";
 import { withRemedies } from "../remedies.ts";
 import { review } from "../views/review.ts";
 import { attended, hasUser, withKiln } from "../session.ts";
 import { exampleText, failureText } from "../views/change.ts";
 
-export function run({ operands: [name], flags }: Invocation): Promise<number> {
+export const command: Command = {
+  operands: ["[NAME]"],
+  summary: "Review a pending tool, and allow it",
+  flags: [...CATALOG_FLAGS, "all"],
+  examples: ["report", "--all"],
+  run,
+};
+
+function run({ operands: [name], flags }: Invocation): Promise<number> {
   if ((name === undefined) === !flags.all) {
     throw new UsageFailure("Name one tool, or pass --all. Usage: toolkiln approve NAME|--all");
   }

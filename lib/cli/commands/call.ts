@@ -5,15 +5,24 @@ import { LIMITS } from "../../product/limits.ts";
 import { escapeControls } from "../../text/plain_text.ts";
 import { stripBom } from "../../text/normalize.ts";
 import { maskingNote } from "../../secrets/masking_note.ts";
-import type { Invocation } from "./mod.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import { DATA_FLAGS, LISTING_FLAGS } from "../arguments/flags.ts";
 import { readInput } from "../terminal/input.ts";
 import { withRemedies } from "../remedies.ts";
 import { attended, withKiln } from "../session.ts";
 
+export const command: Command = {
+  operands: ["NAME", "[JSON|-]"],
+  summary: "Call a tool; - reads the arguments from stdin",
+  flags: [...DATA_FLAGS, ...LISTING_FLAGS],
+  examples: [`square '{"n": 7}'`, "report - --trust-catalog --allow-read=data < arguments.json"],
+  run,
+};
+
 /** The core holds arguments to their limit. Indentation and escapes make the text longer. */
 const MOST_TEXT_BYTES = LIMITS.argumentBytes * 8;
 
-export async function run({ operands: [name, text = "{}"], flags }: Invocation): Promise<number> {
+async function run({ operands: [name, text = "{}"], flags }: Invocation): Promise<number> {
   const args = argumentsIn(text === "-" ? await readInput(text, MOST_TEXT_BYTES) : text);
   return await withKiln(flags, async (kiln) => {
     const outcome = worded(await attended((context) => kiln.call(name, args, context)));

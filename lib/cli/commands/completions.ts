@@ -1,24 +1,38 @@
 import { CLIENTS } from "../install/clients.ts";
-import { COMMANDS, type Invocation } from "./mod.ts";
+import { type Command, type Invocation, loadAll } from "../arguments/command.ts";
 import { notOneOf } from "../arguments/values.ts";
 
-const NAMES = Object.keys(COMMANDS).join(" ");
+export const command: Command = {
+  operands: ["bash|zsh|fish"],
+  summary: "Print a shell's completion script",
+  flags: [],
+  examples: ["bash > ~/.local/share/bash-completion/completions/toolkiln"],
+  run,
+};
 
-/** What may follow each command: its flags, and the fixed choices for its first operand. */
-const FOLLOWERS = Object.entries(COMMANDS).map(([name, { flags, operands: [first = ""] }]) => ({
-  name,
-  flags: [...flags, "help"],
-  choices: first === "CLIENT"
-    ? Object.keys(CLIENTS).join(" ")
-    : first === "[COMMAND]"
-    ? NAMES
-    : /^[a-z|]+$/.test(first)
-    ? first.replaceAll("|", " ")
-    : "",
-}));
+/** What may follow a command: its flags, and the fixed choices for its first operand. */
+interface Completion {
+  name: string;
+  flags: string[];
+  choices: string;
+}
 
-function bash(): string {
-  const cases = FOLLOWERS.map(({ name, flags, choices }) =>
+async function run({ operands: [shell], commands }: Invocation): Promise<void> {
+  if (!Object.hasOwn(SCRIPTS, shell)) throw notOneOf("shell", shell, Object.keys(SCRIPTS));
+  const names = Object.keys(commands).join(" ");
+  const choicesFor = (operand = ""): string => {
+    if (operand === "CLIENT") return Object.keys(CLIENTS).join(" ");
+    if (operand === "[COMMAND]") return names;
+    return operand.includes("|") ? operand.replaceAll("|", " ") : "";
+  };
+  const completions = (await loadAll(commands)).map(([name, { flags, operands }]) => (
+    { name, flags: [...flags, "help"], choices: choicesFor(operands[0]) }
+  ));
+  console.log(SCRIPTS[shell](names, completions));
+}
+
+function bash(names: string, completions: Completion[]): string {
+  const cases = completions.map(({ name, flags, choices }) =>
     `    ${name}) flags="${flags.map((flag) => `--${flag}`).join(" ")}" choices="${choices}" ;;`
   );
   return `_toolkiln() {
@@ -29,7 +43,7 @@ ${cases.join("\n")}
   esac
   case $COMP_CWORD:$word in
     *:-*) choices=$flags ;;
-    1:*) choices="${NAMES}" ;;
+    1:*) choices="${names}" ;;
     2:*) ;;
     *) choices= ;;
   esac
@@ -38,10 +52,10 @@ ${cases.join("\n")}
 complete -o default -F _toolkiln toolkiln`;
 }
 
-function fish(): string {
+function fish(names: string, completions: Completion[]): string {
   return [
-    `complete -c toolkiln -f -n __fish_use_subcommand -a "${NAMES}"`,
-    ...FOLLOWERS.map(({ name, flags, choices }) =>
+    `complete -c toolkiln -f -n __fish_use_subcommand -a "${names}"`,
+    ...completions.map(({ name, flags, choices }) =>
       `complete -c toolkiln -n "__fish_seen_subcommand_from ${name}" ` +
       flags.map((flag) => `-l ${flag}`).join(" ") +
       (choices &&
@@ -50,13 +64,8 @@ function fish(): string {
   ].join("\n");
 }
 
-const SCRIPTS: Record<string, () => string> = {
+const SCRIPTS: Record<string, typeof bash> = {
   bash,
-  zsh: () => `autoload -U +X bashcompinit && bashcompinit\n${bash()}`,
+  zsh: (...given) => `autoload -U +X bashcompinit && bashcompinit\n${bash(...given)}`,
   fish,
 };
-
-export function run({ operands: [shell] }: Invocation): void {
-  if (!Object.hasOwn(SCRIPTS, shell)) throw notOneOf("shell", shell, Object.keys(SCRIPTS));
-  console.log(SCRIPTS[shell]());
-}

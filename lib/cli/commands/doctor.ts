@@ -1,15 +1,25 @@
 import { count, escapeControls, indent } from "../../text/plain_text.ts";
-import { checkup, type Finding } from "../doctor/findings.ts";
-import type { Invocation } from "./mod.ts";
+import { settingsFrom } from "../arguments/settings.ts";
+import { examine, type Finding } from "../doctor/findings.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import { DATA_FLAGS } from "../arguments/flags.ts";
 import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 import { paint } from "../terminal/style.ts";
 
+export const command: Command = {
+  operands: [],
+  summary: "Check the project, catalog and sandbox, and run a tool in each language",
+  flags: DATA_FLAGS,
+  examples: [""],
+  run,
+};
+
 const STYLES = { ok: "green", note: "yellow", problem: "red" } as const;
 
-export function run({ flags }: Invocation): Promise<number> {
-  return withKiln(flags, async (kiln, project) => {
-    const findings = await checkup(kiln, project);
+function run({ flags }: Invocation): Promise<number> {
+  return withKiln(flags, async (kiln) => {
+    const findings = await examine(kiln, settingsFrom(flags, "user"));
     const problems = findings.filter(({ status }) => status === "problem");
     const verdict = `${count(problems.length, "problem")} found.`;
     print(flags, { findings }, () => [...findings.map(findingText), "", verdict].join("\n"));

@@ -1,24 +1,32 @@
 import manifest from "../../../deno.json" with { type: "json" };
-import { type Command, COMMANDS, type Invocation } from "./mod.ts";
-import { type Flag, FLAG_GROUPS, type FlagName } from "../arguments/flags.ts";
+import { type Command, type Invocation, loadAll } from "../arguments/command.ts";
+import { type Flag, FLAG_GROUPS, type FlagName, SERVE_FLAGS } from "../arguments/flags.ts";
 import { notOneOf } from "../arguments/values.ts";
 import { paint } from "../terminal/style.ts";
 
-export function run({ operands: [name], flags }: Invocation): void {
+export const command: Command = {
+  operands: ["[COMMAND]"],
+  summary: "Show a command's flags and examples",
+  flags: [],
+  examples: ["add"],
+  run,
+};
+
+async function run({ operands: [name], flags, commands }: Invocation): Promise<void> {
   if (flags.version) console.log(`toolkiln ${manifest.version}`);
-  else if (name === undefined) console.log(overview());
-  else if (Object.hasOwn(COMMANDS, name)) console.log(helpFor(name, COMMANDS[name]));
-  else throw notOneOf("command", name, Object.keys(COMMANDS));
+  else if (name === undefined) console.log(overview(await loadAll(commands)));
+  else if (!Object.hasOwn(commands, name)) throw notOneOf("command", name, Object.keys(commands));
+  else console.log(helpFor(name, (await commands[name]()).command));
 }
 
-function overview(): string {
-  const commands = Object.entries(COMMANDS)
+function overview(all: [string, Command][]): string {
+  const commands = all
     .map(([name, { operands, summary }]) => row([name, ...operands].join(" "), summary));
   return [
     "toolkiln: an MCP server in which an agent writes its own tools, each in its own sandbox.",
     `${paint("bold", "Usage:")} toolkiln [COMMAND] [FLAGS]`,
     section("Commands", commands),
-    ...flagSections([...COMMANDS.serve.flags, "help", "version"]),
+    ...flagSections([...SERVE_FLAGS, "help", "version"]),
     section("Examples", [
       "toolkiln install claude-code",
       "toolkiln add tools/square.py",

@@ -1,6 +1,7 @@
 import { Failure } from "../../errors/failure.ts";
 import type { Kiln, Revision } from "../../kiln/kiln.ts";
-import type { Invocation } from "./mod.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import { DATA_FLAGS } from "../arguments/flags.ts";
 import { wholeNumber } from "../arguments/values.ts";
 import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
@@ -8,7 +9,15 @@ import { paint } from "../terminal/style.ts";
 import { colourDiff, diffOf } from "../views/diff.ts";
 import { entryText } from "../views/entry.ts";
 
-export function run({ operands: [name], flags }: Invocation): Promise<void> {
+export const command: Command = {
+  operands: ["NAME"],
+  summary: "Show a tool's revisions, with diffs",
+  flags: [...DATA_FLAGS, "limit"],
+  examples: ["square --limit 3"],
+  run,
+};
+
+function run({ operands: [name], flags }: Invocation): Promise<void> {
   const limit = flags.limit === undefined ? Infinity : wholeNumber("--limit", flags.limit);
   return withKiln(flags, (kiln) => {
     // One more than is shown, as the first diff needs the revision before it.

@@ -2,12 +2,21 @@ import { resolve } from "node:path";
 import type { Project } from "../../project/project.ts";
 import type { ImportReport } from "../../kiln/kiln.ts";
 import { count, escapeControls, oneLine } from "../../text/plain_text.ts";
-import type { Invocation } from "./mod.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import { DATA_FLAGS } from "../arguments/flags.ts";
 import { commandFor } from "../../project/commands.ts";
 import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 
-export function run({ operands: [path], flags }: Invocation): Promise<void> {
+export const command: Command = {
+  operands: ["[PATH]"],
+  summary: "Import the tools of dangerzone-mcp or diy-tools-mcp",
+  flags: DATA_FLAGS,
+  examples: ["", "../old/functions"],
+  run,
+};
+
+function run({ operands: [path], flags }: Invocation): Promise<void> {
   return withKiln(flags, async (kiln, project) => {
     const report = await kiln.import(path && resolve(path));
     print(flags, report, () => reportText(report, project));

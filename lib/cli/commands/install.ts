@@ -5,16 +5,30 @@ import { register, type Registration } from "../install/register.ts";
 import { sharedTarget, userTarget } from "../install/target.ts";
 import { UsageFailure } from "../../errors/failure.ts";
 import { escapeControls, indent } from "../../text/plain_text.ts";
-import { COMMANDS, type Invocation } from "./mod.ts";
-import { type Flags, INTERPRETER_FLAGS } from "../arguments/flags.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import {
+  CATALOG_FLAGS,
+  type Flags,
+  INTERPRETER_FLAGS,
+  LISTING_FLAGS,
+  SERVE_FLAGS,
+} from "../arguments/flags.ts";
 import { notOneOf } from "../arguments/values.ts";
-import { wordsOf } from "../arguments/parse.ts";
+import { formatFlags } from "../arguments/parse.ts";
 import { print } from "../terminal/print.ts";
 import { settingsFrom } from "../arguments/settings.ts";
 
+export const command: Command = {
+  operands: ["CLIENT"],
+  summary: "Register toolkiln with an MCP client",
+  flags: [...CATALOG_FLAGS, ...LISTING_FLAGS, "scope", "dry-run", "json"],
+  examples: ["claude-code", "cursor --scope project --dry-run", "codex --allow-read=."],
+  run,
+};
+
 const SCOPES = ["user", "project"];
 
-export async function run({ operands: [name], flags }: Invocation): Promise<void> {
+async function run({ operands: [name], flags }: Invocation): Promise<void> {
   const { scope = "user", "dry-run": dryRun = false } = flags;
   if (!Object.hasOwn(CLIENTS, name)) throw notOneOf("client", name, Object.keys(CLIENTS));
   if (!SCOPES.includes(scope)) throw notOneOf("scope", scope, SCOPES);
@@ -22,9 +36,9 @@ export async function run({ operands: [name], flags }: Invocation): Promise<void
   const { project } = settingsFrom(flags, "user");
   const shared = scope === "project";
   const target = shared ? sharedTarget(client, project) : userTarget(client, project);
-  const serverFlags = wordsOf(
-    shared ? portable(flags) : anchored(flags, project),
-    COMMANDS.serve.flags,
+  const serverFlags = formatFlags(
+    shared ? withoutLocalPaths(flags) : withAbsolutePaths(flags, project),
+    SERVE_FLAGS,
   );
   const done = await register(client, target, { flags: serverFlags, isFlag, dryRun });
   const { file, changed, server } = done;
@@ -32,16 +46,22 @@ export async function run({ operands: [name], flags }: Invocation): Promise<void
     flags,
     { client: name, file, changed, dryRun, server },
     () =>
-      escapeControls([outcomeText(client, done, dryRun), ...adviceFor(client, flags)].join("\n")),
+      escapeControls(
+        [
+          outcomeText(client, done, dryRun),
+          ...adviceFor(client, flags),
+          ...client.advice ? [client.advice] : [],
+        ].join("\n"),
+      ),
   );
 }
 
 function isFlag(word: string): boolean {
-  return COMMANDS.serve.flags.some((flag) => word.split("=")[0] === `--${flag}`);
+  return SERVE_FLAGS.some((flag) => word.split("=")[0] === `--${flag}`);
 }
 
-/** The client starts the server in a folder of its own choosing. */
-function anchored(flags: Flags, { root }: Project): Flags {
+/** Paths must be absolute, because the client starts the server in a folder of its own choosing. */
+function withAbsolutePaths(flags: Flags, { root }: Project): Flags {
   const program = (path?: string): string | undefined =>
     path && /[\\/]/.test(path) ? resolve(path) : path;
   return {
@@ -52,7 +72,7 @@ function anchored(flags: Flags, { root }: Project): Flags {
 }
 
 /** Here `--project-dir` only says whose file to write. */
-function portable({ "project-dir": _, ...flags }: Flags): Flags {
+function withoutLocalPaths({ "project-dir": _, ...flags }: Flags): Flags {
   const local = Object.values(flags).flat().find((value) => isAbsolute(String(value)));
   if (!local) return flags;
   throw new UsageFailure(

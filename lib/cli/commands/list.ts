@@ -1,14 +1,23 @@
 import type { Tool } from "../../kiln/kiln.ts";
 import { escapeControls } from "../../text/plain_text.ts";
-import type { Invocation } from "./mod.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import { DATA_FLAGS } from "../arguments/flags.ts";
 import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
 import { type Cell, table } from "../terminal/table.ts";
 import { permissionsText, STATE_STYLES } from "../views/entry.ts";
 
+export const command: Command = {
+  operands: ["[QUERY]"],
+  summary: "List the tools, with state and permissions",
+  flags: DATA_FLAGS,
+  examples: ["", "csv --json"],
+  run,
+};
+
 const HEADINGS = ["NAME", "STATE", "LANGUAGE", "PERMISSIONS", "DESCRIPTION"];
 
-export function run({ operands: [query], flags }: Invocation): Promise<void> {
+function run({ operands: [query], flags }: Invocation): Promise<void> {
   return withKiln(flags, async (kiln, { catalog }) => {
     const tools = query ? await kiln.search(query) : kiln.tools();
     print(flags, { tools: tools.map(summaryOf) }, () => {

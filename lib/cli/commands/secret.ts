@@ -1,17 +1,27 @@
 import { UsageFailure } from "../../errors/failure.ts";
 import { oneLine } from "../../text/plain_text.ts";
-import type { Invocation } from "./mod.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import { DATA_FLAGS } from "../arguments/flags.ts";
 import { readInput } from "../terminal/input.ts";
 import { notOneOf } from "../arguments/values.ts";
 import { print } from "../terminal/print.ts";
 import { withKiln } from "../session.ts";
+
+export const command: Command = {
+  operands: ["set|list|remove", "[NAME]"],
+  summary: "Keep values for tools that declare env",
+  flags: DATA_FLAGS,
+  examples: ["set GITHUB_TOKEN", "set GITHUB_TOKEN < token.txt", "list"],
+  hidesOperands: true,
+  run,
+};
 
 const ACTIONS = ["set", "list", "remove"];
 
 /** Linux refuses to start a process with a longer variable. */
 const MOST_BYTES = 120_000;
 
-export function run({ operands: [action, name, ...rest], flags }: Invocation): Promise<void> {
+function run({ operands: [action, name, ...rest], flags }: Invocation): Promise<void> {
   // The message must not repeat what may be the secret.
   if (rest.length > 0 || name?.includes("=") || action.includes("=")) {
     throw new UsageFailure(

@@ -1,9 +1,20 @@
 import { UsageFailure } from "../../errors/failure.ts";
-import { serveStdio } from "../../mcp/transport/stdio.ts";
-import type { Invocation } from "./mod.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import { SERVE_FLAGS } from "../arguments/flags.ts";
 import { settingsFrom } from "../arguments/settings.ts";
 
-export async function run({ flags }: Invocation): Promise<void> {
+export const command: Command = {
+  operands: [],
+  summary: "Serve MCP over stdio or HTTP (the default command)",
+  flags: SERVE_FLAGS,
+  examples: [
+    "--allow-read=data --allow-net=api.github.com",
+    "--http 127.0.0.1:8080 --read-only --trust-catalog",
+  ],
+  run,
+};
+
+async function run({ flags }: Invocation): Promise<void> {
   const settings = settingsFrom(flags, "agent");
   if (flags.http !== undefined) {
     const address = addressOf(flags.http);
@@ -14,6 +25,7 @@ export async function run({ flags }: Invocation): Promise<void> {
   if (Deno.stdin.isTerminal()) {
     console.error("Waiting for an MCP client on stdin. See toolkiln --help; Ctrl-C stops.");
   }
+  const { serveStdio } = await import("../../mcp/transport/stdio.ts");
   await serveStdio(settings);
 }
 

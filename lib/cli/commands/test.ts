@@ -1,11 +1,20 @@
 import { Failure, UsageFailure } from "../../errors/failure.ts";
 import type { ExampleReport, Kiln, Tool } from "../../kiln/kiln.ts";
 import { count } from "../../text/plain_text.ts";
-import type { Invocation } from "./mod.ts";
+import type { Command, Invocation } from "../arguments/command.ts";
+import { DATA_FLAGS, LISTING_FLAGS } from "../arguments/flags.ts";
 import { print } from "../terminal/print.ts";
 import { withRemedies } from "../remedies.ts";
 import { attended, withKiln } from "../session.ts";
 import { exampleText, failureText } from "../views/change.ts";
+
+export const command: Command = {
+  operands: ["[NAME]"],
+  summary: "Run the examples of one tool, or of all",
+  flags: [...DATA_FLAGS, ...LISTING_FLAGS],
+  examples: ["square", "--trust-catalog --allow-read=data"],
+  run,
+};
 
 /** `error` says why the examples could not be run at all, which counts as one failure. */
 interface Verdict {
@@ -14,7 +23,7 @@ interface Verdict {
   error?: string;
 }
 
-export function run({ operands: [name], flags }: Invocation): Promise<number> {
+function run({ operands: [name], flags }: Invocation): Promise<number> {
   return withKiln(flags, async (kiln) => {
     const chosen = name === undefined ? kiln.tools() : [kiln.tool(name)];
     const testable = chosen.filter(({ entry }) => !entry || entry.examples?.length);

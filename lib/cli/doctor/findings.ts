@@ -1,40 +1,46 @@
-import { LANGUAGES } from "../../../runners/mod.ts";
+import { type Language, LANGUAGES } from "../../../runners/mod.ts";
 import { findOlderStores } from "../../catalog/older_stores.ts";
 import type { Project } from "../../project/project.ts";
-import { Failure } from "../../errors/failure.ts";
+import { Failure, messageOf } from "../../errors/failure.ts";
 import type { Kiln, Tool } from "../../kiln/kiln.ts";
 import { count } from "../../text/plain_text.ts";
 import { sandboxStatus } from "../../sandbox/mod.ts";
 import { commandFor } from "../../project/commands.ts";
 import { withRemedies } from "../remedies.ts";
+import type { Settings } from "../../mcp/settings.ts";
+import { INTERPRETER_FLAGS } from "../arguments/flags.ts";
 
 export interface Finding {
   subject: string;
-  /** A `problem` stops a tool of this catalog from running; a `note` is worth knowing. */
+  /** A `problem` stops tools from running. A `note` is worth knowing. */
   status: "ok" | "note" | "problem";
   detail: string;
   remedy?: string;
 }
 
-/** The state of everything that tools depend on. A broken catalog is one finding among the rest. */
-export async function checkup(kiln: Kiln, project: Project): Promise<Finding[]> {
+/** Checks everything that tools depend on. A broken catalog is one finding among the rest. */
+export async function examine(kiln: Kiln, settings: Settings): Promise<Finding[]> {
+  const { project } = settings;
   let tools: readonly Tool[] = [];
   const catalog = await attempt("catalog", "problem", () => {
     tools = kiln.tools();
     return `${project.catalog}, ${count(tools.length, "tool")}`;
   });
-  const interpreters = LANGUAGES.map((language) => {
+  const languages = LANGUAGES.map(async (language) => {
     const needed = tools.some(({ entry }) => entry?.language === language);
-    return attempt(language, needed ? "problem" : "note", async () => {
+    const interpreter = await attempt(language, needed ? "problem" : "note", async () => {
       const { version, path } = await kiln.interpreter(language);
       return `${version}, ${path}`;
     });
+    return interpreter.status === "ok"
+      ? await trialFinding(language, interpreter.detail, settings)
+      : interpreter;
   });
   return [
     projectFinding(project),
     catalog,
     { subject: "state", status: "ok", detail: project.state },
-    ...await Promise.all([sandboxFinding(), ...interpreters]),
+    ...await Promise.all([sandboxFinding(), ...languages]),
     ...tools.flatMap((tool) => toolFinding(tool, project) ?? []),
     ...(project.root ? findOlderStores(project.root) : []).map((store): Finding => ({
       subject: "import",
@@ -47,7 +53,7 @@ export async function checkup(kiln: Kiln, project: Project): Promise<Finding[]> 
   ];
 }
 
-/** The core's failures carry their own remedies. */
+/** Turns a check into a finding, which has the given `status` if the check fails. */
 async function attempt(
   subject: string,
   status: Finding["status"],
@@ -58,6 +64,29 @@ async function attempt(
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { subject, status, detail: withRemedies(error.message, error.remedies) };
+  }
+}
+
+async function trialFinding(
+  language: Language,
+  interpreter: string,
+  settings: Settings,
+): Promise<Finding> {
+  const { runTrialTool } = await import("./trial.ts");
+  try {
+    await runTrialTool(language, settings);
+    return { subject: language, status: "ok", detail: `${interpreter}; a tool ran` };
+  } catch (error) {
+    const other = INTERPRETER_FLAGS.some((name) => name === language)
+      ? `, and try another interpreter with --${language} PATH`
+      : "";
+    return {
+      subject: language,
+      status: "problem",
+      detail: `${interpreter}\nA tool that reads a folder and connects to 127.0.0.1 failed. ` +
+        messageOf(error),
+      remedy: `Check the sandbox finding and the project folder's permissions${other}.`,
+    };
   }
 }
 

@@ -1,3 +1,7 @@
+import { globSync } from "node:fs";
+import { join } from "node:path";
+import { tryStat } from "../../files/stat.ts";
+
 /** The folders in which clients keep their settings. */
 export interface Places {
   home: string;
@@ -20,6 +24,10 @@ export interface Client {
   desktop?: boolean;
   /** What it expands to the open project, where it would start a project's servers elsewhere. */
   projectVariable?: string;
+  /** Its file holds the program and its arguments as one list, and names `env` "environment". */
+  commandAsList?: boolean;
+  /** What else the user must do before the client runs the server's tools. */
+  advice?: string;
 }
 
 export const CLIENTS: Record<string, Client> = {
@@ -31,7 +39,11 @@ export const CLIENTS: Record<string, Client> = {
   },
   "claude-desktop": {
     title: "Claude Desktop",
-    userFile: ({ settings }) => [settings, "Claude", "claude_desktop_config.json"],
+    userFile: ({ settings, env }) => [
+      packagedClaudeFolder(env("LOCALAPPDATA")) ?? settings,
+      "Claude",
+      "claude_desktop_config.json",
+    ],
     key: "mcpServers",
     desktop: true,
   },
@@ -40,6 +52,15 @@ export const CLIENTS: Record<string, Client> = {
     userFile: ({ home, env }) => [env("CODEX_HOME") || `${home}/.codex`, "config.toml"],
     projectFile: ".codex/config.toml",
     key: "mcp_servers",
+    advice: "Codex reads a project's file only in a folder that you trust. `codex exec` also " +
+      'needs default_tools_approval_mode = "approve" under [mcp_servers.toolkiln].',
+  },
+  "copilot": {
+    title: "Copilot CLI",
+    userFile: ({ home, env }) => [env("COPILOT_HOME") || `${home}/.copilot`, "mcp-config.json"],
+    projectFile: ".mcp.json",
+    key: "mcpServers",
+    advice: "`copilot -p` also needs --allow-tool toolkiln.",
   },
   "cursor": {
     title: "Cursor",
@@ -51,9 +72,22 @@ export const CLIENTS: Record<string, Client> = {
   },
   "gemini": {
     title: "Gemini CLI",
-    userFile: ({ home }) => [home, ".gemini", "settings.json"],
+    userFile: ({ home, env }) => [env("GEMINI_CLI_HOME") || home, ".gemini", "settings.json"],
     projectFile: ".gemini/settings.json",
     key: "mcpServers",
+    advice: "Gemini CLI starts servers only in a folder that you trust.",
+  },
+  "opencode": {
+    title: "opencode",
+    userFile: ({ home, env }) => [
+      env("XDG_CONFIG_HOME") || `${home}/.config`,
+      "opencode",
+      "opencode.json",
+    ],
+    projectFile: "opencode.json",
+    key: "mcp",
+    fields: { type: "local" },
+    commandAsList: true,
   },
   "vscode": {
     title: "VS Code",
@@ -65,8 +99,19 @@ export const CLIENTS: Record<string, Client> = {
   },
   "windsurf": {
     title: "Windsurf",
-    userFile: ({ home }) => [home, ".codeium", "windsurf", "mcp_config.json"],
+    // Its later releases are named Devin Desktop, and keep their settings elsewhere.
+    userFile({ home }): string[] {
+      const devin = join(home, ".config", "devin");
+      return [tryStat(devin) ? devin : join(home, ".codeium", "windsurf"), "mcp_config.json"];
+    },
     key: "mcpServers",
     desktop: true,
   },
 };
+
+/** Windows gives the MSIX build of Claude Desktop a settings folder of its own. */
+function packagedClaudeFolder(localAppData: string | undefined): string | undefined {
+  if (!localAppData) return undefined;
+  const [folder] = globSync("Packages/Claude_*", { cwd: localAppData });
+  return folder && join(localAppData, folder, "LocalCache", "Roaming");
+}

@@ -9,7 +9,7 @@ import type { Target } from "./target.ts";
 const SERVER_NAME = "toolkiln";
 
 export interface Choices {
-  /** For the server. With none, those of an earlier registration stay. */
+  /** The server's flags. If there are none, those of an earlier registration stay. */
   flags: string[];
   /** Tells the server's flags from the words that start it. */
   isFlag(word: string): boolean;
@@ -21,7 +21,7 @@ export interface Registration {
   changed: boolean;
   /** The fields that toolkiln sets. Those that the user added may hold secrets. */
   server: JsonObject;
-  /** The same, as the file spells it. */
+  /** Those fields as the file spells them. */
   excerpt: string;
 }
 
@@ -41,11 +41,17 @@ export async function register(
     throw new UsageFailure(`${file} has a remote server named ${SERVER_NAME}. Rename it first.`);
   }
 
-  const args = [...words, ...flagsFor(target, choices, old.args)];
+  const { commandAsList } = client;
+  const args = [...words, ...flagsFor(target, choices, commandAsList ? old.command : old.args)];
+  const envKey = commandAsList ? "environment" : "env";
   const hasEnv = Object.keys(env).length > 0;
-  const server = { ...client.fields, command, args, ...hasEnv && { env } };
-  const oldEnv = objectOf(old.env, `"env" in ${file}`);
-  const merged = { ...old, ...server, ...hasEnv && { env: { ...oldEnv, ...env } } };
+  const server: JsonObject = {
+    ...client.fields,
+    ...commandAsList ? { command: [command, ...args] } : { command, args },
+    ...hasEnv && { [envKey]: env },
+  };
+  const oldEnv = objectOf(old[envKey], `"${envKey}" in ${file}`);
+  const merged = { ...old, ...server, ...hasEnv && { [envKey]: { ...oldEnv, ...env } } };
   const path: [string, string] = [client.key, SERVER_NAME];
   const changed = canonicalJson(merged) !== canonicalJson(old);
   if (changed && !choices.dryRun) {
