@@ -97,7 +97,23 @@ async function runQueuedFiles(): Promise<void> {
   }
 }
 
-await Promise.all(Array.from({ length: jobs }, runQueuedFiles));
+/**
+ * Has the tests start their servers from a bundle, which takes about half the CPU time of a start
+ * from source. Bundling takes a few seconds, so only a whole suite gains from it.
+ */
+async function useBundleIn(folder: string): Promise<void> {
+  const { bundle } = await import("./bundle.ts");
+  await bundle(join(folder, "bundle"));
+  Deno.env.set("TOOLKILN_TEST_BUNDLE", folder);
+}
+
+const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "toolkiln-bundle-" }));
+try {
+  if (positionals.length === 0 && !Deno.env.has("TOOLKILN_BINARY")) await useBundleIn(folder);
+  await Promise.all(Array.from({ length: jobs }, runQueuedFiles));
+} finally {
+  Deno.removeSync(folder, { recursive: true });
+}
 for (const name of failedFiles) console.log(`Failed: ${name}`);
 console.log(`\n${total.failed > 0 ? "FAILED" : "ok"} | ${formatCounts(total, 0)}`);
 Deno.exit(total.failed > 0 ? 1 : 0);

@@ -73,10 +73,14 @@ Deno.test("a hand edit saved during a put is kept", async () => {
   const catalog = open(space);
   const during = (entry, text) =>
     catalog.locked(async () => {
-      const put = catalog.put([entry]);
-      for (let n = 0; n < 10; n++) await null;
-      space.write("toolkiln.jsonc", text);
-      await put;
+      // The editor saves once the new text is written, just before it would replace the file.
+      const { sync } = Deno.FsFile.prototype;
+      Deno.FsFile.prototype.sync = function () {
+        Deno.FsFile.prototype.sync = sync;
+        space.write("toolkiln.jsonc", text);
+        return this.sync();
+      };
+      await catalog.put([entry]);
     });
   await during(tool("c"), file(tool("a"), tool("b")));
   assert.deepEqual([...open(space).read().keys()], ["a", "b", "c"]);

@@ -1,6 +1,10 @@
+import { join } from "node:path";
+import { ISOLATION_FLAGS } from "../../lib/product/installation.ts";
 import { inCheckout } from "../../scripts/checkout.ts";
 
 const BINARY = Deno.env.get("TOOLKILN_BINARY");
+/** scripts/test.ts sets this to the folder in which it has bundled the checkout. */
+const BUNDLE = Deno.env.get("TOOLKILN_TEST_BUNDLE");
 const INHERITED = ["PATH", "XDG_CACHE_HOME", "TMPDIR", "TEMP", "SYSTEMROOT", "LOCALAPPDATA"];
 
 let cache;
@@ -12,18 +16,21 @@ function denoCache() {
 }
 
 /**
- * How to start toolkiln in a scratch space: the binary that TOOLKILN_BINARY names, else this
- * checkout. `env` is the whole environment.
+ * Returns the command that starts toolkiln in a scratch space: the binary that TOOLKILN_BINARY
+ * names, else this checkout. `env` is the whole environment.
  */
 export function product(space, args = [], { env = {}, cwd = space.project } = {}) {
   const inherited = INHERITED.map((name) => [name, Deno.env.get(name)]).filter(([, set]) => set);
   const base = { ...Object.fromEntries(inherited), ...space.env };
   if (BINARY) return { command: BINARY, args, cwd, env: { ...base, ...env } };
+  const [program, DENO_DIR] = BUNDLE
+    ? [[...ISOLATION_FLAGS, join(BUNDLE, "bundle", "main", "main.js")], join(BUNDLE, "cache")]
+    : [["--config", inCheckout("deno.json"), inCheckout("main.ts")], denoCache()];
   return {
     command: Deno.execPath(),
-    args: ["run", "-A", "-q", "--config", inCheckout("deno.json"), inCheckout("main.ts"), ...args],
+    args: ["run", "-A", "-q", ...program, ...args],
     cwd,
-    env: { ...base, DENO_DIR: denoCache(), DENO_NO_UPDATE_CHECK: "1", ...env },
+    env: { ...base, DENO_DIR, DENO_NO_UPDATE_CHECK: "1", ...env },
   };
 }
 
