@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { cliIn, entry, SQUARE } from "../cli/commands.ts";
+import { LANGUAGES } from "../../runners/mod.ts";
+import { withoutLandlock } from "../support/no_landlock.ts";
+import { product } from "../support/product.ts";
 import { lacks } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -132,6 +135,27 @@ Deno.test("cli: doctor gives each finding its remedy", { ignore: lacks("python3"
   const found = Object.fromEntries(JSON.parse(stdout).findings.map((one) => [one.subject, one]));
   assert.equal(found.python.status, "problem");
   assert.match(found.pending.remedy, /approve old --project-dir /);
+});
+
+const lacksRuntimes = Deno.build.os !== "linux" || ["python3", "ruby", "bash"].some(lacks);
+Deno.test("cli: doctor runs a tool in each language", { ignore: lacksRuntimes }, async () => {
+  using space = scratch();
+  const cli = cliIn(space);
+  const { findings } = await cli.json(["doctor", "--read-only"]);
+  const ran = findings.filter(({ detail }) => detail.endsWith("a tool ran"));
+  assert.deepEqual(ran.map(({ subject }) => subject), [...LANGUAGES]);
+  assert.deepEqual([...Deno.readDirSync(space.project)].map(({ name }) => name), [".git"]);
+  assert.deepEqual(await cli.json(["log"]), { events: [] });
+  await cli.expect(2, ["history", "doctor"]);
+
+  // Without Landlock, Python is found but no confined Python tool can run.
+  const { command, ...options } = withoutLandlock(product(space, ["doctor"]));
+  const { code, stdout } = await new Deno.Command(command, { ...options, clearEnv: true }).output();
+  assert.equal(code, 1);
+  assert.match(
+    new TextDecoder().decode(stdout),
+    /^problem +python[^]*--python PATH\.\nok +typescript/m,
+  );
 });
 
 Deno.test("cli: help, version and completions", { ignore: lacks("bash") }, async () => {
