@@ -1,5 +1,6 @@
 import { clip, CUT } from "../text/clip.ts";
-import { type Credentials, type Match, PIECE_LENGTH } from "./credentials.ts";
+import type { Credentials } from "./credentials.ts";
+import { type Match, PIECE_LENGTH } from "./piece_index.ts";
 
 /** The most text that a piece too short to be recognised takes up when it is written in escapes. */
 const SHORT_PIECE_TEXT = PIECE_LENGTH * 12;
@@ -44,9 +45,14 @@ export class Mask {
 
   /** Masks the keys, strings and numbers of valid JSON. All else stays as it was written. */
   json(json: string): string {
-    if (this.#findIn(json).length === 0) return json;
-    let [masked, copied] = ["", 0];
+    // The search sees through JSON's escapes, so only the tokens that it points to are parsed.
+    const matches = this.#findIn(json);
+    if (matches.length === 0) return json;
+    let [masked, copied, next] = ["", 0, 0];
     for (const [start, end] of stringsAndNumbers(json)) {
+      while (next < matches.length && matches[next].end <= start) next++;
+      if (next === matches.length) break;
+      if (matches[next].start >= end) continue;
       const isString = json[start] === '"';
       const value: string = isString ? JSON.parse(json.slice(start, end)) : json.slice(start, end);
       if (!isString && !this.#revealsCredential(value)) continue;
@@ -66,8 +72,9 @@ export class Mask {
 
   /** The matches are sorted by their start, with the longest first. */
   #findIn(text: string): Match[] {
-    return [...this.#credentials].flatMap((credentials) => credentials.findIn(text))
-      .sort((a, b) => a.start - b.start || b.end - a.end);
+    let matches: Match[] = [];
+    for (const credentials of this.#credentials) matches = matches.concat(credentials.findIn(text));
+    return matches.sort((a, b) => a.start - b.start || b.end - a.end);
   }
 }
 

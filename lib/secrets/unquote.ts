@@ -25,13 +25,17 @@ export function visitSignificant(text: string, visit: Visitor): void {
     let code = text.charCodeAt(end++);
     if (code === PERCENT) {
       const escape = matchAt(AFTER_PERCENT, text, end);
-      if (escape) [code, end] = [parseInt(escape[1], 16), end + escape[0].length];
+      if (escape) {
+        code = parseInt(escape[1], 16);
+        end += escape[0].length;
+      }
     }
     if (code === BACKSLASH) {
       if (backslashesStart < 0) backslashesStart = start;
       const escape = matchAt(AFTER_BACKSLASH, text, end);
       if (!escape) continue;
-      [code, end] = [codeOf(escape), end + escape[0].length];
+      code = codeOf(escape);
+      end += escape[0].length;
     }
     if (backslashesStart >= 0) start = backslashesStart;
     backslashesStart = -1;
