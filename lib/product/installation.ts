@@ -4,8 +4,8 @@
  */
 export const SUBPROGRAMS = {
   "npm-installer": "lib/packages/npm/worker.ts",
-  "javascript-host": "runners/javascript/host.ts",
-  "javascript-worker": "runners/javascript/worker.ts",
+  "javascript-host": "runners/javascript/shim/host.ts",
+  "javascript-worker": "runners/javascript/shim/worker.ts",
   "schema-validator": "lib/schemas/worker.ts",
 } as const;
 

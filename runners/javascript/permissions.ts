@@ -1,4 +1,4 @@
-import type { Setting } from "../runner.ts";
+import type { LaunchContext } from "../runner.ts";
 
 /** What ordinary packages ask about the machine. None tells of the user or the network. */
 const HARMLESS_SYS = [
@@ -22,8 +22,10 @@ function spellings(scope: string): string[] {
   return ["localhost", "127.0.0.1", "[::1]"].map((host) => host + (port[1] ?? ""));
 }
 
-/** The Deno permissions of the Worker in which a tool runs. */
-export function permissionsFor({ policy, confinement, packages }: Setting): Deno.PermissionOptions {
+/** Returns the Deno permissions of the Worker in which a tool runs. */
+export function permissionsFor(
+  { policy, confinement, packages }: LaunchContext,
+): Deno.PermissionOptions {
   if (confinement === "none") return "inherit";
   const kernel = confinement === "kernel";
   const devices = kernel ? DEVICES : [];

@@ -1,52 +1,39 @@
 import { subprogramCommand } from "../../lib/product/installation.ts";
-import type { Program, Runner, Setting, Start } from "../runner.ts";
+import type { LaunchContext, Program, Runner, ShimLaunch } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
-import { compile } from "./compile.ts";
-import type { SourceFile } from "./inspect/parse.ts";
-import type { Greeting, ToolFile } from "./messages.ts";
+import { compile } from "./compile/compile.ts";
+import type { Tool } from "./inspect/parse.ts";
+import type { Greeting } from "./shim/messages.ts";
 import { permissionsFor } from "./permissions.ts";
-import { splitPackage } from "./specifiers.ts";
 
 type Dialect = "typescript" | "javascript";
 
-/** Deno with one Worker and its Node.js layer. */
+/** The memory that Deno takes with one Worker and its Node.js layer. */
 const OVERHEAD_MB = 96;
 
 function isTyped(path: string): boolean {
   return /\.[cm]?ts$/i.test(path);
 }
 
-function entryOf(program: Program, dialect: Dialect): string {
-  return program.path?.replaceAll("\\", "/") ?? (dialect === "typescript" ? "tool.ts" : "tool.js");
+function toolOf(program: Program, dialect: Dialect): Tool {
+  const entry = program.path?.replaceAll("\\", "/") ??
+    (dialect === "typescript" ? "tool.ts" : "tool.js");
+  const files = Object.entries({ ...program.files, [entry]: program.source }).map((
+    [path, source],
+  ) => ({ path, source, typed: isTyped(path) || (path === entry && dialect === "typescript") }));
+  return { files, entry, entryPoint: program.entryPoint, dependencies: program.dependencies };
 }
 
-function sourcesOf(program: Program, dialect: Dialect): SourceFile[] {
-  const entry = entryOf(program, dialect);
-  return Object.entries({ ...program.files, [entry]: program.source }).map(([path, source]) => ({
-    path,
-    source,
-    typed: isTyped(path) || (path === entry && dialect === "typescript"),
-  }));
-}
-
-function declared(program: Program): string[] {
-  return program.dependencies.map((spec) => splitPackage(spec).name);
-}
-
-async function start(program: Program, setting: Setting, dialect: Dialect): Promise<Start> {
-  const files: Record<string, ToolFile> = {};
-  for (const file of sourcesOf(program, dialect)) files[file.path] = await compile(file);
-  const closeRoutes = setting.confinement === "runtime";
+async function start(tool: Tool, keepAlive: boolean, context: LaunchContext): Promise<ShimLaunch> {
+  const withoutKernel = context.confinement === "runtime";
   const greeting: Greeting = {
-    permissions: permissionsFor(setting),
-    closeRoutes,
-    memoryBytes: closeRoutes ? (setting.policy.memoryMb + OVERHEAD_MB) * 2 ** 20 : undefined,
-    files,
-    entry: entryOf(program, dialect),
-    entryPoint: program.entryPoint,
-    keepAlive: program.keepAlive,
-    packages: setting.packages,
-    dependencies: declared(program),
+    ...tool,
+    ...await compile(tool),
+    permissions: permissionsFor(context),
+    withoutKernel,
+    memoryBytes: withoutKernel ? (context.policy.memoryMb + OVERHEAD_MB) * 2 ** 20 : undefined,
+    keepAlive,
+    packages: context.packages,
   };
   return {
     ...subprogramCommand("javascript-host"),
@@ -71,19 +58,13 @@ function runner(dialect: Dialect): Runner {
     locate: () => Promise.resolve({ path: Deno.execPath(), version: Deno.version.deno, read: [] }),
     async inspect(program, { schema }) {
       const { inspect } = await import("./inspect/inspect.ts");
-      const tool = {
-        files: sourcesOf(program, dialect),
-        entry: entryOf(program, dialect),
-        entryPoint: program.entryPoint,
-        dependencies: declared(program),
-      };
-      return inspect(tool, schema);
+      return inspect(toolOf(program, dialect), schema);
     },
     async localImports({ path, source }) {
       const { localImports } = await import("./inspect/imports.ts");
       return localImports({ path, source, typed: isTyped(path) });
     },
-    start: (program, setting) => start(program, setting, dialect),
+    start: (program, context) => start(toolOf(program, dialect), program.keepAlive, context),
   };
 }
 

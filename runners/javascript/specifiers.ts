@@ -1,3 +1,5 @@
+import type { Remedy } from "../../lib/errors/remedy.ts";
+
 const PACKAGE = /^((?:@[^/@]+\/)?[^/@]+)(?:@([^/]*))?(\/.*)?$/;
 const ENDINGS = [".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", ".json", "/index.ts", "/index.js"];
 
@@ -15,7 +17,7 @@ export function splitPackage(
   return { name, version, subpath: `.${rest}` };
 }
 
-/** The paths that a relative import in the tool's file `from` may mean, best first. */
+/** Lists the paths that a relative import in the tool's file `from` may mean, best first. */
 export function localCandidates(specifier: string, from: string): string[] {
   const parts = from.split("/").slice(0, -1);
   for (const part of specifier.split("/")) {
@@ -29,28 +31,34 @@ export function localCandidates(specifier: string, from: string): string[] {
   return ENDINGS.map((ending) => `${path}${ending}`.replace(/^\//, ""));
 }
 
-export function missingFile(specifier: string, from: string): string {
+export function explainMissingFile(specifier: string, from: string): string {
   return `Cannot import "${specifier}" from ${from}: no such file was captured with the tool. ` +
     `Local imports need "source_path" and a literal path to a file in the project. ` +
     `Otherwise put the code in "source".`;
 }
 
-/** Why the tool's own code may not import this, which is neither relative nor built in. */
-export function unimportable(specifier: string, dependencies: string[]): string | undefined {
-  if (specifier.startsWith("node:")) {
-    return `Cannot import "${specifier}": no such built-in module.`;
-  }
+/** Says why the tool's own code may not import a specifier that is neither relative nor built in. */
+export function findImportProblem(
+  specifier: string,
+  dependencies: string[],
+): { message: string; remedies?: Remedy[] } | undefined {
+  const cannot = `Cannot import "${specifier}"`;
+  if (specifier.startsWith("node:")) return { message: `${cannot}: no such built-in module.` };
   if (/^(?!npm:)[a-z][\w+.-]*:|^[/\\#]/i.test(specifier)) {
-    return `Cannot import "${specifier}". A tool imports "node:" built-ins, the npm packages in ` +
-      `its "dependencies", and its own files by relative path.`;
+    const message = `${cannot}. A tool imports "node:" built-ins, the npm packages in its ` +
+      `"dependencies", and its own files by relative path.`;
+    return { message };
   }
   const { name, version } = splitPackage(specifier);
-  if (dependencies.includes(name)) return undefined;
+  if (dependencies.some((spec) => splitPackage(spec).name === name)) return undefined;
   if (name === "toolkiln") {
-    return `Cannot import "toolkiln". The helpers are on the entry point's second parameter: ` +
+    const message = `${cannot}. The helpers are on the entry point's second parameter: ` +
       `main(args, context) has context.progress, context.call and context.image.`;
+    return { message };
   }
-  const spec = JSON.stringify(version ? `${name}@${version}` : name);
-  return `Cannot import "${specifier}": the package is not declared. Add ${spec} to the tool's ` +
-    `"dependencies", as in "dependencies": [${spec}].`;
+  const spec = version ? `${name}@${version}` : name;
+  return {
+    message: `${cannot}: the package is not declared. Add "${spec}" to the tool's "dependencies".`,
+    remedies: [{ action: "add_dependency", dependencies: [...dependencies, spec] }],
+  };
 }

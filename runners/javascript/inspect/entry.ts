@@ -109,22 +109,3 @@ export function findEntry(scope: Scope, name: string): Found {
       `Define \`export function ${name}(args) { … }\`, or set "entry_point".`,
   );
 }
-
-/** Those parts of a node that run whenever it does. */
-function sureParts(node: Node): Node[] {
-  if (node.type === "ExpressionStatement") return [node.expression];
-  if (node.type === "VariableDeclaration") return node.declarations.flatMap((d) => d.init ?? []);
-  if (node.type === "AwaitExpression" || node.type === "UnaryExpression") return [node.argument];
-  if (node.type === "MemberExpression") return [node.object];
-  return node.type === "CallExpression" ? [node.callee, ...node.arguments] : [];
-}
-
-/** Where the file calls that function whenever it is loaded. */
-export function lineCalling(scope: Scope, name: string): number | undefined {
-  const nodes: Node[] = [...scope.tree.program.body];
-  for (const node of nodes) {
-    if (node.type === "CallExpression" && dotted(node.callee) === name) return node.loc!.start.line;
-    nodes.push(...sureParts(node));
-  }
-  return undefined;
-}

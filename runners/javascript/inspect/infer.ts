@@ -1,9 +1,10 @@
-import type { Function as FunctionNode, Node, ObjectPattern } from "@babel/types";
+import type { Function as FunctionNode, ObjectPattern } from "@babel/types";
 import type { JsonObject } from "../../../lib/json/exact.ts";
 import { isFunction } from "./entry.ts";
 import type { Doc } from "./jsdoc.ts";
 import { literalValue } from "./literals.ts";
 import { nodesOf } from "./parse.ts";
+import { readsArguments, referencesTo } from "./references.ts";
 import { type Found, nameOf } from "./scope.ts";
 import { emptyShape, schemaOf, type Shape, shapeOf, typeOf } from "./shapes.ts";
 import { Types } from "./types.ts";
@@ -11,13 +12,9 @@ import { uninferable } from "./uninferable.ts";
 
 const NO_ARGUMENTS = { type: "object", properties: {} };
 
-function mentions(root: Node, name: string): Node[] {
-  return nodesOf(root).filter((node) => node.type === "Identifier" && node.name === name);
-}
-
 /** The pattern of `const { a } = args`, where that is the only use of the parameter. */
 function patternInBody({ body }: FunctionNode, name: string): ObjectPattern | undefined {
-  if (body.type !== "BlockStatement" || mentions(body, name).length !== 1) return undefined;
+  if (body.type !== "BlockStatement" || referencesTo(body, name).length !== 1) return undefined;
   return body.body
     .flatMap((statement) => statement.type === "VariableDeclaration" ? statement.declarations : [])
     .flatMap(({ id, init }) =>
@@ -72,7 +69,7 @@ export function inferSchema({ node, doc, scope }: Found): JsonObject {
   if (!isFunction(node)) throw uninferable("the entry point is not written as a plain function");
   const [first] = node.params.filter((parameter) => nameOf(parameter) !== "this");
   if (!first) {
-    if (mentions(node.body, "arguments").length === 0) return NO_ARGUMENTS;
+    if (!readsArguments(node)) return NO_ARGUMENTS;
     throw uninferable("the entry point reads `arguments`");
   }
   const parameter = first.type === "AssignmentPattern" ? first.left : first;
@@ -91,7 +88,7 @@ export function inferSchema({ node, doc, scope }: Found): JsonObject {
     (!parameter.typeAnnotation && !declared.properties && declared.type === "object" &&
       !declared.additionalProperties);
   if (vague && !pattern) {
-    if (mentions(node.body, name!).length === 0) return NO_ARGUMENTS;
+    if (referencesTo(node.body, name!).length === 0) return NO_ARGUMENTS;
     throw uninferable(`the parameter "${name}" has no type that lists its properties`);
   }
   const shape = vague ? emptyShape() : shapeOf(declared);

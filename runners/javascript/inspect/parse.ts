@@ -11,6 +11,15 @@ export interface SourceFile {
   typed: boolean;
 }
 
+export interface Tool {
+  files: SourceFile[];
+  /** The path of the file that holds the entry point. */
+  entry: string;
+  entryPoint: string;
+  /** The declared package specs. */
+  dependencies: string[];
+}
+
 type ParseError = SyntaxError & { pos: number; loc: { line: number; column: number } };
 
 /** Mistakes that only a type checker, or only a strict module, would mind. */
@@ -33,7 +42,7 @@ function attempt(
   }
 }
 
-/** The syntax tree of an ES module or of CommonJS. */
+/** Parses an ES module or CommonJS. A syntax error is a `Failure` that shows its line. */
 export function parse({ path, source: raw, typed }: SourceFile): File {
   const source = stripBom(raw);
   const asModule = attempt(source, typed, "module");
@@ -51,7 +60,7 @@ export function parse({ path, source: raw, typed }: SourceFile): File {
   });
 }
 
-/** Every node of a tree, parents first. */
+/** Lists every node of a tree, parents first. */
 export function nodesOf(root: Node): Node[] {
   const nodes = [root];
   const add = (value: unknown): unknown =>

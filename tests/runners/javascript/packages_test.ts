@@ -74,6 +74,12 @@ Deno.test("only what is declared and exported can be imported", () =>
     async (tool) => {
       const fault = async (name) => (await tool.call({ name })).fault;
       assert.match((await fault("inner")).message, /Add "inner" to the tool's "dependencies"/);
+      assert.deepEqual((await fault("inner")).remedies, [
+        {
+          action: "add_dependency",
+          dependencies: ["dual@1.0.0", "@old/style@^1", "polyfill", "inner"],
+        },
+      ]);
       assert.match((await fault("dual/parts/secret")).message, /no installed package exports it/);
       assert.match((await fault("polyfill/native.node")).message, /needs a native add-on/);
       assert.match((await fault("dual")).traceback, /node_modules\/dual\/module.js:6[^]*tool.ts:1/);

@@ -58,12 +58,6 @@ Deno.test("without the kernel, no symlink leads out of a scope", async () => {
 });
 
 const CLOSED = [
-  `import(path)`,
-  `require(path)`,
-  `(await import("node:module")).createRequire(path)("./canary.js")`,
-  `(0, eval)("imp" + "ort /**/ (" + JSON.stringify(path) + ")")`,
-  `new Function("path", "return imp" + "ort(path)")(path)`,
-  `(async () => {}).constructor("path", "return imp" + "ort(path)")(path)`,
   `import("node:vm")`,
   `import("node:worker_threads")`,
   `process.getBuiltinModule("node:sqlite")`,

@@ -1,0 +1,50 @@
+/** The first line that the server sends to the host. */
+export interface Greeting {
+  permissions: Deno.PermissionOptions;
+  /** No kernel sandbox lies beneath, so the Worker closes what Deno's permissions leave open. */
+  withoutKernel: boolean;
+  /** The process ends itself past this size, where nothing else may be watching. */
+  memoryBytes?: number;
+  /** The tool's own files as JavaScript, by path in the project. Each line is where it was. */
+  files: Record<string, string>;
+  entry: string;
+  entryPoint: string;
+  /** The entry point is wrapped, because the source might call it. See `EntryCall`. */
+  entryWrapped: boolean;
+  keepAlive: boolean;
+  /** The parent of `node_modules`. */
+  packages?: string;
+  /** The declared package specs. */
+  dependencies: string[];
+}
+
+/** The first message that the host sends to a Worker. Lines from the server follow it. */
+export interface WorkerSetup extends Greeting {
+  /** Whether to run the packages that open the entry file before the call comes. */
+  preload: boolean;
+  /** The URLs of the modules that the last call used, to compile before this one comes. */
+  lastUsed: string[];
+}
+
+/** The name of the global function that wraps the entry point. */
+export const ENTRY_WRAPPER = "$toolkilnEntry";
+
+/** What a Worker tells its host. */
+export interface Report {
+  /**
+   * `ready`: the Worker waits for a call. `stopped`: it has ended, and did not begin any call that
+   * it has not answered; the payload is the next `lastUsed`. The other kinds go on to the server.
+   */
+  kind: "ready" | "stopped" | "result" | "error" | "progress" | "call";
+  payload: string;
+}
+
+/** A string passes between threads faster than an object does. */
+export function formatReport({ kind, payload }: Report): string {
+  return `${kind} ${payload}`;
+}
+
+export function parseReport(text: string): Report {
+  const end = text.indexOf(" ");
+  return { kind: text.slice(0, end) as Report["kind"], payload: text.slice(end + 1) };
+}

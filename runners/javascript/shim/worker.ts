@@ -1,0 +1,156 @@
+/*
+ * The thread in which tool code runs, with the tool's scopes as its Deno permissions. It serves one
+ * call and stops, unless the tool is kept alive.
+ */
+import { parseExact } from "../../../lib/json/exact.ts";
+import { closeContext, deliverAnswer, openContext } from "./call/context.ts";
+import { encode } from "./call/encode.ts";
+import { EntryCall, installEntryWrapper } from "./call/entry_call.ts";
+import { type EntryPoint, findEntryPoint, type RunEntry } from "./call/entry_point.ts";
+import { describeThrown } from "./call/fault.ts";
+import { FileOperations } from "./call/file_operations.ts";
+import { globFromPrefix } from "./guards/glob.ts";
+import { reportRefusedPrograms } from "./guards/programs.ts";
+import { guardWithoutKernel } from "./guards/without_kernel.ts";
+import { formatReport, type Report, type WorkerSetup } from "./messages.ts";
+import { Builtins } from "./modules/builtins.ts";
+import { Loader } from "./modules/loader.ts";
+import { prepareEntry } from "./modules/prepare.ts";
+import { Sources } from "./modules/sources.ts";
+
+/** How long the server is left to pass a reply on, before a new Worker competes for the CPU. */
+const REPLY_HEAD_START_MS = 2;
+const EXIT_EVENTS = ["beforeExit", "exit"];
+
+// Tool code may replace any global, so these are taken first.
+const scope = globalThis as unknown as { postMessage?(text: string): void; close(): void };
+const post = scope.postMessage!.bind(scope);
+const close = scope.close.bind(scope);
+const { stringify } = JSON;
+const { wait } = Atomics;
+const NEVER_NOTIFIED = new Int32Array(new SharedArrayBuffer(4));
+
+const builtins = new Builtins();
+const fileOperations = new FileOperations(builtins);
+let setup: WorkerSetup;
+let sources: Sources;
+let runEntry: RunEntry;
+let entryPoint: EntryPoint | undefined;
+let state: { kind: "preparing" | "idle" | "crashed" } | { kind: "calling"; call: EntryCall } = {
+  kind: "preparing",
+};
+
+function report(report: Report): void {
+  post(formatReport(report));
+}
+
+/** Stops all code in this thread at once. The host's `terminate` would let it run on for a while. */
+function stop(): void {
+  const used = [...builtins.usedNames.map((name) => `node:${name}`), ...sources.read];
+  report({ kind: "stopped", payload: stringify(used) });
+  close();
+}
+
+function reply(kind: "result" | "error", payload: string, next: "continue" | "stop"): void {
+  state = { kind: "idle" };
+  closeContext();
+  report({ kind, payload });
+  if (setup.keepAlive && next === "continue") return report({ kind: "ready", payload: "" });
+  // The wait blocks the thread, so that no timer of the tool's runs after the reply.
+  wait(NEVER_NOTIFIED, 0, 0, REPLY_HEAD_START_MS);
+  stop();
+}
+
+function fail(thrown: unknown, next: "continue" | "stop"): void {
+  const fault = describeThrown(thrown, (url, line) => sources.locate(url, line));
+  if (state.kind === "calling") return reply("error", stringify(fault), next);
+  if (state.kind === "preparing") return stop();
+  console.error(`Between calls: ${fault.type}: ${fault.message}`);
+  state = { kind: "crashed" };
+}
+
+function onUncaught(event: Event): void {
+  event.preventDefault();
+  fail("reason" in event ? event.reason : (event as ErrorEvent).error, "stop");
+}
+
+/** Stands in for every way to end the process. A script may well exit once `main` is done. */
+function exit(code: unknown = 0): void {
+  const outcome = state.kind === "calling" ? state.call.outcome : undefined;
+  try {
+    if (outcome && "error" in outcome) throw outcome.error;
+    if (outcome) return reply("result", encode(outcome.value, "result"), "stop");
+    const error = new Error(`The tool exited with status ${code} before it returned a result.`);
+    throw Object.assign(error, { name: "Exit" });
+  } catch (error) {
+    fail(error, "stop");
+    stop();
+  }
+}
+
+async function serveCall(json: string): Promise<void> {
+  if (state.kind === "crashed") return stop();
+  const call = new EntryCall();
+  const calling = state = { kind: "calling", call } as const;
+  try {
+    call.begin([parseExact(json), openContext(report)]);
+    entryPoint ??= findEntryPoint(await runEntry(), setup.entryPoint);
+    const result = encode(await call.run(entryPoint), "result");
+    await fileOperations.settle();
+    if (!setup.keepAlive) await emitExitEvents();
+    if (state === calling) reply("result", result, "continue");
+  } catch (error) {
+    // A kept-alive tool that failed to load tries again in a new Worker.
+    if (state === calling) fail(error, entryPoint ? "continue" : "stop");
+  }
+}
+
+/** Programs save their state in these listeners, which Node calls as the process ends. */
+async function emitExitEvents(): Promise<void> {
+  const process = builtins.ifUsed<NodeJS.Process>("process");
+  for (let i = 0; i < EXIT_EVENTS.length; i++) {
+    if (!process?.listenerCount(EXIT_EVENTS[i])) continue;
+    process.emit(EXIT_EVENTS[i], 0);
+    await fileOperations.settle();
+  }
+}
+
+function installGuards(): void {
+  delete scope.postMessage;
+  // `gc` can write a heap snapshot to any path, past Deno's permissions.
+  Object.assign(globalThis, { gc: undefined });
+  Object.assign(Deno, { exit });
+  scope.close = exit;
+  builtins.patch("process", (process) => Object.assign(process, { exit, reallyExit: exit }));
+  if (typeof setup.permissions !== "object") return;
+  builtins.patch("child_process", reportRefusedPrograms);
+  if (!setup.withoutKernel) builtins.patch("fs", (fs) => globFromPrefix(fs, builtins));
+}
+
+async function prepare(message: WorkerSetup): Promise<void> {
+  setup = message;
+  sources = new Sources(setup);
+  const loader = new Loader(sources, builtins, setup.entryPoint);
+  installGuards();
+  if (setup.withoutKernel) guardWithoutKernel(builtins, (specifier) => loader.import(specifier));
+  fileOperations.track(Object.values(setup.files));
+  if (setup.entryWrapped) installEntryWrapper(builtins);
+  // An error before this point is the runner's own, and ends the process with its message.
+  addEventListener("error", onUncaught);
+  addEventListener("unhandledrejection", onUncaught);
+  runEntry = await prepareEntry(setup, { sources, loader, builtins, abort: stop });
+  // V8 compiles a function when it first runs, which the call should not have to wait for.
+  encode([parseExact('{"a":1,"b":""}'), Object.keys(openContext(report))], "result");
+  state = { kind: "idle" };
+  report({ kind: "ready", payload: "" });
+}
+
+addEventListener("message", (event) => {
+  const { data } = event as MessageEvent<WorkerSetup | string>;
+  if (typeof data !== "string") return prepare(data);
+  const kindEnd = data.indexOf(" ");
+  const idEnd = data.indexOf(" ", kindEnd + 1);
+  const [kind, payload] = [data.slice(0, kindEnd), data.slice(idEnd + 1)];
+  if (kind === "call") serveCall(payload);
+  else deliverAnswer(data.slice(kindEnd + 1, idEnd), { kind, payload });
+});
