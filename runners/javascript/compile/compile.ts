@@ -1,11 +1,10 @@
 /*
- * Turns a tool's files into JavaScript, with each line where it was, so that a traceback needs no
- * source map. A stored tool's first call waits for this, so the patterns here spare an ordinary file
- * the cost of loading Babel. A false match costs only that time.
+ * Turns a tool's files into JavaScript. A stored tool's first call waits for this, so the patterns
+ * here spare an ordinary file the cost of loading Babel. A false match costs only that time.
  */
 import { stripBom } from "../../../lib/text/normalize.ts";
 import type { SourceFile, Tool } from "../inspect/parse.ts";
-import type { Greeting } from "../shim/messages.ts";
+import type { CompiledFile, Greeting } from "../shim/messages.ts";
 
 /** TypeScript drops the imports and exports that name only types, which takes more than erasing. */
 const MAY_LINK_TYPES = /\bimport\b|\bexport\b(?!\s+(default\s+)?(async|function|const)\b)/;
@@ -15,7 +14,7 @@ export async function compile(tool: Tool): Promise<Pick<Greeting, "files" | "ent
   const wrapped = mayCallEntryPoint(tool)
     ? (await import("./wrap_entry.ts")).wrapEntryPoint({ ...tool, files: sources })
     : undefined;
-  const files: Record<string, string> = {};
+  const files: Record<string, CompiledFile> = {};
   for (const file of sources) {
     files[file.path] = await toJavaScript(file.path === wrapped?.path ? wrapped : file);
   }
@@ -30,15 +29,15 @@ function mayCallEntryPoint({ files, entryPoint }: Tool): boolean {
   return !isArrow && !before.endsWith("function ");
 }
 
-async function toJavaScript(file: SourceFile): Promise<string> {
+async function toJavaScript(file: SourceFile): Promise<CompiledFile> {
   const { path, source, typed } = file;
-  if (path.endsWith(".json")) return source;
+  if (path.endsWith(".json")) return { code: source };
   // V8 cannot run decorators yet.
   const mayDecorate = /\bclass\b/.test(source) && /@|\baccessor\b/.test(source);
   if (!mayDecorate) {
-    if (!typed) return source;
+    if (!typed) return { code: source };
     const stripped = MAY_LINK_TYPES.test(source) ? undefined : await stripTypes(source);
-    if (stripped !== undefined) return stripped;
+    if (stripped !== undefined) return { code: stripped };
   }
   return (await import("./transpile.ts")).transpile(file);
 }

@@ -5,13 +5,14 @@ import typescript from "@babel/plugin-transform-typescript";
 import type { Class, File, Node } from "@babel/types";
 import { Failure, messageOf } from "../../../lib/errors/failure.ts";
 import { nodesOf, parse, type SourceFile } from "../inspect/parse.ts";
+import type { CompiledFile } from "../shim/messages.ts";
 
-/** Compiles TypeScript and decorators to JavaScript, keeping each statement on its line. */
-export function transpile(file: SourceFile): string {
+/** Compiles TypeScript and decorators to JavaScript. */
+export function transpile(file: SourceFile): CompiledFile {
   const tree = parse(file);
   const nodes = nodesOf(tree);
   const decorated = nodes.some(({ type }) => /^(Decorator|ClassAccessorProperty)$/.test(type));
-  if (!file.typed && !decorated) return file.source;
+  if (!file.typed && !decorated) return { code: file.source };
   // Only TypeScript's older kind of decorator can go on a parameter.
   const legacy = nodes.filter((node) => t.isClass(node)).map(moveParameterDecorators).includes(
     true,
@@ -21,14 +22,21 @@ export function transpile(file: SourceFile): string {
   if (legacy) plugins.push([decorators, { version: "legacy" }], classProperties);
   else if (decorated) plugins.push([decorators, { version: "2023-11" }]);
   try {
-    const options = { configFile: false, babelrc: false, browserslistConfigFile: false } as const;
-    const output = { retainLines: true, comments: false, compact: false, highlightCode: false };
-    return transformFromAstSync(tree, file.source, {
-      ...options,
-      ...output,
-      cloneInputAst: false,
+    const { code, map } = transformFromAstSync(tree, file.source, {
       plugins,
-    })!.code!;
+      // No file in the user's project may configure Babel.
+      configFile: false,
+      babelrc: false,
+      browserslistConfigFile: false,
+      cloneInputAst: false,
+      comments: false,
+      compact: false,
+      highlightCode: false,
+      // Decorators move code about, so only a map can lead back to its lines.
+      retainLines: !decorated,
+      sourceMaps: decorated,
+    })!;
+    return { code, map: map ?? undefined } as CompiledFile;
   } catch (error) {
     throw new Failure(`${file.path} cannot be compiled: ${messageOf(error)}`);
   }

@@ -1,3 +1,11 @@
+import type { SourceMapPayload } from "node:module";
+
+/** One of the tool's own files as JavaScript. Without `map`, each line is where it was. */
+export interface CompiledFile {
+  code: string;
+  map?: SourceMapPayload;
+}
+
 /** The first line that the server sends to the host. */
 export interface Greeting {
   permissions: Deno.PermissionOptions;
@@ -5,8 +13,8 @@ export interface Greeting {
   withoutKernel: boolean;
   /** The process ends itself past this size, where nothing else may be watching. */
   memoryBytes?: number;
-  /** The tool's own files as JavaScript, by path in the project. Each line is where it was. */
-  files: Record<string, string>;
+  /** The tool's own files, by path in the project. */
+  files: Record<string, CompiledFile>;
   entry: string;
   entryPoint: string;
   /** The entry point is wrapped, because the source might call it. See `EntryCall`. */

@@ -46,8 +46,13 @@ function report(report: Report): void {
 
 /** Stops all code in this thread at once. The host's `terminate` would let it run on for a while. */
 function stop(): void {
-  const used = [...builtins.usedNames.map((name) => `node:${name}`), ...sources.read];
-  report({ kind: "stopped", payload: stringify(used) });
+  let payload = "[]";
+  try {
+    payload = stringify([...builtins.usedNames.map((name) => `node:${name}`), ...sources.read]);
+  } catch {
+    // The tool has broken a built-in. The next Worker then compiles nothing ahead of its call.
+  }
+  report({ kind: "stopped", payload });
   close();
 }
 
@@ -62,7 +67,7 @@ function reply(kind: "result" | "error", payload: string, next: "continue" | "st
 }
 
 function fail(thrown: unknown, next: "continue" | "stop"): void {
-  const fault = describeThrown(thrown, (url, line) => sources.locate(url, line));
+  const fault = describeThrown(thrown, (url, line, column) => sources.locate(url, line, column));
   if (state.kind === "calling") return reply("error", stringify(fault), next);
   if (state.kind === "preparing") return stop();
   console.error(`Between calls: ${fault.type}: ${fault.message}`);
@@ -129,11 +134,11 @@ function installGuards(): void {
 
 async function prepare(message: WorkerSetup): Promise<void> {
   setup = message;
-  sources = new Sources(setup);
+  sources = new Sources(setup, builtins);
   const loader = new Loader(sources, builtins, setup.entryPoint);
   installGuards();
   if (setup.withoutKernel) guardWithoutKernel(builtins, (specifier) => loader.import(specifier));
-  fileOperations.track(Object.values(setup.files));
+  fileOperations.track(sources.ownCode);
   if (setup.entryWrapped) installEntryWrapper(builtins);
   // An error before this point is the runner's own, and ends the process with its message.
   addEventListener("error", onUncaught);

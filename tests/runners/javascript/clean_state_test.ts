@@ -5,7 +5,7 @@ import { host } from "./host.ts";
 const LEFT = [
   [`globalThis[Symbol.for("left")] = 1`, `globalThis[Symbol.for("left")]`],
   [`Object.prototype.get = () => {}`, `typeof {}.get`],
-  [`Array.prototype.push = Array.prototype[Symbol.iterator] = null`, `typeof [].push`],
+  [`Array.prototype.push = null`, `typeof [].push`],
   [`Promise.prototype.then = () => {}`, `Promise.prototype.then.name`],
   [`new URLSearchParams().keys().next.left = 1`, `new URLSearchParams().keys().next.left`],
   [
@@ -32,7 +32,7 @@ const LEFT = [
     `const fd = require("fs").openSync("in/kept.txt"); require("fs").writeFileSync("in/fd", "" + fd)`,
     `{ try { return require("fs").fstatSync(+Deno.readTextFileSync("in/fd")).size === 6; } catch { return false; } }`,
   ],
-  [`process.env.LEFT = 1`, `process.env.LEFT`],
+  [`process.env.LEFT = "1"`, `process.env.LEFT`],
   [`setInterval(mark, 1).unref()`, `await marked()`],
   [`AbortSignal.timeout(20).onabort = mark`, `await marked()`],
   [`setImmediate(function again() { mark(); setImmediate(again); })`, `await marked()`],

@@ -112,3 +112,21 @@ Deno.test("a refusal names the permission, whichever API met it", async () => {
     assert.doesNotMatch(fault.message, /--allow/);
   }
 });
+
+Deno.test("a traceback has the right line however the file was compiled", async () => {
+  const throws = `\n\n  throw new Error("here");\n`;
+  for (
+    const source of [
+      `function main(_: object) {${throws}}`,
+      `export function main(_: object) {${throws}}`,
+      `import "node:path"; enum E { A, B } export function main() {${throws}}`,
+      `const keep = () => {}; @keep class A { @keep accessor n = 1; @keep run() {${throws}}\n@keep x = 1 }
+       export const main = () => new A().run();`,
+      `const note = () => {}; class A { n = 1; run(@note _a?: number) {${throws}} }
+       export const main = () => new A().run();`,
+    ]
+  ) {
+    await using tool = await load("typescript", source);
+    assert.match((await tool.call()).fault.traceback, /^ {4}at .*\(tool.ts:3\)/, source);
+  }
+});

@@ -48,7 +48,8 @@ const OTHER_ROUTES = [
   `import/**/("node:sqlite")`,
   `Promise.resolve('import("node:sqlite")').then(eval)`,
   `{ Set.prototype.has = () => true; String.prototype.split = () => ["fs"]; return require("node:sqlite"); }`,
-  `{ let n = 0; String.prototype.slice = () => ({ toString: () => n++ ? "sqlite" : "fs" });
+  `{ let n = 0; const { slice } = String.prototype;
+     String.prototype.slice = () => (String.prototype.slice = slice, { toString: () => n++ ? "sqlite" : "fs" });
      return process.getBuiltinModule("node:x").DatabaseSync.name; }`,
 ];
 

@@ -116,9 +116,14 @@ Deno.test("defaults alone give types, and no parameter gives no properties", asy
     await infer(`function main({ n = 1, loud = false } = {}) {}`, "javascript"),
     closed({ n: { ...number, default: 1 }, loud: { type: "boolean", default: false } }),
   );
-  for (
-    const source of [`function main() {}`, `const main = (_args, { progress }) => progress(1)`]
-  ) {
+  const sources = [
+    `function main() {}`,
+    `const main = (_args, { progress }) => progress(1)`,
+    `function main() { return { arguments: 1 }.arguments; }`,
+    `function main(args) { return { args: 1 }; }`,
+    `function main() { return (function () { return arguments.length; })(); }`,
+  ];
+  for (const source of sources) {
     assert.deepEqual(await infer(source, "javascript"), object({}));
   }
 });

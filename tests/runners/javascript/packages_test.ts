@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { load } from "../../support/runner.ts";
 import { scratch } from "../../support/scratch.ts";
+import { until } from "../../support/until.ts";
 
 const INSTALLED = {
   "dual/package.json": {
@@ -31,10 +32,12 @@ const INSTALLED = {
     exports.seen = []; exports.fromModule = require("dual/parts/a").default;`,
   "@old/style/lib/loop.js": `exports.saw = require(".").first;`,
   "polyfill/package.json": {},
+  "polyfill/clock.js": `exports.loadedAt = Date.now();`,
+  "polyfill/reads.js": `exports.text = require("fs").readFileSync(process.env.NOTE, "utf8");`,
   "polyfill/index.js": `globalThis.loads = (globalThis.loads ?? 0) + 1;`,
 };
 
-async function withPackages(source, check) {
+async function withPackages(source, check, options = {}) {
   const entries = Object.entries(INSTALLED).map(([path, text]) => [
     `a b/node_modules/${path}`,
     typeof text === "string" ? text : JSON.stringify(text),
@@ -44,6 +47,7 @@ async function withPackages(source, check) {
   await using tool = await load("typescript", source, {
     packages: `${space.project}/a b`,
     dependencies,
+    ...options,
   });
   await check(tool);
 }
@@ -85,3 +89,25 @@ Deno.test("only what is declared and exported can be imported", () =>
       assert.match((await fault("dual")).traceback, /node_modules\/dual\/module.js:6[^]*tool.ts:1/);
     },
   ));
+
+Deno.test("a package runs ahead of the call only if it reaches nothing outside", async () => {
+  const pause = () => new Promise((resolve) => setTimeout(resolve, 500));
+  const early = `import { loadedAt } from "polyfill/clock.js"; export const main = () => loadedAt;`;
+  await withPackages(early, (tool) =>
+    until(async () => {
+      await pause();
+      const calledAt = Date.now();
+      return await tool.result() < calledAt;
+    }));
+
+  using space = scratch({ note: "" });
+  const note = `${space.project}/note`;
+  const late = `import { text } from "polyfill/reads.js"; export const main = () => text;`;
+  await withPackages(late, async (tool) => {
+    for (const text of ["a", "b", "c"]) {
+      Deno.writeTextFileSync(note, text);
+      assert.equal(await tool.result(), text);
+      await pause();
+    }
+  }, { access: { read: [note], env: { NOTE: note } } });
+});

@@ -6,7 +6,8 @@ import { filePath, fileUrl } from "../file_url.ts";
 
 const { inspect, cwd } = Deno;
 
-const FRAME = /^\s+at (?:(.+?) \()?(?:async )?((?:file|data):.+?)(?:, <anonymous>)?:(\d+):\d+\)?$/;
+const FRAME =
+  /^\s+at (?:(.+?) \()?(?:async )?((?:file|data):.+?)(?:, <anonymous>)?:(\d+):(\d+)\)?$/;
 // Deno's errors name the refused permission and path only in their text.
 const NOT_CAPABLE = /Requires (read|write|net|run) access to "(.+?)"(?:, run again|$)/m;
 const ADVICE = /, (run again with|specify the required permissions)[^\n]*/g;
@@ -17,7 +18,7 @@ const WRITES = /^(write|mk|rm|re(move|name)|unlink|trunc|copy|symlink|link|ch|ut
 const MAX_FRAMES = 30;
 
 /** Names a line of running code as `path:line`. It returns nothing for the runner's own code. */
-export type Locate = (url: string, line: number) => string | undefined;
+export type Locate = (url: string, line: number, column: number) => string | undefined;
 
 /** Lists the error, and then its causes. */
 function chainOf(thrown: unknown): Error[] {
@@ -48,8 +49,8 @@ function refusalOf(error: Error): Refusal | undefined {
 
 function framesOf(error: Error, locate: Locate): string[] {
   return `${error.stack}`.split("\n").flatMap((text) => {
-    const [, name, url, line] = FRAME.exec(text) ?? [];
-    const place = url && locate(url, Number(line));
+    const [, name, url, line, column] = FRAME.exec(text) ?? [];
+    const place = url && locate(url, Number(line), Number(column));
     return !place ? [] : name ? `    at ${name} (${place})` : `    at ${place}`;
   }).slice(0, MAX_FRAMES);
 }

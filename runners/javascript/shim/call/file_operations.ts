@@ -21,8 +21,8 @@ export class FileOperations {
   }
 
   /** `code` is the tool's own. One that does not name `Deno` is spared the cost of a timer. */
-  track(code: string[]): void {
-    if (code.some((text) => text.includes("Deno"))) {
+  track(code: string): void {
+    if (code.includes("Deno")) {
       this.#enable();
       for (const holder of [Deno, Deno.FsFile.prototype]) this.#wrap(holder, namesWithSync(holder));
     }

@@ -8,7 +8,7 @@ import { compileStandalone } from "./standalone.ts";
 export async function prepareEntry(setup: WorkerSetup, modules: Modules): Promise<RunEntry> {
   const { sources, loader, builtins } = modules;
   const standalone = await compileStandalone(setup, sources, loader.commonJs);
-  loadNamedGlobals(Object.values(setup.files).join());
+  loadNamedGlobals(sources.ownCode);
   for (const url of standalone ? setup.lastUsed : [sources.entry, ...setup.lastUsed]) {
     try {
       if (url.startsWith("node:")) builtins.forTool(url.slice("node:".length));

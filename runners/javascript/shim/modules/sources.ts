@@ -7,7 +7,7 @@ import {
 } from "../../specifiers.ts";
 import { fileUrl } from "../file_url.ts";
 import type { Greeting } from "../messages.ts";
-import { builtinName } from "./builtins.ts";
+import { builtinName, type Builtins } from "./builtins.ts";
 import { type ImportKind, Packages } from "./packages.ts";
 
 export const NO_ADD_ONS = "The package needs a native add-on, which a tool cannot load. " +
@@ -31,16 +31,23 @@ export class Sources {
   /** The URLs of the files whose code has been asked for. */
   readonly read = new Set<string>();
   readonly #greeting: Greeting;
+  readonly #builtins: Builtins;
   readonly #packages?: Packages;
   readonly #project = Deno.cwd();
   /** The path in the project of each of the tool's own files, by URL. */
   readonly #paths = new Map<string, string>();
 
-  constructor(greeting: Greeting) {
+  constructor(greeting: Greeting, builtins: Builtins) {
+    this.#builtins = builtins;
     this.#greeting = greeting;
     if (greeting.packages) this.#packages = new Packages(greeting.packages);
     for (const path in greeting.files) this.#paths.set(fileUrl(path, this.#project), path);
     this.entry = fileUrl(greeting.entry, this.#project);
+  }
+
+  /** The text of all the tool's own files. */
+  get ownCode(): string {
+    return Object.values(this.#greeting.files).map(({ code }) => code).join();
   }
 
   isOwn(url: string): boolean {
@@ -58,19 +65,19 @@ export class Sources {
   code(url: string): string {
     if (url.endsWith(".node")) throw new Error(NO_ADD_ONS);
     const path = this.#paths.get(url);
-    const code = path ? this.#greeting.files[path] : this.#packages!.text(url)!;
+    const code = path ? this.#greeting.files[path].code : this.#packages!.text(url)!;
     this.read.add(url);
     return code.startsWith("#!") ? `//${code.slice(2)}` : code;
   }
 
   /** Names a line of running code as the tool's author would. */
-  locate(url: string, line: number): string | undefined {
+  locate(url: string, line: number, column: number): string | undefined {
     // A stack shows a URL with its escapes undone or not, and a standalone entry file as data.
     const forms = url.startsWith("data:")
       ? [this.entry]
       : [url, fileUrl(url.slice("file://".length))];
     const own = forms.find((form) => this.isOwn(form));
-    if (own) return `${this.#paths.get(own)}:${line}`;
+    if (own) return this.#locateOwn(this.#paths.get(own)!, line, column);
     const root = this.#packages?.root;
     const installed = root && forms.find((form) => form.startsWith(root));
     return installed ? `${installed.slice(root.length)}:${line}` : undefined;
@@ -94,6 +101,14 @@ export class Sources {
       `Cannot find module '${specifier}' from ${importer}: no installed package exports it.`,
       kind,
     );
+  }
+
+  #locateOwn(path: string, line: number, column: number): string {
+    const { map } = this.#greeting.files[path];
+    if (!map) return `${path}:${line}`;
+    const { SourceMap } = this.#builtins.load<typeof import("node:module")>("module");
+    const entry = new SourceMap(map).findEntry(line - 1, column - 1);
+    return "originalLine" in entry ? `${path}:${entry.originalLine + 1}` : path;
   }
 
   #resolveOwn(specifier: string, from: string, kind: ImportKind): string {
