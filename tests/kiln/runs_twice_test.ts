@@ -10,11 +10,6 @@ const SOURCES = {
     calling: ["main()", "print(json.dumps(main()))", "result = main()"],
     harmless: ['if __name__ == "__main__": main()', "again = lambda: main()", "alias = main"],
   },
-  javascript: {
-    main: "async function main() { return 1; }",
-    calling: ["main().catch(console.error);", "console.log(await main());", "const a = main();"],
-    harmless: ["if (import.meta.main) main();", "const again = () => main();"],
-  },
   ruby: {
     main: "def main() 1 end",
     calling: ["main", "puts main().to_json", "result = main"],

@@ -112,7 +112,7 @@ async function serveCall(json: string): Promise<void> {
 
 /** Programs save their state in these listeners, which Node calls as the process ends. */
 async function emitExitEvents(): Promise<void> {
-  const process = builtins.ifUsed<NodeJS.Process>("process");
+  const process = builtins.ifUsed<NodeJS.EventEmitter>("process");
   for (let i = 0; i < EXIT_EVENTS.length; i++) {
     if (!process?.listenerCount(EXIT_EVENTS[i])) continue;
     process.emit(EXIT_EVENTS[i], 0);
