@@ -1,6 +1,6 @@
 import { LANGUAGES } from "../../runners/mod.ts";
 import { load } from "../support/runner.ts";
-import { lacksLanguage } from "../support/runtimes.ts";
+import { lacksLanguage, TEST_PYTHON } from "../support/runtimes.ts";
 
 const tables = await Promise.all(
   LANGUAGES.map((language) => import(`./${language}/sources.ts`).catch((error) => ({ error }))),
@@ -19,8 +19,9 @@ export function everyLanguage(title, key, check) {
     Deno.test({ name: `${language}: ${title}`, ignore: lacksLanguage(language) }, async () => {
       if (!row) throw error ?? new Error(`${language}/sources.ts has no "${key}".`);
       const { source, ...own } = typeof row === "string" ? { source: row } : row;
+      const chosen = language === "python" ? TEST_PYTHON : undefined;
       await check(({ resave = (text) => text, ...options } = {}) =>
-        load(language, resave(source), { ...own, ...options })
+        load(language, resave(source), { chosen, ...own, ...options })
       );
     });
   }

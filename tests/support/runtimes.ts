@@ -10,6 +10,9 @@ export function lacks(program) {
   return skipsUnless(findProgram(program, Deno.env.get("PATH") ?? ""), `${program} on PATH`);
 }
 
+/** The Python that tests run tools on, where it is not the first on PATH. */
+export const TEST_PYTHON = Deno.env.get("TOOLKILN_TEST_PYTHON");
+
 const PROGRAMS = { python: "python3", ruby: "ruby", bash: "bash" };
 
 export function lacksLanguage(language) {

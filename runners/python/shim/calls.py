@@ -53,7 +53,7 @@ class CallHandler:
         reader, writer = self.rehearsal_pipe
         os.write(writer, b'call - {"a":[1,0.5,"a"]}\n')
         reply = self.run(self.stand_in, self.receive(reader))
-        shutdown.finalize(self.stand_in.unload(), [])
+        shutdown.free_modules(self.stand_in.unload())
         self.send(reply, writer, [writer])
         os.read(reader, 400)
 

@@ -27,9 +27,10 @@ def main(greeting: str, bundle: bytes) -> None:
     set_up_interpreter(request)
     program = Program(request)
     handler = CallHandler(program, preloader, request)
+    # From here on, the collector lists only objects of the tool and its libraries.
+    gc.freeze()
     if request["keepAlive"] or not hasattr(os, "fork"):
         handler.serve()
-    gc.freeze()
     preloader.preload(program)
     handler.warm_up()
     fork_calls(handler)

@@ -67,13 +67,18 @@ def find_finalizers() -> list[Any]:
     return [item for item in found if not gc.is_finalized(item)]
 
 
-def finalize(modules: list[ModuleType], preloaded: list[Any]) -> None:
-    """Frees the tool's `modules`, and then finalizes the objects that libraries still hold."""
-    # The collector might close a file before its buffer, so files are kept out of its reach.
+def free_modules(modules: list[ModuleType]) -> list[Any]:
+    """Returns the open files. They are held back, as the collector may close a buffer too soon."""
     files = [item for item in find_finalizers() if isinstance(item, io.IOBase)]
-    functions = [ref for module in modules for ref in refer_to_functions(module)]
     modules.clear()
     gc.collect()
+    return files
+
+
+def finalize(modules: list[ModuleType], preloaded: list[Any]) -> None:
+    """Frees the tool's `modules`, and then finalizes the objects that libraries still hold."""
+    functions = [ref for module in modules for ref in refer_to_functions(module)]
+    files = free_modules(modules)
     finalized[:] = order_holders_first([*preloaded, *find_finalizers()], last=files)
     for item in finalized:
         try:

@@ -30,7 +30,7 @@ test("preloading stops at the first import that has an effect", async () => {
 });
 
 test("a library that makes a cache in the scratch folder is still preloaded", async () => {
-  const library = `${WHERE}import tempfile\nFOLDER = tempfile.mkdtemp()`;
+  const library = `${WHERE}FOLDER = os.path.expanduser("~/.cache/a")\nos.makedirs(FOLDER)`;
   const source = "import a\nassert a.os.path.isdir(a.FOLDER)";
   assert.deepEqual(await preloaded(source, { "a.py": library }), ["a", "a", "a"]);
 });

@@ -1,12 +1,12 @@
 import { load } from "../../support/runner.ts";
-import { lacksLanguage } from "../../support/runtimes.ts";
+import { lacksLanguage, TEST_PYTHON } from "../../support/runtimes.ts";
 
 export function test(name, fn, ignore = false) {
   Deno.test({ name, ignore: lacksLanguage("python") || ignore }, fn);
 }
 
 export function python(source, options = {}) {
-  return load("python", source, options);
+  return load("python", source, { chosen: TEST_PYTHON, ...options });
 }
 
 /** The outcome of one call. */
