@@ -16,6 +16,9 @@ const MAIN_THREAD_MS = 20;
 /** Compiling takes about a millisecond for every five subschemas. */
 const MOST_MAIN_THREAD_SUBSCHEMAS = 200;
 
+/** A linear check is over in a few milliseconds if schema size times value size is within this. */
+const MOST_UNTIMED_WORK = 4_000_000;
+
 const buildCached = cacheBySchema(buildValidator);
 
 /** Rejects with a `Failure` if the schema cannot be applied. */
@@ -59,16 +62,45 @@ async function buildValidator(text: string): Promise<Validator> {
       checksInThreads--;
     }
   };
-  if (isLarge(referencesOf(schema))) return inThread;
+  const references = referencesOf(schema);
+  if (isLarge(references)) return inThread;
 
   const [{ compile }, { runWithTimeLimit }] = await Promise.all([
     import("./ajv/compile.ts"),
     import("./time_limit.ts"),
   ]);
   const check = compile(schema);
+  // A time limit costs a watchdog thread for each check, which a small, linear one can do without.
+  const untimedSize = isLinear(references) ? MOST_UNTIMED_WORK / text.length : 0;
   return (value, signal) => {
+    if (isSmallerThan(value, untimedSize)) return check(value);
     // Otherwise a burst of slow values would each hold up the server for the whole time limit.
     if (checksInThreads > 0) return inThread(value, signal);
     return runWithTimeLimit(() => check(value), MAIN_THREAD_MS) ?? inThread(value, signal);
   };
+}
+
+/**
+ * Without references, each subschema applies at most once to each part of a value. Only regular
+ * expressions could then take longer than reading that part.
+ */
+function isLinear(references: References): boolean {
+  return [...references].every(([{ pattern, patternProperties, format }, targets]) =>
+    targets.length === 0 && (pattern ?? patternProperties ?? format) === undefined
+  );
+}
+
+/** A value's size counts its parts and characters. The count stops as soon as it reaches `size`. */
+function isSmallerThan(value: Json, size: number): boolean {
+  const parts = [value];
+  for (const part of parts) {
+    if (typeof part !== "object" || part === null) size -= String(part).length;
+    else {
+      for (const key of Array.isArray(part) ? part.keys() : Object.keys(part)) {
+        if ((size -= 1 + String(key).length) <= 0) return false;
+        parts.push((part as JsonObject)[key]);
+      }
+    }
+  }
+  return size > 0;
 }

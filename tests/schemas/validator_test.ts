@@ -77,3 +77,12 @@ Deno.test("strings are decoded only where no string is accepted", () => {
   const wrong = { n: "1.5" };
   assert.equal(decodeArguments(schema, wrong), wrong);
 });
+
+Deno.test("a key of an unfit value is named whole or not at all, so that it can be masked", async () => {
+  const schema = { additionalProperties: { type: "string" } };
+  const key = "k".repeat(106);
+  assert.deepEqual(await problems(schema, { [key]: 1, [key.repeat(10)]: 2 }), [
+    `"${key}" must be a string; found 1`,
+    '"(a key of 1060 characters)" must be a string; found 2',
+  ]);
+});
