@@ -16,6 +16,9 @@ Metrics/MethodLength:
 Metrics/AbcSize:
   Max: 26
 
+Metrics/PerceivedComplexity:
+  Max: 10
+
 Metrics/CyclomaticComplexity:
   Max: 10
 

@@ -1,29 +1,19 @@
 import { delimiter } from "node:path";
-import { toUnixText } from "../../lib/text/normalize.ts";
 import { isFolder } from "../../lib/files/stat.ts";
+import { codeFolderOf } from "../../lib/sandbox/scratch.ts";
+import { writeCodeFiles } from "../interpreter/code_folder.ts";
 import { locate } from "../interpreter/locate.ts";
 import type { Interpreter, Runner } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
-import { FLAGS } from "./flags.ts";
-import probe from "./probe.rb" with { type: "text" };
-import { localRequires, preloads } from "./requires.ts";
-import channel from "./shim/channel.rb" with { type: "text" };
-import context from "./shim/context.rb" with { type: "text" };
-import fault from "./shim/fault.rb" with { type: "text" };
-import files from "./shim/files.rb" with { type: "text" };
-import gems from "./shim/lazy_gems.rb" with { type: "text" };
-import loader from "./shim/program.rb" with { type: "text" };
-import result from "./shim/result.rb" with { type: "text" };
-import worker from "./shim/worker.rb" with { type: "text" };
-import { sourcesOf } from "./sources.ts";
-
-const SHIM = [channel, result, fault, files, context, loader, gems, worker].join("");
+import probe from "./inspect/probe.rb" with { type: "text" };
+import { sourcesOf } from "./inspect/sources.ts";
+import { SHIM_FILES } from "./shim/mod.ts";
 
 export const ruby: Runner = {
   confinesItself: false,
   standardPrograms: true,
 
-  locate: (search) =>
+  locate: (options) =>
     locate({
       language: "Ruby",
       names: ["ruby"],
@@ -31,30 +21,42 @@ export const ruby: Runner = {
       remedy: "Install Ruby, or name it with --ruby PATH.",
       probe: ["--disable=did_you_mean", "-e", probe],
       variables: ["GEM_HOME", "GEM_PATH"],
-    }, search),
+    }, options),
 
-  inspect: async (program, options) => (await import("./inspect.ts")).inspect(program, options),
+  inspect: async (program, options) =>
+    (await import("./inspect/inspect.ts")).inspect(program, options),
 
-  localImports: ({ path, source }) => Promise.resolve(localRequires(path, toUnixText(source))),
+  localImports: async (file, interpreter) =>
+    (await import("./inspect/outline.ts")).findLocalRequires(file, interpreter),
 
-  start(program, { interpreter }) {
+  start(program, { interpreter, scratch, policy, confinement }) {
+    const folder = codeFolderOf(scratch);
+    // With -e, $0 is not the tool's file, so code under `if __FILE__ == $0` does not run.
+    const args = ["--disable=rubyopt", "-E", "UTF-8", "-e", "load ARGV.shift", `${folder}/main.rb`];
     const sources = sourcesOf(program);
-    const greeting = {
+    const outsideScratch = (path: string): boolean => path !== scratch;
+    const writes = policy.write.filter(outsideScratch);
+    const unconfined = confinement !== "kernel";
+    const settings = {
       path: sources[0][0],
       sources: Object.fromEntries(sources),
       entry: program.entryPoint,
       style: program.callStyle,
       keepAlive: program.keepAlive,
-      preload: preloads(sources.map(([, text]) => text)),
+      command: [interpreter.path, ...args],
+      // The preloader watches these paths, and for an unconfined tool its working folder.
+      scopes: [...policy.read, ...writes, ...unconfined ? ["."] : []],
+      hasEffects: unconfined || writes.length > 0 || policy.net.length > 0,
     };
+    writeCodeFiles(folder, { ...SHIM_FILES, "program.json": JSON.stringify(settings) });
     return Promise.resolve({
       command: interpreter.path,
-      args: [...FLAGS, "-e", SHIM],
+      args,
       // The tool's HOME is not the user's, so RubyGems would miss the gems that are kept there.
       env: { GEM_PATH: gemFolders(interpreter).join(delimiter) },
-      read: [],
+      read: [folder],
       overheadMb: 32,
-      greeting: `${JSON.stringify(greeting)}\n`,
+      greeting: "",
       wire: JSON_WIRE,
     });
   },

@@ -15,11 +15,6 @@ module Toolkiln
       @inbox = {}
     end
 
-    # @return [String] the next line, without its end
-    def line
-      (@io.gets("\n", chomp: true) || Process.exit!(0)).force_encoding(Encoding::UTF_8)
-    end
-
     # @param kind [String]
     # @param id [String]
     # @param payload [String] one line
@@ -39,12 +34,16 @@ module Toolkiln
 
     private
 
+    def next_line
+      (@io.gets("\n", chomp: true) || Process.exit!(0)).force_encoding(Encoding::UTF_8)
+    end
+
     # One thread at a time reads for all, and lets go of the lock meanwhile.
     def receive
       @reading = true
       @lock.unlock
       # A reader that was ended may have left the rest of a line, cut within a character.
-      message = line.scrub!.split(/ /, 3)
+      message = next_line.scrub!.split(/ /, 3)
     ensure
       @lock.lock
       @inbox[message[0] == "call" ? "call" : message[1]] = message if message

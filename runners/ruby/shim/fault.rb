@@ -3,7 +3,7 @@
 module Toolkiln
   # Describes an exception for the server.
   class Fault
-    STARTS = /\A(spawn|system|exec|popen|`)\z/.freeze
+    STARTS_PROGRAM = /\A(spawn|system|exec|popen|`)\z/.freeze
     WRITES = /\A(write|binwrite|mkdir|rmdir|unlink|delete|rename|symlink|link|chmod|chown|utime|
                  truncate|mkfifo|copy_stream)\z/x.freeze
     DENIED = /\A[\w ]+?(?: @ \w+)? - (.+)\z/m.freeze
@@ -29,7 +29,7 @@ module Toolkiln
     private
 
     def readable(text)
-      text.to_s.byteslice(0, 100_000).force_encoding(Encoding::UTF_8).scrub
+      text.to_s.dup.force_encoding(Encoding::UTF_8).scrub
     end
 
     def message
@@ -47,14 +47,15 @@ module Toolkiln
 
     def traceback
       causes.flat_map do |error|
-        heading = "Caused by #{error.class}: #{readable(error.message)[0, 500]}"
+        heading = "Caused by #{error.class}: #{readable(error.message)}"
         error.equal?(@error) ? frames(error) : [heading, *frames(error)]
       end.join("\n")
     end
 
-    # The shim is the script named -e.
+    # The frames of the shim and of RubyGems' `require` would only distract.
     def frames(error)
-      all = (error.backtrace || []).map { |frame| readable(frame) }.grep_v(/\A(-e:|<internal:)/)
+      all = (error.backtrace || []).map { |frame| readable(frame) }
+      all.reject! { |frame| frame.start_with?("-e:", "<internal:", "#{__dir__}/") }
       cut = all.size - SHOWN_FRAMES
       all[SHOWN_FRAMES / 2, cut] = "... #{cut} more frames" if cut > 1
       all.map do |frame|
@@ -93,7 +94,7 @@ module Toolkiln
       return Files.permission(error) if Files.permission(error)
 
       name = error.backtrace_locations&.first&.base_label.to_s
-      return "run" if name.match?(STARTS)
+      return "run" if name.match?(STARTS_PROGRAM)
 
       name.match?(WRITES) ? "write" : "read"
     end

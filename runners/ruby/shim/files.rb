@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
 module Toolkiln
-  # Watches what a tool opens. A call's process skips Ruby's slow way out, which is what would
-  # flush a file left open, and Ruby's error for a refused open does not say what it was for.
+  # Watches what a tool opens. A kept-alive tool never exits, so its open files are flushed after
+  # each call. And Ruby's error for a refused open does not say whether it was to read or write.
   module Files
     OPENED = ObjectSpace::WeakMap.new
     RESOLVER_SETTINGS = "/etc/resolv.conf"
@@ -46,7 +46,7 @@ module Toolkiln
       end
     end
 
-    # Prepended to Dir's own methods.
+    # These wrap Dir's own methods.
     module Globs
       %i[glob []].each do |name|
         define_method(name) do |*arguments, **options, &block|

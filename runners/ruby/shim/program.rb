@@ -1,32 +1,15 @@
 # frozen_string_literal: true
 
 module Toolkiln
-  # The whole arguments, with symbol keys as diy-tools-mcp gives them. A string finds them too.
-  class Arguments < Hash
-    %i[[] fetch dig key? has_key? include? member? delete].each do |name|
-      define_method(name) { |key, *rest, &block| super(symbol(key), *rest, &block) }
-    end
-
-    %i[values_at fetch_values slice].each do |name|
-      define_method(name) { |*keys| super(*keys.map { |key| symbol(key) }) }
-    end
-
-    def []=(key, value)
-      super(symbol(key), value)
-    end
-
-    private
-
-    def symbol(key)
-      key.is_a?(String) ? key.to_sym : key
-    end
-  end
-
-  # The tool's code: compiled in the parent, run in the child.
+  # The tool's files, which the parent compiles and each child runs.
   class Program
-    # @param greeting [Hash] see runner.ts
-    def initialize(greeting)
-      @path, @sources, @entry, @style = greeting.values_at("path", "sources", "entry", "style")
+    # @return [EntryPoint]
+    attr_reader :entry_point
+
+    # @param settings [Hash] see runner.ts
+    def initialize(settings)
+      @path, @sources = settings.values_at("path", "sources")
+      @entry_point = EntryPoint.new(*settings.values_at("entry", "style"))
       @paths = @sources.keys.to_h { |path| [File.absolute_path(path), path] }
       @compiled = @paths.to_h do |absolute, path|
         [path, RubyVM::InstructionSequence.compile(@sources[path], path, absolute)]
@@ -36,11 +19,7 @@ module Toolkiln
     # @param arguments [Hash{String => Object}]
     # @return [Object] what the entry point returned
     def call(arguments)
-      run(@path)
-      *owner, name = @entry.split(".")
-      receiver = owner.empty? ? TOPLEVEL_BINDING.receiver : Object.const_get(owner.first)
-      invoke(Kernel.instance_method(:method).bind(receiver).call(name),
-             arguments.transform_keys(&:to_sym))
+      @entry_point.call(arguments.transform_keys(&:to_sym)) { run(@path) }
     end
 
     # Runs the captured file that `feature` names, or else the block.
@@ -78,31 +57,6 @@ module Toolkiln
     rescue Exception
       @compiled[path] = code
       Kernel.raise
-    end
-
-    def invoke(method, arguments)
-      return method.call if method.parameters.empty?
-
-      names = method.parameters.select { |kind, _| %i[req opt].include?(kind) }.map(&:last)
-      return method.call(Arguments[arguments]) if whole?(method, names, arguments)
-
-      values = positional(names, arguments)
-      arguments.empty? ? method.call(*values) : method.call(*values, **arguments)
-    end
-
-    def whole?(method, names, arguments)
-      @style == "object" || (method.parameters == [[:req, names[0]]] && !arguments.key?(names[0]))
-    end
-
-    # Positional parameters are filled by name.
-    def positional(names, arguments)
-      given = names.take_while { |name| arguments.key?(name) }
-      later = names.drop(given.size).find { |name| arguments.key?(name) }
-      if later
-        Kernel.raise ArgumentError, "#{later} was given without #{names[given.size]}, which " \
-                                    "comes before it. Pass both, or make them keyword parameters."
-      end
-      given.map { |name| arguments.delete(name) }
     end
   end
 end

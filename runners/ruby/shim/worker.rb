@@ -2,29 +2,32 @@
 
 module Toolkiln
   # The warm parent, and the child that it forks ahead of each call.
+  #
+  # A child ends as any Ruby program does, with its `at_exit` blocks, finalizers and buffers. It
+  # sends its reply from the last of those blocks, but the server holds the reply until the call's
+  # ID appears in the output, and the parent writes that only once the child is gone.
   class Worker
-    REHEARSAL = '{"text":"e","list":[1,0.5,null]}'
+    WARM_UP = '{"text":"e","list":[1,0.5,null]}'
 
-    # @return [Array<Proc>] the tool's `at_exit` blocks
-    attr_reader :farewells
-
-    def initialize
+    # @param program [Program]
+    # @param settings [Hash] see runner.ts
+    def initialize(program, settings)
+      @program = program
+      @keep_alive, @has_effects = settings.values_at("keepAlive", "hasEffects")
       @channel = Channel.new
       @output = STDOUT.dup
-      @replied, @replying = IO.pipe
+      @finished, @finishing = IO.pipe
       @tickets = 0
-      @farewells = []
       STDOUT.sync = @output.sync = true
+      # Blocks run in reverse order, so this one follows those of every library.
+      Kernel.at_exit { finish($!) if Process.pid == @pid }
     end
 
     def serve
-      greeting = JSON.parse(@channel.line)
-      @program = Toolkiln.program = Program.new(greeting)
-      @keep_alive = greeting["keepAlive"]
-      greeting["preload"].each { |feature, installed| preload(feature, installed) }
-      # Leaves free slots, so that a short call collects no garbage and so copies few pages.
+      # This leaves free slots, so that a short call collects no garbage and copies few pages.
       GC.start
       nil while reap(Process.fork { take_calls })
+      Process.exit!(0)
     end
 
     def tell(kind, payload)
@@ -42,17 +45,11 @@ module Toolkiln
 
     private
 
-    # A failure is left for the tool's own `require` to report.
-    def preload(feature, installed)
-      installed ? require(feature) : require_without_gems(feature)
-    rescue ScriptError, StandardError
-      nil
-    end
-
     # @return [Boolean] whether the child replied
     def reap(pid)
       _, status = Process.wait2(pid)
-      return true if @replied.read_nonblock(64, exception: false).is_a?(String)
+      line = @finished.read_nonblock(256, exception: false)
+      return @output.write(line.chomp) if line.is_a?(String) && status.success?
 
       signal = status.termsig && "SIG#{Signal.signame(status.termsig)}"
       @channel.tell("exit", "-", JSON.generate({ code: status.exitstatus, signal: signal }.compact))
@@ -61,43 +58,67 @@ module Toolkiln
 
     def take_calls
       @pid = Process.pid
-      rehearse
-      take_call
-      take_call while @keep_alive
-      @replying.write(".")
-      Process.exit!(0)
+      # A fork copies each page as it is first written. This copies most of them before the call.
+      Result.json(parse(WARM_UP))
+      take_call_and_stay while @keep_alive
+      @result = take_call
+    rescue Exception => e
+      Kernel.raise @error = e
     end
 
-    # A fork copies each page as it is first written. This has most of them copied before the call.
-    def rehearse
-      Result.json(parse(REHEARSAL))
-    end
-
+    # @return [String] the result, as JSON
     def take_call
       @channel.tell("ready", "-", @pid)
       _, @id, arguments = @channel.await("call")
-      kind, payload = outcome(arguments)
-      [STDOUT, STDERR].each { |stream| stream.flush unless stream.closed? }
+      value = @program.call(parse(arguments))
+      # If the tool has forked, its own child returns here too.
+      Process.pid == @pid ? Result.json(value) : Kernel.exit
+    end
+
+    def take_call_and_stay
+      result = begin
+        take_call
+      ensure
+        Files.flush
+      end
+      reply(result, nil)
       @output.write(@id)
-      tell(kind, payload)
-    end
-
-    def outcome(arguments)
-      ["result", Result.json(run(parse(arguments)))]
-    rescue NoMemoryError
-      @channel.tell("exit", "-", '{"limit":"memory"}')
-      Process.exit!(1)
     rescue Exception => e
-      Process.pid == @pid ? ["error", Fault.new(e, @program).json] : Kernel.raise
+      Kernel.raise unless Process.pid == @pid
+      reply(nil, e)
+      @output.write(@id)
     end
 
-    def run(arguments)
-      value = @program.call(arguments)
-      # The tool forked, and this is its child.
-      Process.pid == @pid ? value : Kernel.exit
-    ensure
-      @farewells.pop.call until @keep_alive || @farewells.empty?
-      Files.flush
+    # @param last_error [Exception, nil] what the call, or a block that ran at exit, last raised
+    def finish(last_error)
+      last_error = nil if last_error.is_a?(SystemExit) && last_error.success?
+      error = @error || last_error
+      return unless @result || error
+
+      reply(@result, error)
+      return exit_at_once unless @has_effects
+
+      @finishing.syswrite("#{@id}\n")
+      # Ruby would print the error once more.
+      STDERR.reopen(File::NULL) if error && !STDERR.closed?
+      Kernel.exit(0)
+    end
+
+    # The rest of Ruby's exit takes milliseconds. It leaves no trace if the sandbox lets the tool
+    # write no file and reach no host.
+    def exit_at_once
+      @output.write(@id)
+      @finishing.syswrite("\n")
+      Process.exit!(0)
+    end
+
+    def reply(result, error)
+      if error.is_a?(NoMemoryError)
+        @channel.tell("exit", "-", '{"limit":"memory"}')
+        Process.exit!(1)
+      end
+      [STDOUT, STDERR].each { |stream| stream.flush unless stream.closed? }
+      error ? tell("error", Fault.new(error, @program).json) : tell("result", result)
     end
 
     def parse(json)
@@ -105,23 +126,3 @@ module Toolkiln
     end
   end
 end
-
-# What a tool finds changed.
-module Kernel
-  private
-
-  def require_relative(feature)
-    Toolkiln.program.require_beside(feature, Kernel.caller_locations(1, 1).first)
-  end
-
-  # Runs at the end of the call.
-  def at_exit(&block)
-    Toolkiln.worker.farewells.push(block).last
-  end
-end
-
-Object.include(Toolkiln::Context)
-File.prepend(Toolkiln::Files)
-Dir.singleton_class.prepend(Toolkiln::Files::Globs)
-$LOADED_FEATURES << "toolkiln.rb"
-(Toolkiln.worker = Toolkiln::Worker.new).serve

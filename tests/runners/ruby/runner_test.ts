@@ -27,12 +27,77 @@ test("parameters are filled by name, or with the whole object", async () => {
       2,
     ]],
     ["def main(args) args end", {}, {}],
+    ['def main(a, b, glue = "-") [a, b].join(glue) end', { a: 1, b: 2 }, "1-2"],
+    ["def main(args, context = nil) [args, context] end", { a: 1 }, [{ a: 1 }, null]],
+    ["def f(args) args end\nalias main f", { a: 1 }, { a: 1 }],
   ];
   for (const [source, args, expected] of cases) {
     assert.deepEqual(await resultOf(source, args, { schema }), expected, source);
   }
   const inModule = "module A; class B; def self.run(n:) n end end end";
   assert.equal(await resultOf(inModule, { n: 1 }, { entryPoint: "A::B.run" }), 1);
+});
+
+test("no positional parameter gets a Hash in place of its own argument", async () => {
+  const schema = { type: "object", properties: { a: {}, b: {} } };
+  const cases = [
+    ['def main(a, glue = "-") glue end', { a: 1, b: 2 }],
+    ["def main(a = 1) a end", { b: 2 }],
+    ["def main(a) a end", {}],
+  ];
+  for (const [source, args] of cases) {
+    await assert.rejects(resultOf(source, args, { schema }), /ArgumentError/, source);
+  }
+});
+
+test("a file that calls its own entry point does the work once", async () => {
+  const body = '(n: 0) puts "ran #{n}"; n end';
+  const endings = [
+    "main",
+    "main(n: 1); main(n: 2); exit",
+    "begin; main; rescue => e; abort e.message; end",
+    "def run() yield end; run { send(:main) }",
+    "class App; def go() main end end; App.new.go",
+    "Thread.new { main }.join",
+  ];
+  const sources = [
+    ...endings.map((ending) => [`def main${body}\n${ending}`]),
+    [`module M; def main${body} end\ninclude M\nmain`],
+    [`def main${body}\nalias plain main\ndef main(n: 0) plain(n: n) end\nmain`],
+    [`module M; def self.go${body}; go; end`, "M.go"],
+    [`module M; module_function; def go${body} end\nM.go`, "M.go"],
+    [`class Other; def main() 1 end end\nOther.new.main\ndef main${body}`],
+  ];
+  for (const [index, [source, entryPoint = "main"]] of sources.entries()) {
+    await using tool = await load("ruby", source, { entryPoint, keepAlive: index % 2 === 1 });
+    for (const n of [7, 8]) {
+      const { result, logs, fault } = await tool.call({ n });
+      assert.deepEqual([result, logs, fault], [n, `ran ${n}\n`, undefined], source);
+    }
+  }
+  const swallowed = 'def main() raise "no" end\nbegin; main; rescue; exit 1; end';
+  await assert.rejects(resultOf(swallowed), /RuntimeError: no/);
+});
+
+test("the libraries that open the file load once, unless calls would share a generator", async () => {
+  using space = scratch({ "early.rb": "EARLY = $$", "dice.rb": "DICE = Random.new" });
+  const source = 'require "early"\nrequire "rake"\nrequire "dice"\n' +
+    "def main() [EARLY == Process.ppid, DICE.rand] end";
+  const access = { env: { RUBYLIB: space.project } };
+  await using tool = await load("ruby", source, { packages: space.project, access });
+  const results = [];
+  for (let n = 0; n < 6; n++) results.push(await tool.result());
+  assert.ok(results.every(([preloaded]) => preloaded));
+  assert.equal(new Set(results.map(([, drawn]) => drawn)).size, 6);
+});
+
+test("real libraries are preloaded for a tool that reads its project", async () => {
+  using space = scratch({ "last.rb": "LAST = $$" });
+  const names = ["rake", "net/http", "yaml", "csv", "time", "securerandom", "last"];
+  const source = names.map((name) => `require "${name}"\n`).join("") +
+    "def main() LAST == Process.ppid end";
+  const access = { env: { RUBYLIB: space.project }, read: [space.home] };
+  assert.ok(await resultOf(source, {}, { packages: space.project, cwd: space.home, access }));
 });
 
 test("arguments 128 deep return", async () => {
@@ -79,7 +144,7 @@ end`;
     fault.traceback,
     /^ {2}t\/t\.rb:5:[^]*Caused by ArgumentError[^]*t\/lib\/a\.rb:2:.*\n +Integer\("x"\)/,
   );
-  assert.doesNotMatch(fault.traceback, /-e:/);
+  assert.doesNotMatch(fault.traceback, /-e:|\.code/);
 });
 
 test("every way out is an error", async () => {
@@ -119,12 +184,11 @@ end`;
   ]);
 });
 
-test("the standard library and gems load, and RubyGems only on need", async () => {
+test("the standard library and gems load", async () => {
   await using tool = await evaluator({}, 'require "toolkiln"\nrequire "time"\nrequire "tempfile"');
   const run = (code) => tool.result({ code });
   assert.equal(await run("Time.at(0).utc.iso8601"), "1970-01-01T00:00:00Z");
   assert.equal(await run("Tempfile.create { |file| file.write('ab') }"), 2);
-  assert.equal(await run("$LOADED_FEATURES.grep(/rubygems/).size"), 0);
   assert.equal(await run('require "rake"; Rake.class.name'), "Module");
   assert.equal(await run('gem "rake"; Gem::Version.new("1.10") > Gem::Version.new("1.9")'), true);
   assert.equal(await run('require "yaml"; require "openssl"; YAML.load("- 1")[0]'), 1);
@@ -142,9 +206,19 @@ test("local files come from the capture, once, and never from disk", async () =>
 require File.expand_path("a.rb", __dir__)
 require "./t/a"
 # require_relative "commented"
+TEXT = 'require_relative "quoted"'
 def main(name: nil) name ? require_relative(name) : $loads end`;
   const path = "t/t.rb";
-  assert.deepEqual(await ruby.localImports({ path, source, entryPath: path }), ["t/a.rb"]);
+  assert.deepEqual(
+    await ruby.localImports({ path, source, entryPath: path }, await ruby.locate({})),
+    ["t/a.rb"],
+  );
+  const forms =
+    'require(File.join(__dir__, "x", "b"))\nrequire "#{__dir__}/c.rb"\nrequire_relative("../d")';
+  assert.deepEqual(
+    (await ruby.localImports({ path, source: forms }, await ruby.locate({}))).sort(),
+    ["d.rb", "t/c.rb", "t/x/b.rb"],
+  );
   const files = { "t/a.rb": "\ufeff$loads = $loads.to_i + 1\r\n" };
   const access = { read: [space.project] };
   await using tool = await load("ruby", source, { path, files, cwd: space.project, access });

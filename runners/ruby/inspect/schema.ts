@@ -1,5 +1,5 @@
-import { Failure } from "../../lib/errors/failure.ts";
-import { type Json, type JsonObject, parseExact } from "../../lib/json/exact.ts";
+import { Failure } from "../../../lib/errors/failure.ts";
+import { type Json, type JsonObject, parseExact } from "../../../lib/json/exact.ts";
 import type { Method, Parameter } from "./outline.ts";
 import { schemaOfTypes, type Tag, tagsOf } from "./yard.ts";
 

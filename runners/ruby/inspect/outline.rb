@@ -16,19 +16,75 @@ class Parser < Ripper::SexpBuilderPP
   alias compile_error on_parse_error
 end
 
+# What a source's calls with literal arguments tell about it.
+class Calls
+  def initialize(tree)
+    @nodes = []
+    pending = [tree]
+    while (node = pending.pop)
+      @nodes << node
+      pending.concat(node.grep(Array).reverse)
+    end
+  end
+
+  def to_h
+    aliased = @nodes.select { |type, _| type == :alias }.map { |node| node[1] }
+    named = aliased + first_arguments("alias_method") + first_arguments("define_method")
+    mixed_in = first_arguments("include") + first_arguments("extend")
+    { aliases: named.map { |node| tokens(node).join }, requires: requires,
+      mixins: mixed_in.map { |node| tokens(node).join("::") } }
+  end
+
+  private
+
+  # Each is a name, and whether it is relative to the requiring file.
+  def requires
+    beside = first_arguments("require_relative").map { |node| string(node) } +
+             first_arguments("require").map { |node| beside_file(node) }
+    from_project = first_arguments("require").map { |node| string(node) }.grep(%r{\A\./})
+    beside.compact.product([true]) + from_project.product([false])
+  end
+
+  # The name in File.expand_path(NAME, __dir__), File.join(__dir__, NAME) or "#{__dir__}/NAME".
+  def beside_file(node)
+    words = tokens(node)
+    return words[1].delete_prefix("/") if words.size == 2 && words[0] == "__dir__"
+    return unless words[0] == "File" && %w[expand_path join].include?(words[1])
+
+    File.join(words.drop(2) - ["__dir__"]) if words.include?("__dir__")
+  end
+
+  def first_arguments(name)
+    @nodes.map do |type, callee, arguments|
+      callee = callee[1] if type == :method_add_arg && callee[0] == :fcall
+      next unless %i[command method_add_arg].include?(type) && callee[1] == name
+
+      arguments = arguments[1] if arguments[0] == :arg_paren
+      arguments[1][0] if arguments && arguments[0] == :args_add_block
+    end.grep(Array)
+  end
+
+  def string(node)
+    return unless node[0] == :string_literal
+
+    tokens(node)[0] if node[1].drop(1).map(&:first) == [:@tstring_content]
+  end
+
+  def tokens(node)
+    node.flatten.each_cons(2).select { |type, _| %i[@ident @const @tstring_content].include?(type) }
+        .map(&:last)
+  end
+end
+
 # The methods that one source defines.
 class Outline
-  # Nodes whose parts all run when they do.
-  UNCONDITIONAL = %i[vcall fcall call command command_call method_add_arg arg_paren args_add_block
-                     assign].freeze
-
   # @param source [String]
-  # @return [Hash] `error`, or `methods` and `calls`: see outline.ts
+  # @return [Hash] `error`, or `methods`, `aliases`, `mixins` and `requires`: see outline.ts
   def self.of(source)
     parser = Parser.new(source)
     tree = parser.parse
     RubyVM::InstructionSequence.compile(source, "tool")
-    { methods: new.methods_in(tree, []), calls: new.calls_in(tree[1]) }
+    { methods: new.methods_in(tree, []), **Calls.new(tree).to_h }
   rescue SyntaxError, ArgumentError, EncodingError => e
     error = located(e.message.scrub, parser.complaint)
     { error: error.merge(message: error[:message].dup.force_encoding("UTF-8").scrub) }
@@ -52,15 +108,6 @@ class Outline
     when :class, :module then methods_in(node.last, owners + constants(node[1]))
     else node.flat_map { |child| methods_in(child, owners) }
     end
-  end
-
-  # The name and line of each method that these statements are sure to call.
-  def calls_in(node)
-    return [] unless node.is_a?(Array)
-    return [] if node.first.is_a?(Symbol) && !UNCONDITIONAL.include?(node.first)
-
-    _, name, (line,) = node[1] if %i[vcall fcall command].include?(node.first)
-    [*(name && [[name, line]]), *node.flat_map { |child| calls_in(child) }]
   end
 
   private

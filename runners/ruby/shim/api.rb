@@ -12,8 +12,8 @@ module Toolkiln
     end
   end
 
-  # Included in Object, so that a tool's own methods of these names come first.
-  module Context
+  # Object includes this, so that a tool's own methods of these names come first.
+  module Api
     IMAGE_TYPES = {
       /\A\x89PNG/n => "image/png", /\A\xFF\xD8\xFF/n => "image/jpeg", /\AGIF8/n => "image/gif",
       /\ARIFF.{4}WEBP/mn => "image/webp", /\A\s*<(svg|\?xml)/n => "image/svg+xml"
@@ -50,7 +50,7 @@ module Toolkiln
     end
   end
 
-  extend Context
+  extend Api
 
   class << self
     attr_accessor :worker, :program

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../lib/json/exact.ts";
+import type { JsonObject } from "../../../lib/json/exact.ts";
 
 export interface Tag {
   types?: string;

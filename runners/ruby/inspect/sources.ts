@@ -1,5 +1,5 @@
-import { toUnixText } from "../../lib/text/normalize.ts";
-import type { Program } from "../runner.ts";
+import { toUnixText } from "../../../lib/text/normalize.ts";
+import type { Program } from "../../runner.ts";
 
 /** A tool's own file, then its captured ones, as path and text. */
 export function sourcesOf({ path = "tool.rb", source, files }: Program): [string, string][] {

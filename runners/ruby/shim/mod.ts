@@ -1,0 +1,24 @@
+import api from "./api.rb" with { type: "text" };
+import channel from "./channel.rb" with { type: "text" };
+import entryPoint from "./entry_point.rb" with { type: "text" };
+import fault from "./fault.rb" with { type: "text" };
+import files from "./files.rb" with { type: "text" };
+import main from "./main.rb" with { type: "text" };
+import preloader from "./preloader.rb" with { type: "text" };
+import program from "./program.rb" with { type: "text" };
+import result from "./result.rb" with { type: "text" };
+import worker from "./worker.rb" with { type: "text" };
+
+/** The text of each file of the shim. Ruby starts at main.rb. */
+export const SHIM_FILES = {
+  "api.rb": api,
+  "channel.rb": channel,
+  "entry_point.rb": entryPoint,
+  "fault.rb": fault,
+  "files.rb": files,
+  "main.rb": main,
+  "preloader.rb": preloader,
+  "program.rb": program,
+  "result.rb": result,
+  "worker.rb": worker,
+};
