@@ -1,9 +1,18 @@
 import type { Runner } from "./runner.ts";
 
-/** A runner is loaded on first use, so that a server pays only for the languages that it runs. */
+interface LanguageRow {
+  extensions: string[];
+  /** Set if tools run in an interpreter of the user's. The flag `--LANGUAGE PATH` then chooses it. */
+  interpreter?: { title: string; programs: string[] };
+  /** A runner is loaded on first use, so that a server pays only for the languages that it runs. */
+  load(): Promise<Runner>;
+}
+
+/** To add a language, add a row here and a folder beside this file. */
 const TABLE = {
   python: {
     extensions: [".py"],
+    interpreter: { title: "Python", programs: ["python3", "python"] },
     load: async () => (await import("./python/runner.ts")).python,
   },
   typescript: {
@@ -16,17 +25,29 @@ const TABLE = {
   },
   bash: {
     extensions: [".sh", ".bash"],
+    interpreter: { title: "Bash", programs: ["bash"] },
     load: async () => (await import("./bash/runner.ts")).bash,
   },
   ruby: {
     extensions: [".rb"],
+    interpreter: { title: "Ruby", programs: ["ruby"] },
     load: async () => (await import("./ruby/runner.ts")).ruby,
   },
-} satisfies Record<string, { extensions: string[]; load(): Promise<Runner> }>;
+} satisfies Record<string, LanguageRow>;
 
 export type Language = keyof typeof TABLE;
 
 export const LANGUAGES = Object.keys(TABLE) as Language[];
+
+/** A language whose interpreter the user provides. */
+export type InterpretedLanguage = {
+  [Name in Language]: typeof TABLE[Name] extends { interpreter: object } ? Name : never;
+}[Language];
+
+export const INTERPRETERS = LANGUAGES.flatMap((language) => {
+  const { interpreter }: LanguageRow = TABLE[language];
+  return interpreter ? [{ language: language as InterpretedLanguage, ...interpreter }] : [];
+});
 
 export function runnerFor(language: Language): Promise<Runner> {
   return TABLE[language].load();

@@ -2,7 +2,10 @@ import type { JsonObject } from "../lib/json/exact.ts";
 import type { Policy } from "../lib/sandbox/sandbox.ts";
 import type { Wire } from "./wire.ts";
 
-/** `script` is diy-tools-mcp's Python mode: arguments in `sys.argv[1]`, the result printed. */
+/**
+ * How the entry point gets its arguments: as one object, or each by its name. `script` is the Python
+ * mode of diy-tools-mcp, which passes JSON in `sys.argv[1]` and takes what is printed as the result.
+ */
 export type CallStyle = "object" | "keywords" | "script";
 
 /** A tool's code. */
@@ -23,7 +26,7 @@ export interface Interpreter {
   /** The real executable, never a version manager's shim. */
   path: string;
   version: string;
-  /** Its own files: library, site packages, shared objects. */
+  /** The paths that it must read, such as its standard library and shared objects. */
   read: string[];
 }
 
@@ -42,7 +45,7 @@ export interface InspectOptions {
   schema?: JsonObject;
   /** The source was sent as `code` or `codePath`, so diy-tools-mcp's conventions apply. */
   diy: boolean;
-  /** The language was not stated, so source in another language is told so. */
+  /** The language is only the default, so a syntax error may suggest another. */
   defaulted: boolean;
 }
 
@@ -55,6 +58,7 @@ export interface Inspection {
   calledAt?: number;
 }
 
+/** What a runner is told about the process that it will start. */
 export interface LaunchContext {
   interpreter: Interpreter;
   /** The tool's own scopes and scratch folder, for a runtime that enforces them as well. */
@@ -67,6 +71,7 @@ export interface LaunchContext {
   packages?: string;
 }
 
+/** How to start a shim: the part of a runner that loads and calls the tool, inside the sandbox. */
 export interface ShimLaunch {
   command: string;
   args: string[];
@@ -75,19 +80,20 @@ export interface ShimLaunch {
   read: string[];
   /** Memory that the runtime takes before any tool code runs, added to the cap. */
   overheadMb?: number;
-  /** The first bytes sent on the channel: whatever the shim needs to load the program. */
+  /** The first message to the shim. It is empty if the shim reads the program from files. */
   greeting: string;
   wire: Wire;
 }
 
-/** One language. Every method that finds fault with the user's input throws a `Failure`. */
+/** Supports one language. Each method throws a `Failure` if the user's input is wrong. */
 export interface Runner {
+  /** Where `dependencies` come from. A language without one takes none. */
   registry?: "npm" | "pypi";
   /** The runtime has permissions of its own, and can do without the kernel's sandbox. */
   confinesItself: boolean;
   /** Tools may start the system's standard programs without declaring `run`. */
   standardPrograms: boolean;
-  /** A missing interpreter is a `Failure` that says what to install. */
+  /** Finds the interpreter, or throws a `Failure` that says what to install. */
   locate(search: LocateOptions): Promise<Interpreter>;
   /** Checks syntax, entry point and imports, and reads the signature. Runs none of the source. */
   inspect(program: Program, options: InspectOptions): Promise<Inspection>;
@@ -99,13 +105,6 @@ export interface Runner {
     file: { path: string; source: string; entryPath: string },
     interpreter: Interpreter,
   ): Promise<string[]>;
+  /** Describes the process that will run the tool. The caller confines and starts it. */
   start(program: Program, setting: LaunchContext): Promise<ShimLaunch>;
 }
-/** @deprecated */
-export type Search = LocateOptions;
-/** @deprecated */
-export type Inspect = InspectOptions;
-/** @deprecated */
-export type Setting = LaunchContext;
-/** @deprecated */
-export type Start = ShimLaunch;

@@ -3,9 +3,9 @@ import { type JsonObject, parseExact } from "../lib/json/exact.ts";
 import type { Refusal } from "../lib/sandbox/sandbox.ts";
 
 /*
- * What a shim and the server say on descriptor 3. A shim writes lines of `KIND ID PAYLOAD`:
+ * A shim and the server talk on descriptor 3. A shim writes lines of `KIND ID PAYLOAD`:
  *
- *   ready - PID              a clean state waits for a call, in process PID
+ *   ready - PID              process PID waits for a call, with clean state
  *   progress ID {done, total?, message?}
  *   call ID {ticket, name, arguments}     answered with that ticket
  *   result ID VALUE
@@ -34,10 +34,10 @@ export interface Progress {
   message?: string;
 }
 
-/** JSON text on one line, or why there is none. */
+/** A result as JSON text on one line, or the fault that took its place. */
 export type Reply = { json: string } | { fault: Fault };
 
-/** The parts of the protocol that a language may spell in its own way. */
+/** The parts of the protocol that a language may encode in its own way. */
 export interface Wire {
   /** Standard output is the result, so only standard error is logs. */
   stdoutIsResult: boolean;

@@ -1,6 +1,6 @@
 import { Failure, messageOf } from "../../lib/errors/failure.ts";
 
-export interface Script {
+export interface ScriptOptions {
   args: string[];
   /** Sent on standard input. */
   input?: string;
@@ -16,31 +16,34 @@ export interface ScriptOutput {
 }
 
 const WINDOWS = Deno.build.os === "windows";
+const UNAVAILABLE = { code: "unavailable" } as const;
 
 /**
  * Runs an interpreter on a script of our own, unconfined, so never on a tool's code. It starts in a
  * folder where it can find nothing of the project's.
  */
-export async function runScript(command: string, script: Script): Promise<ScriptOutput> {
+export async function runScript(command: string, script: ScriptOptions): Promise<ScriptOutput> {
   const { input, timeoutMs = 30_000 } = script;
   const child = spawn(command, script);
-  let late = false;
+  let timedOut = false;
   const timer = setTimeout(() => {
-    late = true;
+    timedOut = true;
     child.kill("SIGKILL");
   }, timeoutMs);
-  // A script that ends without reading it all has its say through its status.
+  // If the script ends without reading all its input, its status reports the failure.
   if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
   child.status.then(() => clearTimeout(timer));
   const { success, signal, stdout, stderr } = await child.output();
-  if (late) throw new Failure(`${command} gave no answer within ${timeoutMs / 1000} s.`);
-  // Not the script's doing, unlike a crash.
-  if (signal === "SIGKILL") throw new Failure(`${command} was killed. Try again.`);
+  if (timedOut) {
+    throw new Failure(`${command} gave no answer within ${timeoutMs / 1000} s.`, UNAVAILABLE);
+  }
+  // A SIGKILL comes from outside, so it says nothing about the script or its input.
+  if (signal === "SIGKILL") throw new Failure(`${command} was killed. Try again.`, UNAVAILABLE);
   const decoder = new TextDecoder();
   return { success, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
 }
 
-function spawn(command: string, { args, input, env }: Script): Deno.ChildProcess {
+function spawn(command: string, { args, input, env }: ScriptOptions): Deno.ChildProcess {
   const systemRoot = WINDOWS ? Deno.env.get("SystemRoot") : undefined;
   try {
     return new Deno.Command(command, {
@@ -53,6 +56,6 @@ function spawn(command: string, { args, input, env }: Script): Deno.ChildProcess
       stderr: "piped",
     }).spawn();
   } catch (error) {
-    throw new Failure(`${command} could not be started: ${messageOf(error)}`);
+    throw new Failure(`${command} could not be started: ${messageOf(error)}`, UNAVAILABLE);
   }
 }

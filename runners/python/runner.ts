@@ -1,5 +1,5 @@
 import { delimiter, dirname } from "node:path";
-import { locate, type Wanted } from "../interpreter/locate.ts";
+import { type InterpreterRequirement, locate } from "../interpreter/locate.ts";
 import { resultOf } from "../printed_result.ts";
 import type { LaunchContext, Program, Runner, ShimLaunch } from "../runner.ts";
 import { JSON_WIRE, type Wire } from "../wire.ts";
@@ -8,7 +8,7 @@ import { inspect, localImports } from "./inspect/inspect.ts";
 import probe from "./interpreter/probe.py" with { type: "text" };
 import { pythonIn, venvFor } from "./interpreter/venv.ts";
 
-const WANTED: Wanted = {
+const WANTED: InterpreterRequirement = {
   language: "Python",
   names: ["python3", "python"],
   minimum: "3.11",

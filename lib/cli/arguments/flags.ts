@@ -1,3 +1,5 @@
+import { type InterpretedLanguage, INTERPRETERS } from "../../../runners/mod.ts";
+
 export interface Flag {
   /**
    * `switch` takes nothing and `value` one word. `list` takes words between commas, and may be
@@ -28,13 +30,13 @@ function scope(placeholder: string, help: string): FlagOf<"scope"> {
 }
 
 /** Each is named for its language. */
-const INTERPRETERS = {
-  python: value("PATH", "The Python interpreter to use"),
-  ruby: value("PATH", "The Ruby interpreter to use"),
-  bash: value("PATH", "The Bash to use"),
-};
+const INTERPRETER_PATHS = Object.fromEntries(
+  INTERPRETERS.map((
+    { language, title },
+  ) => [language, value("PATH", `The ${title} interpreter to use`)]),
+) as Record<InterpretedLanguage, FlagOf<"value">>;
 
-export const INTERPRETER_FLAGS = Object.keys(INTERPRETERS) as (keyof typeof INTERPRETERS)[];
+export const INTERPRETER_FLAGS = INTERPRETERS.map(({ language }) => language);
 
 /** Every flag, under the heading that the help gives it. */
 export const FLAG_GROUPS = {
@@ -47,7 +49,7 @@ export const FLAG_GROUPS = {
   },
   "Running tools": {
     "timeout": value("SECONDS", "Time limit of a tool that sets none (30)"),
-    ...INTERPRETERS,
+    ...INTERPRETER_PATHS,
   },
   "Standing approval (a tool still gets only what it declares)": {
     "allow-read": scope("PATHS", "Approve reading these paths, or any"),

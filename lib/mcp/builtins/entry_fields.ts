@@ -1,3 +1,4 @@
+import { LANGUAGES } from "../../../runners/mod.ts";
 import type { JsonObject } from "../../json/exact.ts";
 
 const text = (description: string): JsonObject => ({ type: "string", description });
@@ -10,7 +11,7 @@ export const ENTRY_FIELDS: JsonObject = {
   description: text("What it does and returns, for whoever picks it later"),
   language: {
     type: "string",
-    enum: ["python", "typescript", "javascript", "bash", "ruby"],
+    enum: LANGUAGES,
     description: "Default python",
   },
   source: text("The code"),

@@ -1,9 +1,10 @@
+import { INTERPRETERS } from "../../../runners/mod.ts";
 import { basename, dirname, join, resolve } from "node:path";
 import { tryRealPath, tryStat } from "../../files/stat.ts";
 import { findProgram, programPath } from "../../sandbox/programs.ts";
 import type { Environment } from "./settings.ts";
 
-const INTERPRETERS = ["python3", "python", "ruby", "bash"];
+const PROGRAMS = INTERPRETERS.flatMap(({ programs }) => programs);
 const PREFIX_VARIABLES = ["VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONHOME"];
 
 /**
@@ -15,7 +16,7 @@ export function findInterpreterFiles(
   { root, environment }: { root?: string; environment: Environment },
 ): string[] {
   const path = programPath(root);
-  const programs = [...chosen, ...INTERPRETERS].flatMap((name) =>
+  const programs = [...chosen, ...PROGRAMS].flatMap((name) =>
     basename(name) === name ? findProgram(name, path) ?? [] : resolve(name)
   );
   return [

@@ -1,5 +1,5 @@
 import { scratch } from "../../support/scratch.ts";
-import { compareWithFresh } from "./compare.ts";
+import { compareWithFresh } from "../../runners/differential/compare.ts";
 
 const reference = {
   command: ["ruby"],

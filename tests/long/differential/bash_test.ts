@@ -1,6 +1,6 @@
 import { parseExact } from "../../../lib/json/exact.ts";
 import { resultOf } from "../../../runners/printed_result.ts";
-import { compareWithFresh } from "./compare.ts";
+import { compareWithFresh } from "../../runners/differential/compare.ts";
 
 const variablesOf = (args) =>
   Object.entries(args).map(([key, value]) => `ARG_${key}='${value}'; `).join("");
