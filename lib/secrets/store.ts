@@ -7,7 +7,7 @@ import { diskBlobStore } from "../state/blob_store.ts";
 import { Table } from "../state/table.ts";
 import { checkVariable } from "./names.ts";
 
-/** Linux passes no longer variable than 128 KiB. */
+/** Linux refuses a variable of over 128 KiB, and a character can take several bytes. */
 const LONGEST = 30_000;
 
 /** A project's secrets, which a tool gets only by declaring them in `env`. */
