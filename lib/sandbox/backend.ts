@@ -2,8 +2,9 @@ import type { Exit, Launch, Listener, SandboxStatus } from "./sandbox.ts";
 
 /** One operating system's way to start and confine a process. */
 export interface Backend {
+  /** Confines a process, and checks that a forbidden read, write and connection all fail. */
   prove(): Promise<SandboxStatus>;
-  start(launch: Launch, listener: Listener, confined: boolean): Promise<Started>;
+  start(launch: Launch, listener: Listener, confined: boolean): Promise<RunningTree>;
 }
 
 export interface Usage {
@@ -12,24 +13,25 @@ export interface Usage {
   bytes: number;
 }
 
-/** A first process, and all that descend from it. */
-export interface Started {
+/** A process that a backend has started, and all of its descendants. */
+export interface RunningTree {
   pid: number;
-  /** How the reaper finds the tree: a process group, or on Linux the start of every mark. */
-  trace: string;
-  /** The least time between two looks at `usage`, which costs more on some systems. */
-  watchMs: number;
+  /** The reaper finds the tree by this: a negated group id, or on Linux the prefix of its tag. */
+  reaperKey: string;
+  /** The shortest interval at which to sample `usage`, which costs more on some systems. */
+  sampleMs: number;
   send(data: Uint8Array): void;
-  /** Exact only so far as it takes to tell whether the tree is past `most`. */
-  usage(most: Usage): Promise<Usage>;
+  /** The figures are exact only as far as is needed to tell whether the tree is over `limits`. */
+  usage(limits: Usage): Promise<Usage>;
+  /** Ends every process except the first one and `keep`. */
   sweep(keep: number): Promise<void>;
   kill(): void;
-  /** The first process and then all others have ended, and their output has been heard. */
+  /** Resolves once every process has ended and all of their output has been delivered. */
   finished: Promise<Exit>;
 }
 
-/** Ends a process, or with a negative id a group, that may have gone already. */
-export function killIfThere(id: number): void {
+/** Kills a process, or with a negative id a process group, which may have ended already. */
+export function tryKill(id: number): void {
   if (Math.abs(id) <= 1) throw new RangeError(`${id} is not the id of a tool's process.`);
   try {
     Deno.kill(id, "SIGKILL");

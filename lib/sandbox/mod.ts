@@ -1,6 +1,6 @@
 import type { Backend } from "./backend.ts";
 import { certificates, usersProxyVariables } from "./network_environment.ts";
-import { proofBy } from "./proof.ts";
+import { cacheProof } from "./proof.ts";
 import type { Launch, Listener, ProcessTree } from "./sandbox.ts";
 import { startTree } from "./lifetime/tree.ts";
 
@@ -8,10 +8,12 @@ export { emptyScratch, makeScratch, removeScratch, scratchRoot } from "./scratch
 
 let chosen: Promise<Backend> | undefined;
 
-/** Whether tools are confined here. The first call has the backend prove it. */
-export const sandboxStatus = proofBy(async () => (await backend()).prove());
+/** Tells whether tools are confined here. The first call makes the backend prove it. */
+export const sandboxStatus = cacheProof(async () => (await backend()).prove());
 
-/** Where nothing is enforced, the process starts unconfined: ask `sandboxStatus` first. */
+/**
+ * Starts a process. Where nothing is enforced it starts unconfined, so ask `sandboxStatus` first.
+ */
 export async function launch(launch: Launch, listener: Listener): Promise<ProcessTree> {
   const confined = !launch.unsandboxed && (await sandboxStatus()).enforced;
   const ready = confined ? launch : withUsersNetwork(launch);

@@ -27,7 +27,7 @@ export function proxyVariables(port: number): Record<string, string> {
 
 /** The user's own proxy settings, for a process that has no proxy of ours. */
 export function usersProxyVariables(): Record<string, string> {
-  return present(PROXY_VARIABLES.flatMap((name) => [name, name.toUpperCase()]));
+  return readVariables(PROXY_VARIABLES.flatMap((name) => [name, name.toUpperCase()]));
 }
 
 /** The user's own certificate settings and the files that they name, for a tool with `net`. */
@@ -35,7 +35,7 @@ export function certificates(
   { net }: Pick<Policy, "net">,
 ): { env: Record<string, string>; read: string[] } {
   if (net.length === 0) return { env: {}, read: [] };
-  const env = present(CERTIFICATE_VARIABLES);
+  const env = readVariables(CERTIFICATE_VARIABLES);
   const read = Object.entries(env).flatMap(([name, value]) =>
     name === "SSL_CERT_DIR" ? value.split(":").flatMap(certificatesIn) : fileAt(value)
   );
@@ -46,12 +46,14 @@ export function certificates(
   return { env, read };
 }
 
-function present(names: string[]): Record<string, string> {
+function readVariables(names: string[]): Record<string, string> {
   const pairs = names.map((name) => [name, Deno.env.get(name)]);
   return Object.fromEntries(pairs.filter(([, value]) => value));
 }
 
-/** Only what OpenSSL looks up, by hash: such a folder may hold private keys as well. */
+/**
+ * Lists only the files that OpenSSL looks up by hash, because the folder may hold private keys too.
+ */
 function certificatesIn(folder: string): string[] {
   if (folder === "/etc/ssl/certs") return [];
   try {

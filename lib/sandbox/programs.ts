@@ -6,8 +6,8 @@ const DELIMITER = WINDOWS ? ";" : ":";
 export const ABSOLUTE = WINDOWS ? /^([a-z]:[\\/]|\\\\)/i : /^\//;
 
 /**
- * The server's PATH without the project's folders, whose programs came with a clone or from a tool.
- * An environment that the user activated stays.
+ * Lists the server's PATH without the folders in the project, because their programs came with a
+ * clone or from a tool. A virtual or conda environment that the user activated is kept.
  */
 export function programFolders(project?: string): string[] {
   const activated = ["VIRTUAL_ENV", "CONDA_PREFIX"].flatMap((name) => {

@@ -1,10 +1,11 @@
 import type { SandboxStatus } from "./sandbox.ts";
 
 /**
- * Gives the outcome of `prove`, and keeps it only if it is good. A proof also fails when its process
- * is killed or the system is short of something, and that must not weaken a server for its lifetime.
+ * Wraps `prove` so that a success is remembered and a failure is not. A proof also fails when its
+ * process is killed or the system is short of something, and that must not weaken a server for its
+ * lifetime.
  */
-export function proofBy(prove: () => Promise<SandboxStatus>): () => Promise<SandboxStatus> {
+export function cacheProof(prove: () => Promise<SandboxStatus>): () => Promise<SandboxStatus> {
   let status: Promise<SandboxStatus> | undefined;
   async function attempt(): Promise<SandboxStatus> {
     let found: SandboxStatus | undefined;

@@ -1,10 +1,10 @@
 /** What a process tree may do. Paths are absolute, exist, and have their symlinks resolved. */
 export interface Policy {
-  /** Beyond the system's libraries, certificates and time zones, which every policy includes. */
+  /** Every policy also includes the system's libraries, certificates and time zones. */
   read: string[];
-  /** Includes read. */
+  /** These can be read too. */
   write: string[];
-  /** Programs, or folders of them, that may be started. Includes read. */
+  /** Programs, or folders of them, that may be started. These can be read too. */
   run: string[];
   /** The system's standard programs may be started too. */
   standardPrograms: boolean;
@@ -21,17 +21,19 @@ export interface Policy {
 export interface Launch {
   command: string;
   args: string[];
-  /** The whole environment, to which the sandbox adds what its network broker needs. */
+  /** The whole environment, to which the sandbox adds its proxy and certificate settings. */
   env: Record<string, string>;
   cwd: string;
-  /** From `makeScratch`. It is removed when the tree ends, even if the server was killed. */
+  /**
+   * A folder from `makeScratch`. It is removed when the tree ends, even if the server was killed.
+   */
   scratch: string;
   policy: Policy;
   /** Resolved paths that stay closed even if they lie in a system folder that every tool reads. */
   closed?: string[];
   /** Access is not confined. The tree is still ended with the server, and memory is capped. */
   unsandboxed: boolean;
-  /** Descriptors 1 and 2 are one stream, heard as `stdout`. */
+  /** Descriptors 1 and 2 are one stream, delivered as `stdout`. */
   mergeOutput: boolean;
 }
 
@@ -41,7 +43,7 @@ export interface Refusal {
   value: string;
 }
 
-/** Chunks belong to the listener, which may keep them. */
+/** Receives what a tree sends. The listener may keep the chunks. */
 export interface Listener {
   channel(chunk: Uint8Array): void;
   stdout(chunk: Uint8Array): void;
@@ -52,7 +54,7 @@ export interface Listener {
 export interface Exit {
   code?: number;
   signal?: string;
-  /** The sandbox ended the tree for passing this bound. */
+  /** The sandbox ended the tree for exceeding this limit. */
   limit?: "memory" | "processes" | "scratch";
 }
 
@@ -60,18 +62,18 @@ export interface ProcessTree {
   readonly pid: number;
   /** Writes to the channel, in order. Does nothing once the tree has ended. */
   send(data: Uint8Array): void;
-  /** A call is running, so resources need watching. An idle tree is looked at ever more rarely. */
+  /** A call is running, so resources need watching. An idle tree is sampled ever more rarely. */
   setBusy(busy: boolean): void;
   /**
-   * Ends every process but the first and `keep`, and hears what they wrote, so that none of it is
-   * taken for the next call's. Costs next to nothing when there is none.
+   * Ends every process but the first and `keep`, and delivers what they wrote, so that none of it
+   * is taken for the next call's. It costs next to nothing when there is none.
    */
   sweep(keep: number): Promise<void>;
   /** Ends the whole tree. */
   kill(): void;
   /**
    * Resolves when the first process has ended, the rest have been ended after it, all their output
-   * has been heard, and the scratch folder is gone. Never rejects.
+   * has been delivered, and the scratch folder is gone. It never rejects.
    */
   readonly ended: Promise<Exit>;
 }

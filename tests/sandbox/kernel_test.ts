@@ -105,10 +105,10 @@ Deno.test("run starts the named program and what it needs, and no other", {
 });
 
 Deno.test("a project inside a system folder is left out of it", { ignore: !LINUX }, async () => {
-  const { around } = await import("../../lib/sandbox/linux/launch/file_rules.ts");
+  const { excludePaths } = await import("../../lib/sandbox/linux/launch/file_rules.ts");
   using space = scratch({ "zones/a": "", "web/other/a": "", "web/site/a": "" });
   Deno.symlinkSync("web", `${space.project}/link`);
-  const granted = around([space.project, space.home], [`${space.project}/web/site`]);
+  const granted = excludePaths([space.project, space.home], [`${space.project}/web/site`]);
   const inside = [".git", "web/other", "zones"].map((path) => `${space.project}/${path}`);
   assert.deepEqual(granted.sort(), [space.home, ...inside]);
 });

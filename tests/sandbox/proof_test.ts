@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { proofBy } from "../../lib/sandbox/proof.ts";
+import { cacheProof } from "../../lib/sandbox/proof.ts";
 
 Deno.test("a proof that fails by chance is repeated, and only a good one is kept", async () => {
   const outcomes = [new Error("No space"), false, false, false, true];
-  const status = proofBy(() => {
+  const status = cacheProof(() => {
     const enforced = outcomes.shift();
     return enforced instanceof Error ? Promise.reject(enforced) : Promise.resolve({ enforced });
   });

@@ -37,9 +37,12 @@ Deno.test("a scratch folder that grows past its bound is noticed", async () => {
   using space = scratch({ "a/b/c": "x".repeat(200_000) });
   assert.equal(await holdsMoreThan(space.project, 1_000_000), false);
   const { promise, resolve } = Promise.withResolvers();
-  const tree = { watchMs: 5, usage: () => Promise.resolve({ processes: 1, threads: 1, bytes: 0 }) };
+  const tree = {
+    sampleMs: 5,
+    usage: () => Promise.resolve({ processes: 1, threads: 1, bytes: 0 }),
+  };
   const bounds = { memoryMb: 1, processes: 1, scratch: space.project, scratchBytes: 100_000 };
-  const watchdog = new Watchdog(tree, { ...bounds, passed: resolve });
+  const watchdog = new Watchdog(tree, { ...bounds, onExceeded: resolve });
   watchdog.setBusy(true);
   assert.equal(await promise, "scratch");
   await watchdog.stop();

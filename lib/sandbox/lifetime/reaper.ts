@@ -1,8 +1,8 @@
 export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
 
 /**
- * Removes its arguments. The system's own programs cope with locked folders, names that are not
- * UTF-8 and any depth, and with -R they follow no symlink that they find.
+ * This script removes its arguments. The system's own programs cope with locked folders, names that
+ * are not UTF-8 and any depth, and with -R they follow no symlink that they find.
  */
 export const REMOVE_SCRIPT = `rm -rf -- "$@" || {
   for path; do [ -L "$path" ] || chmod -R u+rwX "$path"; done
@@ -10,19 +10,21 @@ export const REMOVE_SCRIPT = `rm -rf -- "$@" || {
 }`;
 
 /*
- * A server that is killed cannot clean up. So while it has any scratch folder, one shell outside the
- * sandbox waits on a pipe from the server. Each line lists the trees, and the end of input means
- * that the server has died. $1 starts the path of each of this server's scratch folders.
+ * A server that is killed cannot clean up. So while it has any scratch folder, one shell outside
+ * the sandbox waits on a pipe from the server. That shell is the reaper. Each line that it reads
+ * lists the keys of the running trees, and the end of its input means that the server has died. It
+ * then kills those trees, and removes every path that starts with $1: this server's scratch
+ * folders.
  */
 const SCRIPT = `
 trap '' HUP INT TERM
-while read -r line; do traces=$line; done
-for trace in $traces; do
-  case $trace in
-  -*) kill -s KILL -- "$trace" ;;
+while read -r line; do keys=$line; done
+for key in $keys; do
+  case $key in
+  -*) kill -s KILL -- "$key" ;;
   *)
     before=
-    while found=$(grep -ls "^Max file locks  *$trace" /proc/[0-9]*/limits); [ "$found" != "$before" ]; do
+    while found=$(grep -ls "^Max file locks  *$key" /proc/[0-9]*/limits); [ "$found" != "$before" ]; do
       for file in $found; do pid=\${file#/proc/}; kill -s KILL "\${pid%/limits}"; done
       before=$found
     done ;;
@@ -35,24 +37,30 @@ interface Reaper {
   process: Deno.ChildProcess;
   input: WritableStreamDefaultWriter<Uint8Array>;
   folders: number;
-  traces: string[];
+  keys: string[];
 }
 
 let current: Reaper | undefined;
 
-/** Has a tree ended if the server dies. Its scratch folder must outlast the returned release. */
-export function guardTree(trace: string): () => void {
+/**
+ * Has the reaper kill a tree if the server dies. The returned function cancels that, and must be
+ * called before the tree's scratch folder is released.
+ */
+export function guardTree(key: string): () => void {
   const reaper = current;
   if (!reaper) return () => {};
-  reaper.traces.push(trace);
-  tell(reaper);
+  reaper.keys.push(key);
+  sendKeys(reaper);
   return () => {
-    reaper.traces.splice(reaper.traces.indexOf(trace), 1);
-    tell(reaper);
+    reaper.keys.splice(reaper.keys.indexOf(key), 1);
+    sendKeys(reaper);
   };
 }
 
-/** Has all whose path starts with `stem` removed if the server dies. Returns the release. */
+/**
+ * Has the reaper remove every path that starts with `stem` if the server dies. The returned
+ * function releases one folder, and the reaper ends with the last.
+ */
 export function guardScratch(stem: string): () => Promise<void> {
   // Windows has no such shell.
   if (Deno.build.os === "windows") return () => Promise.resolve();
@@ -82,9 +90,9 @@ function start(stem: string): Reaper {
     detached: true,
   }).spawn();
   process.unref();
-  return { process, input: process.stdin.getWriter(), folders: 0, traces: [] };
+  return { process, input: process.stdin.getWriter(), folders: 0, keys: [] };
 }
 
-function tell({ input, traces }: Reaper): void {
-  input.write(new TextEncoder().encode(`${[...new Set(traces)].join(" ")}\n`)).catch(() => {});
+function sendKeys({ input, keys }: Reaper): void {
+  input.write(new TextEncoder().encode(`${[...new Set(keys)].join(" ")}\n`)).catch(() => {});
 }

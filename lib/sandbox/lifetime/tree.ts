@@ -15,14 +15,14 @@ export async function startTree(
     await removeScratch(launch.scratch);
     throw error;
   });
-  const release = guardTree(started.trace);
+  const release = guardTree(started.reaperKey);
   let limit: Exit["limit"];
   const watchdog = new Watchdog(started, {
     ...launch.policy,
     scratch: launch.scratch,
     scratchBytes: LIMITS.scratchBytes,
-    passed(bound) {
-      limit ??= bound;
+    onExceeded(exceeded) {
+      limit ??= exceeded;
       started.kill();
     },
   });

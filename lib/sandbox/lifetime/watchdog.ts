@@ -1,87 +1,91 @@
 import { LIMITS } from "../../product/limits.ts";
-import type { Started, Usage } from "../backend.ts";
+import type { RunningTree, Usage } from "../backend.ts";
 import type { Exit } from "../sandbox.ts";
 import { holdsMoreThan } from "../scratch.ts";
 
-/** An idle tree is looked at ever more rarely, in case its tool left a thread running. */
+/**
+ * An idle tree is still sampled, ever more rarely, because its tool may have left a thread running.
+ */
 const SLOWEST_MS = 30_000;
 const SCRATCH_MS = 500;
 
-export interface Bounds {
+export interface TreeLimits {
   memoryMb: number;
   processes: number;
   scratch: string;
   scratchBytes: number;
-  passed(bound: NonNullable<Exit["limit"]>): void;
+  onExceeded(limit: NonNullable<Exit["limit"]>): void;
 }
 
-/** Looks at a tree's memory, processes and scratch folder, and tells when one is past its bound. */
+/**
+ * Samples a tree's memory, processes and scratch folder, and reports when one is over its limit.
+ */
 export class Watchdog {
-  readonly #tree: Started;
-  readonly #bounds: Bounds;
+  readonly #tree: RunningTree;
+  readonly #limits: TreeLimits;
   #timer?: ReturnType<typeof setTimeout>;
-  #looking?: Promise<void>;
-  #weighing?: Promise<void>;
-  #weighAt = performance.now() + SCRATCH_MS;
-  #pause: number;
+  #sampling?: Promise<void>;
+  #measuring?: Promise<void>;
+  #measureAt = performance.now() + SCRATCH_MS;
+  #interval: number;
   #last?: Usage;
   #busy = false;
   #stopped = false;
 
-  constructor(tree: Started, bounds: Bounds) {
+  constructor(tree: RunningTree, limits: TreeLimits) {
     this.#tree = tree;
-    this.#bounds = bounds;
-    this.#pause = tree.watchMs;
+    this.#limits = limits;
+    this.#interval = tree.sampleMs;
     this.#schedule();
   }
 
   setBusy(busy: boolean): void {
     this.#busy = busy;
-    if (!busy || this.#pause === this.#tree.watchMs) return;
-    this.#pause = this.#tree.watchMs;
-    if (!this.#looking) this.#schedule();
+    if (!busy || this.#interval === this.#tree.sampleMs) return;
+    this.#interval = this.#tree.sampleMs;
+    if (!this.#sampling) this.#schedule();
   }
 
   async stop(): Promise<void> {
     this.#stopped = true;
     clearTimeout(this.#timer);
-    await this.#looking;
-    await this.#weighing;
+    await this.#sampling;
+    await this.#measuring;
   }
 
   #schedule(): void {
     clearTimeout(this.#timer);
     if (this.#stopped) return;
     this.#timer = setTimeout(async () => {
-      await (this.#looking = this.#look());
-      this.#looking = undefined;
-      if (!this.#busy) this.#pause = Math.min(Math.max(this.#pause * 4, 250), SLOWEST_MS);
+      await (this.#sampling = this.#sample());
+      this.#sampling = undefined;
+      if (!this.#busy) this.#interval = Math.min(Math.max(this.#interval * 4, 250), SLOWEST_MS);
       this.#schedule();
-    }, this.#pause);
+    }, this.#interval);
   }
 
-  async #look(): Promise<void> {
-    const { memoryMb, processes, passed } = this.#bounds;
-    const most = { processes, threads: LIMITS.threads, bytes: memoryMb * 1024 * 1024 };
-    const usage = await this.#tree.usage(most).catch(() => undefined);
+  async #sample(): Promise<void> {
+    const { memoryMb, processes, onExceeded } = this.#limits;
+    const limits = { processes, threads: LIMITS.threads, bytes: memoryMb * 1024 * 1024 };
+    const usage = await this.#tree.usage(limits).catch(() => undefined);
     if (!usage) return;
     const before = this.#last ?? usage;
     this.#last = usage;
-    // An idle tree that grows is not idle.
+    // A tree that grows between calls is at work, so it is sampled at the full rate again.
     if (usage.bytes > before.bytes || usage.processes > before.processes) {
-      this.#pause = this.#tree.watchMs;
+      this.#interval = this.#tree.sampleMs;
     }
-    if (usage.processes > processes || usage.threads > most.threads) passed("processes");
-    else if (usage.bytes > most.bytes) passed("memory");
-    else if (performance.now() > this.#weighAt) this.#weighing = this.#weigh();
+    if (usage.processes > processes || usage.threads > limits.threads) onExceeded("processes");
+    else if (usage.bytes > limits.bytes) onExceeded("memory");
+    else if (performance.now() > this.#measureAt) this.#measuring = this.#measureScratch();
   }
 
-  /** Runs beside the looks, because a folder of many files takes long to add up. */
-  async #weigh(): Promise<void> {
-    const { scratch, scratchBytes, passed } = this.#bounds;
+  /** This runs beside the samples, because a folder of many files takes long to add up. */
+  async #measureScratch(): Promise<void> {
+    const { scratch, scratchBytes, onExceeded } = this.#limits;
     const began = performance.now();
-    this.#weighAt = Infinity;
-    if (await holdsMoreThan(scratch, scratchBytes)) passed("scratch");
-    this.#weighAt = performance.now() + Math.max(SCRATCH_MS, 4 * (performance.now() - began));
+    this.#measureAt = Infinity;
+    if (await holdsMoreThan(scratch, scratchBytes)) onExceeded("scratch");
+    this.#measureAt = performance.now() + Math.max(SCRATCH_MS, 4 * (performance.now() - began));
   }
 }

@@ -1,11 +1,11 @@
 import { messageOf } from "../../errors/failure.ts";
 import { tryRealPath } from "../../files/stat.ts";
-import type { Backend, Started } from "../backend.ts";
+import type { Backend, RunningTree } from "../backend.ts";
 import { HostAllowlist } from "../../network/host_allowlist.ts";
 import { LoopbackServer } from "../../network/loopback_server.ts";
 import { serveProxy } from "../../network/proxy.ts";
 import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../network_environment.ts";
-import { startPlain } from "../portable/backend.ts";
+import { startUnconfined } from "../portable/backend.ts";
 import { filesToRun } from "../program_files.ts";
 import type { Launch, Listener, Policy, SandboxStatus } from "../sandbox.ts";
 import { closedPaths, makeScratch, removeScratch } from "../scratch.ts";
@@ -22,10 +22,10 @@ echo refused`;
 export const macosBackend: Backend = {
   prove,
   start: (launch, listener, confined) =>
-    confined ? startConfined(launch, listener) : startPlain(launch, listener),
+    confined ? startConfined(launch, listener) : startUnconfined(launch, listener),
 };
 
-async function startConfined(launch: Launch, listener: Listener): Promise<Started> {
+async function startConfined(launch: Launch, listener: Listener): Promise<RunningTree> {
   const { policy, scratch } = launch;
   const allowlist = new HostAllowlist(
     policy.net,
@@ -42,7 +42,7 @@ async function startConfined(launch: Launch, listener: Listener): Promise<Starte
     run: [...policy.run, ...resolved(programs.run), ...(policy.standardPrograms ? [scratch] : [])],
   };
   try {
-    const started = await startPlain({
+    const started = await startUnconfined({
       ...launch,
       command: SANDBOX_EXEC,
       args: [
@@ -50,7 +50,7 @@ async function startConfined(launch: Launch, listener: Listener): Promise<Starte
         launch.command,
         ...launch.args,
       ],
-      // The keychain is out of a tool's reach.
+      // A tool cannot reach the keychain, so Deno must use its built-in certificates.
       env: { ...trust.env, DENO_TLS_CA_STORE: "mozilla", ...launch.env, ...proxyVariables(port) },
     }, listener);
     return { ...started, finished: started.finished.finally(() => proxy.close()) };

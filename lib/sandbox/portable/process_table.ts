@@ -1,6 +1,6 @@
 import { SYSTEM_PATH } from "../lifetime/reaper.ts";
 
-export interface Row {
+export interface ProcessRow {
   pid: number;
   parent: number;
   group: number;
@@ -8,7 +8,7 @@ export interface Row {
 }
 
 /** The living processes in `first`'s group, and all their descendants, as `ps` lists them. */
-export async function treeOf(first: number): Promise<Row[]> {
+export async function listTree(first: number): Promise<ProcessRow[]> {
   const columns = ["pid=", "ppid=", "pgid=", "rss=", "stat="].flatMap((name) => ["-o", name]);
   const { stdout } = await new Deno.Command("ps", {
     args: ["-A", ...columns],

@@ -1,4 +1,7 @@
-/** Classic BPF over `struct seccomp_data`: code, jump if true, jump if false, operand. */
+/**
+ * A classic BPF program over `struct seccomp_data`. Each instruction has a code, the distance to
+ * jump if its test is true, the distance if it is false, and an operand.
+ */
 export type Program = [number, number, number, number][];
 
 const LOAD = 0x20;
@@ -9,8 +12,8 @@ export const ABOVE = 0x25;
 export const HAS_ANY = 0x45;
 
 export const ALLOW: Program = [[RETURN, 0, 0, 0x7fff0000]];
-/** The call waits for the server's answer. */
-export const ASK: Program = [[RETURN, 0, 0, 0x7fc00000]];
+/** The calling thread waits until the supervisor answers. */
+export const NOTIFY: Program = [[RETURN, 0, 0, 0x7fc00000]];
 export const KILL: Program = [[RETURN, 0, 0, 0x80000000]];
 
 export const LOAD_NUMBER: Program = [[LOAD, 0, 0, 0]];

@@ -15,7 +15,7 @@ export function close(descriptor: number): void {
   if (descriptor >= 0) syscall(SYS.close, descriptor);
 }
 
-/** A small file under /proc, or "" if its process has gone. */
+/** Reads a small file under /proc. The result is empty if its process has gone. */
 export function readProc(path: string): string {
   const file = open(`/proc/${path}`);
   if (file < 0) return "";
@@ -42,7 +42,7 @@ export function socketPair(): number[] {
 }
 
 /** A `struct msghdr` of one byte that carries one descriptor. */
-export class Envelope {
+export class DescriptorMessage {
   readonly #held: unknown[] = [];
   readonly #control: Int32Array<ArrayBuffer>;
   readonly header: BigInt64Array<ArrayBuffer>;

@@ -1,3 +1,5 @@
+import { encodePath } from "./path_bytes.ts";
+
 const INT = "i32";
 const WORD = "isize";
 
@@ -5,7 +7,8 @@ const { symbols } = Deno.dlopen("libc.so.6", {
   __errno_location: { parameters: [], result: "pointer" },
   strerror: { parameters: [INT], result: "pointer" },
   dlsym: { parameters: ["pointer", "buffer"], result: "pointer" },
-  // A wider result would be allocated, and the garbage collector may then write over errno.
+  // The result is declared as 32 bits. A wider one would be allocated on the heap, and a garbage
+  // collection at that moment could overwrite errno before it is read.
   syscall: { parameters: [WORD, WORD, WORD, WORD, WORD, WORD, WORD], result: INT },
   getcontext: { parameters: [WORD], result: INT },
   makecontext: {
@@ -23,10 +26,8 @@ const errno = new Int32Array(Deno.UnsafePointerView.getArrayBuffer(ERRNO_POINTER
 /** A string is passed as a C string, and an array by its address. */
 export type Argument = number | bigint | string | ArrayBufferView<ArrayBuffer>;
 
-const encoder = new TextEncoder();
-
 export function cString(text: string): Uint8Array<ArrayBuffer> {
-  return encoder.encode(`${text}\0`);
+  return encodePath(`${text}\0`);
 }
 
 /** Turns arguments into machine words. `held` keeps their memory from being collected. */
@@ -34,7 +35,11 @@ export function word(argument: Argument | undefined, held: unknown[]): bigint {
   if (typeof argument === "string") return word(cString(argument), held);
   if (typeof argument !== "object") return BigInt(argument ?? 0);
   held.push(argument);
-  return Deno.UnsafePointer.value(Deno.UnsafePointer.of(argument));
+  return addressOf(argument);
+}
+
+export function addressOf(view: ArrayBufferView<ArrayBuffer>): bigint {
+  return Deno.UnsafePointer.value(Deno.UnsafePointer.of(view));
 }
 
 const heldForCall: unknown[] = [];
@@ -48,11 +53,24 @@ export function syscall(number: number, ...args: Argument[]): number {
   return result === -1 ? -failure : result;
 }
 
+/** A system call failed with this error number. */
+export class Errno extends Error {
+  constructor(readonly number: number) {
+    super(describeError(number));
+  }
+}
+
+/** Returns the result of a system call, or throws its failure as an `Errno`. */
+export function check(result: number): number {
+  if (result < 0) throw new Errno(-result);
+  return result;
+}
+
 export function describeError(number: number): string {
   return Deno.UnsafePointerView.getCString(libc.strerror(number)!);
 }
 
-/** The result of a system call that has no reason to fail. */
+/** Returns the result of a system call that has no reason to fail, and throws if it did. */
 export function must(result: number, what: string): number {
   if (result < 0) throw new Error(`Could not ${what}: ${describeError(-result)}`);
   return result;

@@ -65,7 +65,27 @@ const CALLS = {
   rt_tgsigqueueinfo: [297, 240],
   open: [2],
   openat: [257, 56],
+  creat: [85],
+  mkdir: [83],
+  mkdirat: [258, 34],
+  mknod: [133],
+  mknodat: [259, 33],
+  symlink: [88],
+  symlinkat: [266, 36],
+  link: [86],
+  linkat: [265, 37],
+  rename: [82],
+  renameat: [264, 38],
+  renameat2: [316, 276],
+  rmdir: [84],
+  unlink: [87],
+  unlinkat: [263, 35],
+  getdents64: [217, 61],
+  statx: [332, 291],
   truncate: [76, 45],
+  ftruncate: [77, 46],
+  fallocate: [285, 47],
+  copy_file_range: [326, 285],
   chmod: [90],
   fchmod: [91, 52],
   fchmodat: [268, 53],
@@ -100,7 +120,10 @@ const CALLS = {
   eventfd2: [290, 19],
   wait4: [61, 260],
   capget: [125, 90],
+  prctl: [157, 167],
+  ppoll: [271, 73],
   pread64: [17, 67],
+  pwrite64: [18, 68],
   readlinkat: [267, 78],
   pidfd_send_signal: [424, 424],
   io_uring_setup: [425, 425],
@@ -132,16 +155,29 @@ export function callNumbers(architecture: Architecture): Record<CallName, number
 
 export const SYS = callNumbers(Deno.build.arch);
 
+const IS_X86 = Deno.build.arch === "x86_64";
+export const O_DIRECTORY = IS_X86 ? 0x10000 : 0x4000;
+export const O_NOFOLLOW = IS_X86 ? 0x20000 : 0x8000;
+
 // The rest are the same on both architectures.
 export const ERROR = {
   EPERM: 1,
   ENOENT: 2,
   ESRCH: 3,
+  EIO: 5,
+  ENXIO: 6,
+  EBADF: 9,
   EAGAIN: 11,
   EACCES: 13,
   EFAULT: 14,
+  EEXIST: 17,
+  EXDEV: 18,
+  ENOTDIR: 20,
+  EISDIR: 21,
   EINVAL: 22,
   ENOTTY: 25,
+  ENOSPC: 28,
+  ENAMETOOLONG: 36,
   ENOSYS: 38,
   ELOOP: 40,
   ENOTSOCK: 88,
@@ -152,7 +188,21 @@ export const ERROR = {
 } as const;
 
 export const AT_FDCWD = -100;
+export const AT_SYMLINK_NOFOLLOW = 0x100;
+export const AT_REMOVEDIR = 0x200;
+export const AT_SYMLINK_FOLLOW = 0x400;
+export const AT_EMPTY_PATH = 0x1000;
+export const RESOLVE_NO_SYMLINKS = 4;
+/** The bits of a mode that a tool may set: all but set-user-id and set-group-id. */
+export const MODE_BITS = 0o1777;
 export const O_WRONLY = 1;
+export const O_RDWR = 2;
+export const O_ACCMODE = 3;
+export const O_CREAT = 0x40;
+export const O_EXCL = 0x80;
+export const O_NOCTTY = 0x100;
+export const O_TRUNC = 0x200;
+export const O_TMPFILE = 0x400000;
 export const O_NONBLOCK = 0x800;
 export const O_CLOEXEC = 0x80000;
 export const O_PATH = 0x200000;

@@ -15,14 +15,20 @@ const [ADD, DELETE, MODIFY] = [1, 2, 3];
 /** `struct epoll_event` in 32-bit words. Only x86-64 packs it. */
 const [EVENT_WORDS, DATA_AT] = Deno.build.arch === "x86_64" ? [3, 1] : [4, 2];
 const BATCH = 64;
+const BRIEF_NS = 200_000n;
+const [polled, timeout] = [new Int32Array(2), longs(0, 0)];
 
 const epoll = must(syscall(SYS.epoll_create1, O_CLOEXEC), "make an epoll set");
-const bell = must(syscall(SYS.eventfd2, 0, O_CLOEXEC | O_NONBLOCK), "make an event counter");
-/** By serial number, because a descriptor may be reused while its old event is on the way. */
+/** Writing to this ends the wait, so that the process can exit once nothing is watched. */
+const wakeUp = must(syscall(SYS.eventfd2, 0, O_CLOEXEC | O_NONBLOCK), "make an event counter");
+/**
+ * Handlers are kept by serial number, because a descriptor's number may be reused while an event
+ * for its old file is still on the way.
+ */
 const handlers = new Map<number, (events: number) => void>();
 let serials = 0;
 let running = false;
-control(ADD, bell, { events: READABLE, serial: 0 });
+control(ADD, wakeUp, { events: READABLE, serial: 0 });
 
 export interface Watch {
   change(events: number): void;
@@ -43,9 +49,18 @@ export function watch(descriptor: number, events: number, handle: (events: numbe
       if (!handlers.delete(serial)) return;
       control(DELETE, descriptor, { events: 0, serial });
       close(descriptor);
-      if (handlers.size === 0) syscall(SYS.write, bell, longs(1), 8);
+      if (handlers.size === 0) syscall(SYS.write, wakeUp, longs(1), 8);
     },
   };
+}
+
+/** Blocks for up to 0.2 ms, and tells whether the descriptor became readable. */
+export function waitBriefly(descriptor: number): boolean {
+  polled[0] = descriptor;
+  polled[1] = READABLE;
+  // The kernel writes the time that is left back into this.
+  timeout[1] = BRIEF_NS;
+  return syscall(SYS.ppoll, polled, 1, timeout) > 0 && (polled[1] >> 16 & READABLE) !== 0;
 }
 
 function control(action: number, descriptor: number, of: { events: number; serial: number }): void {
@@ -62,7 +77,7 @@ async function run(): Promise<void> {
     const count = await libc.epoll_wait(epoll, ready, BATCH, -1);
     for (let at = 0; at < count * EVENT_WORDS; at += EVENT_WORDS) {
       const serial = ready[at + DATA_AT];
-      if (serial === 0) syscall(SYS.read, bell, longs(0), 8);
+      if (serial === 0) syscall(SYS.read, wakeUp, longs(0), 8);
       else handlers.get(serial)?.(ready[at]);
     }
   }

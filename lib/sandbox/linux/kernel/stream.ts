@@ -3,22 +3,22 @@ import { ERROR, F_SETFL, O_NONBLOCK, SYS } from "./numbers.ts";
 import { READABLE, type Watch, watch, WRITABLE } from "./poller.ts";
 
 const MSG_NOSIGNAL = 0x4000;
-/** More than a pipe or socket holds, in reads of the buffer's size. */
+/** This many reads take more than a pipe or socket can hold. */
 const LAST_READS = 64;
 const buffer = new Uint8Array(256 * 1024);
 
 /** The server's end of a tool's pipe or socket. */
 export class Stream {
   readonly #descriptor: number;
-  readonly #hear: (chunk: Uint8Array) => void;
+  readonly #onData: (chunk: Uint8Array) => void;
   readonly #watch: Watch;
   #unsent: Uint8Array[] = [];
   #awaitsRoom = false;
   #open = true;
 
-  constructor(descriptor: number, hear: (chunk: Uint8Array) => void) {
+  constructor(descriptor: number, onData: (chunk: Uint8Array) => void) {
     this.#descriptor = descriptor;
-    this.#hear = hear;
+    this.#onData = onData;
     syscall(SYS.fcntl, descriptor, F_SETFL, O_NONBLOCK);
     this.#watch = watch(descriptor, READABLE, (events) => {
       if (events & WRITABLE) this.#flush();
@@ -30,7 +30,9 @@ export class Stream {
     if (this.#open && this.#unsent.push(data) === 1) this.#flush();
   }
 
-  /** Hears what is left, without waiting for an end of file that a stray writer could hold back. */
+  /**
+   * Delivers what is left, without waiting for an end of file that a stray writer could hold back.
+   */
   drain(): void {
     for (let left = LAST_READS; left > 0 && this.#open && this.#read();) left--;
   }
@@ -42,7 +44,7 @@ export class Stream {
 
   #read(): boolean {
     const length = syscall(SYS.read, this.#descriptor, buffer, buffer.length);
-    if (length > 0) this.#hear(buffer.slice(0, length));
+    if (length > 0) this.#onData(buffer.slice(0, length));
     else if (length !== -ERROR.EAGAIN) this.#close();
     return length > 0;
   }

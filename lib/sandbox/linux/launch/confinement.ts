@@ -7,19 +7,22 @@ import { makeRuleset } from "./landlock.ts";
 import { describeError, longs, must, syscall, word } from "../kernel/libc.ts";
 import { AF_INET, ERROR, O_CLOEXEC, O_WRONLY, SOCK_STREAM, SYS } from "../kernel/numbers.ts";
 import { type Preparation, reap } from "./spawn.ts";
-import { CLEAR_ERROR, noteError, runSteps, type Step } from "./steps.ts";
+import { CLEAR_ERRNO, copyErrno, runSteps, type Step } from "./steps.ts";
 
 const PR_SET_NO_NEW_PRIVS = 38;
 const CAPABILITY_VERSION = 0x20080522;
 const CAP_DAC_OVERRIDE = 1 << 1;
 const SET_MODE_FILTER = 1;
-/** A call that the server has taken up is not interrupted. It came with Landlock 2, in Linux 5.19. */
+/**
+ * With this flag, only a fatal signal interrupts a call that the supervisor has received, so no
+ * call is made twice. It came in Linux 5.19, as did Landlock 2.
+ */
 const WAIT_KILLABLE = 32;
 
 const filters = new Map<number, { header: BigInt64Array<ArrayBuffer>; held: unknown[] }>();
 
 /** The steps by which a new process confines itself. */
-export function confinement(ruleset: number, abi: number): Required<Preparation> {
+export function confinementSteps(ruleset: number, abi: number): Required<Preparation> {
   const flags = NEW_LISTENER | (abi >= 2 ? WAIT_KILLABLE : 0);
   return {
     steps: [
@@ -54,7 +57,7 @@ export function proveConfinement(abi: number): SandboxStatus {
 function attemptForbidden(abi: number): Int32Array {
   const ruleset = makeRuleset([], abi);
   const socket = must(syscall(SYS.socket, AF_INET, SOCK_STREAM | O_CLOEXEC, 0), "make a socket");
-  const { steps, filter } = confinement(ruleset, abi);
+  const { steps, filter } = confinementSteps(ruleset, abi);
   const portZero = Uint8Array.of(AF_INET, 0, 0, 0, 127, 0, 0, 1, ...new Uint8Array(8));
   const errors = new Int32Array(4).fill(ERROR.ESRCH);
   // With its listener closed, a call that the filter hands to the server fails with ENOSYS.
@@ -66,14 +69,17 @@ function attemptForbidden(abi: number): Int32Array {
     [["connect", 0, portZero, portZero.length]],
   ];
   const pid = runSteps(
-    stages.flatMap((stage, at) => [CLEAR_ERROR, ...stage, noteError(errors.subarray(at))]),
+    stages.flatMap((stage, at) => [CLEAR_ERRNO, ...stage, copyErrno(errors.subarray(at))]),
   );
   if (pid > 0) reap(pid);
   [ruleset, socket].forEach(close);
   return errors;
 }
 
-/** Root keeps only its way past file modes, for projects that another user owns. Landlock binds it. */
+/**
+ * Root keeps only the capability to ignore file modes, so that it can work in a project that
+ * another user owns. Landlock still limits which files that reaches.
+ */
 function dropCapabilities(): Step {
   const header = Uint32Array.of(CAPABILITY_VERSION, 0);
   const current = new Uint32Array(6);
@@ -82,7 +88,7 @@ function dropCapabilities(): Step {
   return ["capset", header, Uint32Array.of(kept, kept, 0, 0, 0, 0)];
 }
 
-/** A `struct sock_fprog`. */
+/** Builds the `struct sock_fprog` for a filter, once. */
 function filterHeader(abi: number): BigInt64Array<ArrayBuffer> {
   if (!filters.has(abi)) {
     const program = filterFor(abi, Deno.build.arch);

@@ -6,7 +6,10 @@ import type { Rule } from "./landlock.ts";
 
 const LIBRARIES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib"];
 
-/** /etc is listed file by file, because root owns the secrets that lie beside these. */
+/**
+ * /etc is listed file by file, because a tool that runs as root could read the secrets beside
+ * these.
+ */
 const SYSTEM_READ = [
   ...LIBRARIES,
   ...["/usr/local/lib64", "/usr/share", "/usr/local/share", "/nix/store", "/etc/ld.so.cache"],
@@ -36,12 +39,18 @@ export function fileRules(launch: Launch, certificates: string[]): Rule[] {
   const { policy, scratch } = launch;
   const programs = filesToRun(launch);
   const closed = closedPaths(launch);
-  // What may start a shell gains nothing by starting a script of its own.
-  const standard = policy.standardPrograms ? [...around(STANDARD_PROGRAMS, closed), scratch] : [];
+  // A tool that may start a shell can already run any script, so it may start those in its scratch
+  // folder.
+  const standard = policy.standardPrograms
+    ? [...excludePaths(STANDARD_PROGRAMS, closed), scratch]
+    : [];
   const allow = (access: Rule["access"], paths: string[], resolved = false): Rule[] =>
     [...new Set(paths)].map((path) => ({ path, access, resolved }));
   return [
-    ...allow("read", [...around([...SYSTEM_READ, ...programs.read], closed), ...certificates]),
+    ...allow("read", [
+      ...excludePaths([...SYSTEM_READ, ...programs.read], closed),
+      ...certificates,
+    ]),
     ...allow("run", [...standard, ...programs.run]),
     ...allow("write", ["/dev/null"]),
     ...allow("read", policy.read, true),
@@ -51,16 +60,16 @@ export function fileRules(launch: Launch, certificates: string[]): Rule[] {
 }
 
 /**
- * These folders, less any closed path within them, such as a project in /usr/share. Landlock can
- * only add, so such a folder is granted entry by entry.
+ * Returns these folders without any closed path within them, such as a project in /usr/share.
+ * Landlock has no rule that denies, so a folder that holds one is replaced by its other entries.
  */
-export function around(folders: string[], closed: string[]): string[] {
+export function excludePaths(folders: string[], closed: string[]): string[] {
   return folders.flatMap((folder) => {
     if (closed.includes(folder)) return [];
     // /lib and /bin are usually links into /usr.
     const real = /^\/(s?bin|lib(64)?)$/.test(folder) && tryRealPath(folder) || folder;
     if (!closed.some((path) => path.startsWith(`${real}/`))) return [folder];
     const entries = [...Deno.readDirSync(real)].filter(({ isSymlink }) => !isSymlink);
-    return around(entries.map(({ name }) => `${real}/${name}`), closed);
+    return excludePaths(entries.map(({ name }) => `${real}/${name}`), closed);
   });
 }

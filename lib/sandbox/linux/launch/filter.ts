@@ -2,7 +2,6 @@ import {
   ABOVE,
   ALLOW,
   argument,
-  ASK,
   EQUALS,
   fail,
   HAS_ANY,
@@ -10,6 +9,7 @@ import {
   LOAD_ARCHITECTURE,
   LOAD_NUMBER,
   masked,
+  NOTIFY,
   type Program,
   unless,
   when,
@@ -24,6 +24,7 @@ import {
   type CallName,
   callNumbers,
   ERROR,
+  O_TRUNC,
   RLIMIT_LOCKS,
   SOCK_STREAM,
 } from "../kernel/numbers.ts";
@@ -39,12 +40,13 @@ const NEW_MOUNT_CALLS = [428, 429, 430, 431, 432, 433, 442];
 const CLONE_ESCAPES = 0x7e020000 | 0x8000;
 /** TCGETS, TCGETS2, TIOCGPGRP, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX. */
 const HARMLESS_IOCTLS = [0x5401, 0x802c542a, 0x540f, 0x5413, 0x541b, 0x5421, 0x5450, 0x5451];
-/** F_SETOWN and F_SETOWN_EX aim signals, F_SETLEASE stalls other programs, F_NOTIFY watches them. */
+/**
+ * F_SETOWN and F_SETOWN_EX aim signals, F_SETLEASE stalls other programs, F_NOTIFY watches them.
+ */
 const INTRUSIVE_FCNTLS = [8, 15, 1024, 1026];
 const MSG_FASTOPEN = 0x20000000;
 const SOCK_SEQPACKET = 5;
 const IPPROTO_TCP = 6;
-const O_TRUNC = 0x200;
 export const NEW_LISTENER = 8;
 
 const FORBID = fail(ERROR.EPERM);
@@ -56,7 +58,7 @@ function withoutFlags(index: number, flags: number): Program {
   return [...argument(index), ...when(HAS_ANY, flags, FORBID), ...ALLOW];
 }
 
-/** Goes on only if the argument is one of the values. */
+/** Falls through if the loaded argument is one of the values, and runs `otherwise` if it is not. */
 function needs(load: Program, values: number[], otherwise: Program): Program {
   return [...load, ...values.reduceRight((rest, value) => unless(EQUALS, value, rest), otherwise)];
 }
@@ -65,7 +67,7 @@ const SOCKET_TYPE = [...argument(1), ...masked(0xf)];
 const ON_ITSELF = needs(argument(0), [0], FORBID);
 
 const ALWAYS: Rule[] = [
-  // Other processes, and what the kernel shares between them.
+  // These reach other processes, or objects that the kernel shares between processes.
   ["ptrace process_vm_readv process_vm_writev process_madvise process_mrelease kcmp", FORBID],
   ["pidfd_getfd perf_event_open bpf userfaultfd syslog keyctl add_key request_key", FORBID],
   ["shmget shmat shmctl semget semop semctl semtimedop", FORBID],
@@ -74,7 +76,7 @@ const ALWAYS: Rule[] = [
   ["migrate_pages move_pages", [...ON_ITSELF, ...ALLOW]],
   ["setpriority", [...ON_ITSELF, ...needs(argument(1), [0], FORBID), ...ALLOW]],
   ["ioprio_set", FORBID],
-  // Ways round Landlock, this filter or the memory cap.
+  // These would get round Landlock, this filter or the memory limit.
   ["mount umount2 pivot_root chroot unshare setns open_by_handle_at", FORBID],
   ["fanotify_init inotify_add_watch", DENY],
   ["io_uring_setup io_uring_enter io_uring_register clone3 memfd_create memfd_secret", ABSENT],
@@ -82,9 +84,10 @@ const ALWAYS: Rule[] = [
   ["seccomp", withoutFlags(1, NEW_LISTENER)],
   ["ioctl", [...needs(argument(1), HARMLESS_IOCTLS, fail(ERROR.ENOTTY)), ...ALLOW]],
   ["fcntl", [...argument(1), ...whenAmong(INTRUSIVE_FCNTLS, FORBID), ...ALLOW]],
-  // One signal ends a whole group, so groups may multiply no faster than the server keeps up.
-  ["setsid setpgid", ASK],
-  // This limit marks a process as one of the tree.
+  // One signal kills a whole process group. Making each new group wait for the server keeps a
+  // fork bomb from making groups faster than the server can kill them.
+  ["setsid setpgid", NOTIFY],
+  // This limit holds the tag by which the tree's processes are found.
   ["setrlimit", [...argument(0), ...when(EQUALS, RLIMIT_LOCKS, FORBID), ...ALLOW]],
   ["prlimit64", [
     ...ON_ITSELF,
@@ -95,14 +98,14 @@ const ALWAYS: Rule[] = [
     ]),
     ...ALLOW,
   ]],
-  // The network is outgoing TCP, connected by the server.
+  // Only outgoing TCP is allowed, and the supervisor makes each connection.
   ["socket", [
     ...needs(argument(0), [AF_INET, AF_INET6], DENY),
     ...needs(SOCKET_TYPE, [SOCK_STREAM], DENY),
     ...needs(argument(2), [0, IPPROTO_TCP], DENY),
     ...ALLOW,
   ]],
-  // One of a datagram pair could still send to any named socket.
+  // A socket of a datagram pair could still send to any named socket.
   ["socketpair", [
     ...needs(argument(0), [AF_UNIX], DENY),
     ...needs(SOCKET_TYPE, [SOCK_STREAM, SOCK_SEQPACKET], DENY),
@@ -111,17 +114,19 @@ const ALWAYS: Rule[] = [
   ["bind listen", DENY],
   ["sendto sendmmsg", withoutFlags(3, MSG_FASTOPEN)],
   ["sendmsg", withoutFlags(2, MSG_FASTOPEN)],
-  ["connect", ASK],
+  ["connect", NOTIFY],
   // Landlock does not cover a file's attributes.
-  ["chmod fchmod fchmodat fchmodat2 chown lchown fchown fchownat", ASK],
-  ["utime utimes futimesat utimensat", ASK],
+  ["chmod fchmod fchmodat fchmodat2 chown lchown fchown fchownat", NOTIFY],
+  ["utime utimes futimesat utimensat", NOTIFY],
   ["setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr", fail(ERROR.ENOTSUP)],
-  // By path, these would show any file's. By descriptor, Landlock has checked the file.
+  // These take a path, and would read any file's attributes. The forms that take a descriptor
+  // are allowed, because Landlock checked the file when it was opened.
   ["getxattr lgetxattr listxattr llistxattr", fail(ERROR.ENOTSUP)],
 ];
 
+/** Before version 6, Landlock cannot keep signals within the tree. */
 const WITHOUT_SCOPES: Rule[] = [
-  ["kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", ASK],
+  ["kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo", NOTIFY],
   ["pidfd_send_signal", ABSENT],
 ];
 
@@ -131,8 +136,9 @@ function truncatingOnlyToWrite(index: number): Program {
   return [...flags, ...whenAmong([O_TRUNC, O_TRUNC | 3], DENY), ...ALLOW];
 }
 
+/** Before version 3, Landlock does not cover truncation. */
 const WITHOUT_TRUNCATE: Rule[] = [
-  ["truncate", ASK],
+  ["truncate", NOTIFY],
   ["open", truncatingOnlyToWrite(1)],
   ["openat", truncatingOnlyToWrite(2)],
   ["openat2", ABSENT],

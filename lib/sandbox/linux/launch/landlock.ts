@@ -1,7 +1,8 @@
 import { Failure } from "../../../errors/failure.ts";
 import { close, open } from "../kernel/descriptors.ts";
+import { byPath, openWithoutLinks } from "../kernel/files.ts";
 import { longs, must, syscall } from "../kernel/libc.ts";
-import { AT_FDCWD, ERROR, O_CLOEXEC, O_PATH, SYS } from "../kernel/numbers.ts";
+import { ERROR, O_PATH, SYS } from "../kernel/numbers.ts";
 import type { Step } from "./steps.ts";
 
 export const TRUNCATE_SINCE = 3;
@@ -27,12 +28,11 @@ const RIGHTS = {
 const BIND_AND_CONNECT = 3;
 const SOCKETS_AND_SIGNALS = 3;
 const PATH_BENEATH = 1;
-const RESOLVE_NO_SYMLINKS = 4;
 
 export interface Rule {
   path: string;
   access: keyof typeof RIGHTS;
-  /** The path was checked with its symlinks resolved, so one in it now was swapped in since. */
+  /** The path had no symlink when it was approved, so one that it has now is refused. */
   resolved?: boolean;
 }
 
@@ -41,7 +41,7 @@ export function landlockAbi(): number {
   return syscall(SYS.landlock_create_ruleset, 0, 0, 1);
 }
 
-/** A descriptor for a ruleset that allows only this. A path that is not there is passed over. */
+/** Returns the descriptor of a ruleset that allows only these rules. A missing path is skipped. */
 export function makeRuleset(rules: Rule[], abi: number): number {
   const handled = FIRST_RIGHTS | (abi >= REFER_SINCE ? REFER : 0) |
     (abi >= TRUNCATE_SINCE ? TRUNCATE : 0);
@@ -66,7 +66,8 @@ export function makeRuleset(rules: Rule[], abi: number): number {
  */
 export function allowOwnProc(ruleset: number): Step[] {
   return ["maps", "statm"].flatMap((name): Step[] => [
-    // A step cannot use another's result, but the lowest free descriptor is known.
+    // A step cannot use another step's result. Closing descriptor 0 makes `open` return that
+    // number.
     ["close", 0],
     ["open", `/proc/self/${name}`, O_PATH],
     ["syscall", SYS.landlock_add_rule, ruleset, PATH_BENEATH, longs(READ_FILE, 0), 0],
@@ -74,16 +75,17 @@ export function allowOwnProc(ruleset: number): Step[] {
 }
 
 function addRule(ruleset: number, { path, resolved }: Rule, rights: number): void {
-  const file = resolved
-    ? syscall(SYS.openat2, AT_FDCWD, path, longs(O_PATH | O_CLOEXEC, 0, RESOLVE_NO_SYMLINKS), 24)
-    : open(path, O_PATH);
+  const file = resolved ? openWithoutLinks(byPath(path), O_PATH) : open(path, O_PATH);
   if (resolved && file === -ERROR.ELOOP) {
-    throw new Failure(`${path} became a symlink after its scope was checked. Call the tool again.`);
+    throw new Failure(
+      `${path} became a symlink after its scope was checked. Call the tool again.`,
+      { code: "conflict" },
+    );
   }
   if (file < 0) return;
   const add = (allowed: number): number =>
     syscall(SYS.landlock_add_rule, ruleset, PATH_BENEATH, longs(allowed, file), 0);
-  // The kernel refuses a folder's rights on a file, which saves asking which this is.
+  // The kernel refuses folder rights on a file, so trying them first saves a `stat`.
   let result = add(rights);
   if (result === -ERROR.EINVAL) result = add(rights & FILE_RIGHTS);
   close(file);

@@ -12,19 +12,21 @@ const SPARE_TASKS = 4096;
 /** The kernel counts memory that is reserved and never touched: stacks, and pools for each core. */
 const SPARE_MB = 4096 + 128 * navigator.hardwareConcurrency;
 
-/** Loose bounds that the kernel holds between two looks at the tree, however busy the server is. */
-export function backstops({ policy, scratch }: Launch): Step[] {
+/**
+ * Loose limits that the kernel enforces between the watchdog's samples, however busy the server is.
+ */
+export function resourceLimits({ policy, scratch }: Launch): Step[] {
   const tasks = parseInt(readProc("loadavg").split("/")[1]);
-  // This one would bound a file in a write scope too.
+  // The limit on a file's size would apply in a write scope too, so only tools without one get it.
   const onlyScratch = policy.write.every((path) => path === scratch);
   return [
-    lowered(RLIMIT_NPROC, tasks + SPARE_TASKS),
-    lowered(RLIMIT_DATA, Math.ceil(2 * policy.memoryMb + SPARE_MB) * MIB),
-    ...onlyScratch ? [lowered(RLIMIT_FSIZE, 2 * LIMITS.scratchBytes)] : [],
+    lowerLimit(RLIMIT_NPROC, tasks + SPARE_TASKS),
+    lowerLimit(RLIMIT_DATA, Math.ceil(2 * policy.memoryMb + SPARE_MB) * MIB),
+    ...onlyScratch ? [lowerLimit(RLIMIT_FSIZE, 2 * LIMITS.scratchBytes)] : [],
   ];
 }
 
-function lowered(resource: number, bound: number): Step {
+function lowerLimit(resource: number, bound: number): Step {
   const limit = longs(0, 0);
   syscall(SYS.prlimit64, 0, resource, 0, limit);
   const lower = limit[0] >= 0 && limit[0] < bound ? limit[0] : bound;

@@ -1,10 +1,10 @@
 import { Failure } from "../../../errors/failure.ts";
-import { killIfThere } from "../../backend.ts";
+import { tryKill } from "../../backend.ts";
 import type { Exit, Launch } from "../../sandbox.ts";
-import { close, Envelope, open, pipe, socketPair } from "../kernel/descriptors.ts";
+import { close, DescriptorMessage, open, pipe, socketPair } from "../kernel/descriptors.ts";
 import { describeError, longs, must, syscall, word } from "../kernel/libc.ts";
 import { SYS } from "../kernel/numbers.ts";
-import { noteError, runSteps, type Step } from "./steps.ts";
+import { copyErrno, runSteps, type Step } from "./steps.ts";
 
 const NOT_REACHED = -1;
 const SIGKILL = 9;
@@ -13,13 +13,15 @@ const PR_SET_PDEATHSIG = 1;
 const SIGNALS = ("HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT " +
   "CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS").split(" ");
 const CHANNEL = 3;
-/** The lowest free number once the others are closed, so the one that the listener gets. */
+/**
+ * Once the other descriptors are closed, this is the lowest free number, so the listener gets it.
+ */
 const LISTENER = 4;
 
 export interface Preparation {
-  /** Run while the server's descriptors are still open. */
+  /** These run while the server's descriptors are still open. */
   steps: Step[];
-  /** Installs a seccomp filter, and so opens its listener. */
+  /** This step installs a seccomp filter, which opens its listener. */
   filter?: Step;
 }
 
@@ -47,7 +49,7 @@ export function spawn(launch: Launch, { steps, filter }: Preparation): Spawned {
     const stdout = link(pipe());
     const stderr = launch.mergeOutput ? undefined : link(pipe());
     const channel = link(socketPair());
-    const envelope = new Envelope(LISTENER);
+    const message = new DescriptorMessage(LISTENER);
     const sources = launch.mergeOutput ? theirs.toSpliced(1, 0, theirs[1]) : theirs;
     const { child, failure } = execAfter(launch, [
       ["setsid"],
@@ -57,17 +59,20 @@ export function spawn(launch: Launch, { steps, filter }: Preparation): Spawned {
       ["prctl", PR_SET_PDEATHSIG, SIGKILL],
       ...sources.map((source, target): Step => ["dup2", source, target]),
       ["syscall", SYS.close_range, LISTENER, 0xffffffff, 0],
-      ...(filter ? [filter, ["sendmsg", CHANNEL, envelope.header, 0] satisfies Step] : []),
+      ...(filter ? [filter, ["sendmsg", CHANNEL, message.header, 0] satisfies Step] : []),
     ]);
     pid = child;
-    if (failure) throw new Failure(`${launch.command} could not be started (${failure}).`);
+    if (failure) {
+      const text = `${launch.command} could not be started (${failure}).`;
+      throw new Failure(text, { code: "unavailable" });
+    }
     const pidfd = must(syscall(SYS.pidfd_open, pid, 0), "watch a process");
     ours.push(pidfd);
-    return { pid, pidfd, channel, stdout, stderr, listener: filter && envelope.receive(channel) };
+    return { pid, pidfd, channel, stdout, stderr, listener: filter && message.receive(channel) };
   } catch (error) {
     ours.forEach(close);
     if (pid > 0) {
-      killIfThere(pid);
+      tryKill(pid);
       reap(pid);
     }
     throw error;
@@ -94,12 +99,14 @@ function execAfter(launch: Launch, steps: Step[]): { child: number; failure?: st
   const [argv, envp] = [words, variables].map((texts) =>
     longs(...texts.map((text) => word(text, held)), 0)
   );
-  // An error number written over the null that ends argv is a bad address, so execve fails too.
-  const gate = noteError(argv.subarray(-1));
+  // This is what keeps a program from starting unconfined. The steps cannot branch, so `execve`
+  // is reached even after a failure. But this step first copies errno over the null pointer that
+  // ends argv. If any step failed, that pointer is now a bad address, and `execve` fails too.
+  const gate = copyErrno(argv.subarray(-1));
   const all: Step[] = [...steps, gate, ["execve", launch.command, argv, envp]];
-  // Each step writes over its own mark, but for an execve that works.
+  // Each step's slot gets errno after it has run. An `execve` that works leaves its slot at zero.
   const errors = new Int32Array(all.length).fill(NOT_REACHED, 0, -1);
-  const child = runSteps(all.flatMap((step, at) => [step, noteError(errors.subarray(at))]));
+  const child = runSteps(all.flatMap((step, at) => [step, copyErrno(errors.subarray(at))]));
   held.length = 0;
   if (child < 0) return { child, failure: "the system allows no more processes" };
   const failed = errors.findIndex(Boolean);

@@ -4,7 +4,7 @@ import { type Argument, cString, ERRNO_POINTER, libc, word } from "../kernel/lib
  * A process must confine itself between fork and exec, where no JavaScript can run. So the work is
  * laid out beforehand as a list of libc calls, each in a `ucontext_t` that links to the next, and a
  * vfork child runs down the list. This takes about a millisecond, needs no compiler, and leaves no
- * confined thread in the server.
+ * confined thread in the server. ../README.md explains it in full.
  */
 
 /** A libc function and up to six arguments. */
@@ -13,18 +13,19 @@ export type Step = [name: string, ...args: Argument[]];
 const CLONE_VM = 0x100;
 const CLONE_VFORK = 0x4000;
 const SIGCHLD = 17;
-/** Room for a `ucontext_t` on either architecture, and above it that step's stack. */
+/** Each step's frame holds a `ucontext_t` of either architecture, and above it the step's stack. */
 const CONTEXT_BYTES = 5 * 1024;
 const FRAME_BYTES = 16 * 1024;
 const ERRNO = Deno.UnsafePointer.value(ERRNO_POINTER);
 
-export const CLEAR_ERROR: Step = ["memset", ERRNO, 0, 4];
+export const CLEAR_ERRNO: Step = ["memset", ERRNO, 0, 4];
 
-/** Copies `errno`, which stays as the last failed step left it. */
-export function noteError(into: ArrayBufferView<ArrayBuffer>): Step {
+/** A step that copies `errno`. It is zero until a step fails, and no later success clears it. */
+export function copyErrno(into: ArrayBufferView<ArrayBuffer>): Step {
   return ["memcpy", into, ERRNO, 4];
 }
 
+/** This keeps the steps' arguments from being garbage collected while the child uses them. */
 let held: unknown[] = [];
 
 /**
@@ -32,14 +33,14 @@ let held: unknown[] = [];
  * program. The list cannot branch: a step runs even if the one before it failed.
  */
 export function runSteps(steps: Step[]): number {
-  const all: Step[] = [CLEAR_ERROR, ...steps, ["_exit", 127]];
+  const all: Step[] = [CLEAR_ERRNO, ...steps, ["_exit", 127]];
   const frames = new BigUint64Array((all.length + 1) * FRAME_BYTES / 8);
   const base = word(frames, held);
   const frame = (index: number): bigint => base + BigInt(index * FRAME_BYTES);
   for (const [index, [name, ...args]] of all.entries()) {
     const context = frame(index);
     libc.getcontext(context);
-    // uc_link, then uc_stack: its address, flags and size.
+    // This fills in `uc_link`, and then the address, flags and size of `uc_stack`.
     const stack = [context + BigInt(CONTEXT_BYTES), 0n, BigInt(FRAME_BYTES - CONTEXT_BYTES)];
     frames.set([frame(index + 1), ...stack], index * FRAME_BYTES / 8 + 1);
     const at = (position: number): bigint => word(args[position], held);

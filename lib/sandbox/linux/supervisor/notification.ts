@@ -1,44 +1,50 @@
-import { close, open } from "../kernel/descriptors.ts";
-import { longs, syscall } from "../kernel/libc.ts";
-import { ERROR, O_CLOEXEC, SYS } from "../kernel/numbers.ts";
+import { close, open, readProc } from "../kernel/descriptors.ts";
+import { addressOf, check, Errno, longs, syscall } from "../kernel/libc.ts";
+import { ERROR, O_CLOEXEC, O_WRONLY, SYS } from "../kernel/numbers.ts";
+import { decodePath } from "../kernel/path_bytes.ts";
+import { statusField } from "../processes/status.ts";
 
-const RECEIVE = 0xc0502100;
-const SEND = 0xc0182101;
-const STILL_WAITING = 0x40082102;
-const ADD_DESCRIPTOR = 0x40182103;
-const CONTINUE = 1n << 32n;
-const AT_THIS_NUMBER = 1;
+// These are the SECCOMP_IOCTL_NOTIF requests of seccomp_unotify(2), and their flags.
+const [RECV, SEND, ID_VALID, ADDFD] = [0xc0502100, 0xc0182101, 0x40082102, 0x40182103];
+const FLAG_CONTINUE = 1;
+const [FLAG_SETFD, FLAG_SEND] = [1, 2];
 const PATH_MAX = 4096;
+const PAGE = 4096n;
 
-/** Ends the handling of a request with this error number. */
-export class Errno extends Error {
-  constructor(readonly number: number) {
-    super(`Error number ${number}`);
-  }
+// The supervisor handles tens of thousands of calls a second, so these buffers are shared.
+const received = new BigInt64Array(new ArrayBuffer(80));
+const receivedInts = new Int32Array(received.buffer);
+const message = new BigInt64Array(new ArrayBuffer(24));
+const messageInts = new Int32Array(message.buffer);
+const pathBuffer = new Uint8Array(PATH_MAX);
+const [local, remote] = [longs(0, 0), longs(0, 0)];
+
+/** A listener's descriptor. It becomes -1 when it closes, so that a late answer goes nowhere. */
+export interface ListenerSlot {
+  descriptor: number;
 }
 
-/** A system call that a tool's thread is waiting in, until the server answers. */
-export class Request {
-  readonly #listener: { descriptor: number };
-  readonly #id: bigint;
-  readonly thread: number;
-  readonly call: number;
-  readonly args: BigInt64Array;
+/** A system call in which one of a tool's threads waits until the supervisor answers. */
+export class Notification {
+  readonly #listener: ListenerSlot;
+  readonly #id = received[0];
+  readonly thread: number = receivedInts[2];
+  readonly number: number = receivedInts[4];
+  readonly args: bigint[] = [4, 5, 6, 7, 8, 9].map((at) => received[at]);
 
-  private constructor(listener: { descriptor: number }, notice: BigInt64Array) {
-    const halves = new Int32Array(notice.buffer);
+  private constructor(listener: ListenerSlot) {
     this.#listener = listener;
-    this.#id = notice[0];
-    this.thread = halves[2];
-    this.call = halves[4];
-    this.args = notice.subarray(4);
   }
 
-  /** `listener.descriptor` becomes -1 when it closes, so that a late answer goes nowhere. */
-  static receive(listener: { descriptor: number }): Request | undefined {
-    const notice = new BigInt64Array(10);
-    if (syscall(SYS.ioctl, listener.descriptor, RECEIVE, notice) < 0) return undefined;
-    return new Request(listener, notice);
+  static receive(listener: ListenerSlot): Notification | undefined {
+    received.fill(0n);
+    if (syscall(SYS.ioctl, listener.descriptor, RECV, received) < 0) return undefined;
+    return new Notification(listener);
+  }
+
+  /** A field of the thread's /proc status, such as `Tgid` or `Umask`. */
+  status(name: string): string {
+    return statusField(readProc(`${this.thread}/status`), name);
   }
 
   /** An argument of type `int`. */
@@ -48,54 +54,83 @@ export class Request {
 
   /** A copy of what an argument points to, which the tool can no longer change. */
   bytes(index: number, length: number): Uint8Array<ArrayBuffer> {
-    const copy = this.#read(index, length);
-    if (copy.length < length) throw new Errno(ERROR.EFAULT);
+    const copy = new Uint8Array(length);
+    this.#read(this.args[index], copy);
     return copy;
   }
 
-  /** A C string, with its NUL. */
-  string(index: number): Uint8Array<ArrayBuffer> {
-    const copy = this.#read(index, PATH_MAX);
-    if (!copy.includes(0)) throw new Errno(ERROR.EFAULT);
-    return copy.subarray(0, copy.indexOf(0) + 1);
+  /** A copy of the path that an argument points to. */
+  path(index: number): string {
+    // A read stops at the end of a page, because the next page may not be mapped.
+    for (let length = 0; length < PATH_MAX;) {
+      const address = this.args[index] + BigInt(length);
+      const size = Math.min(Number(PAGE - address % PAGE), length ? PATH_MAX - length : 256);
+      const part = pathBuffer.subarray(length, length + size);
+      this.#read(address, part);
+      const end = part.indexOf(0);
+      if (end >= 0) return decodePath(pathBuffer.subarray(0, length + end));
+      length += size;
+    }
+    throw new Errno(ERROR.ENAMETOOLONG);
+  }
+
+  /** Writes to where an argument points. */
+  write(index: number, data: Uint8Array<ArrayBuffer>): void {
+    // The open file stays bound to its process, so a reused id cannot redirect the write.
+    const memory = check(open(`/proc/${this.thread}/mem`, O_WRONLY));
+    try {
+      this.confirm();
+      const written = syscall(SYS.pwrite64, memory, data, data.length, this.args[index]);
+      if (written !== data.length) throw new Errno(ERROR.EFAULT);
+    } finally {
+      close(memory);
+    }
   }
 
   /** Throws unless the thread still waits, which shows that its id was not reused meanwhile. */
   confirm(): void {
-    if (this.#ask(STILL_WAITING, longs(this.#id)) < 0) throw new Errno(ERROR.ESRCH);
+    if (this.#send(ID_VALID, 0, 0) < 0) throw new Errno(ERROR.ESRCH);
   }
 
   /** Puts a descriptor of the server's in the place of one of the tool's. */
-  install(source: number, target: number, closeOnExec: boolean): void {
-    const order = longs(this.#id, 0, 0);
-    new Int32Array(order.buffer).set(
-      [AT_THIS_NUMBER, source, target, closeOnExec ? O_CLOEXEC : 0],
-      2,
-    );
-    const result = this.#ask(ADD_DESCRIPTOR, order);
-    if (result < 0) throw new Errno(-result);
+  replaceDescriptor(source: number, target: number, closeOnExec: boolean): void {
+    check(this.#send(ADDFD, FLAG_SETFD, source, target, closeOnExec ? O_CLOEXEC : 0));
   }
 
-  /** Answers with success, or a negated error number. */
+  /** Gives the tool a copy of a descriptor, and answers the call with the copy's number. */
+  answerWithDescriptor(source: number, closeOnExec: boolean): void {
+    const flags = closeOnExec ? O_CLOEXEC : 0;
+    const result = this.#send(ADDFD, FLAG_SEND, source, 0, flags);
+    // Linux 5.13 cannot do both in one step.
+    if (result === -ERROR.EINVAL) this.answer(this.#send(ADDFD, 0, source, 0, flags));
+    else check(result);
+  }
+
+  /** Answers with the call's result, or a negated error number. */
   answer(result: number): void {
-    this.#ask(SEND, longs(this.#id, 0, Math.min(result, 0) >>> 0));
+    this.#send(SEND, Math.max(result, 0), 0, Math.min(result, 0));
   }
 
   /** Lets the kernel make the call. That is safe only if no pointer led to the decision. */
-  allow(): void {
-    this.#ask(SEND, longs(this.#id, 0, CONTINUE));
+  continue(): void {
+    this.#send(SEND, 0, 0, 0, FLAG_CONTINUE);
   }
 
-  #ask(order: number, data: BigInt64Array<ArrayBuffer>): number {
-    return syscall(SYS.ioctl, this.#listener.descriptor, order, data);
+  /** Each request is the notification's id, followed by up to four 32-bit fields. */
+  #send(request: number, a: number, b: number, c = 0, d = 0): number {
+    message[0] = this.#id;
+    messageInts[2] = a;
+    messageInts[3] = b;
+    messageInts[4] = c;
+    messageInts[5] = d;
+    return syscall(SYS.ioctl, this.#listener.descriptor, request, message);
   }
 
-  #read(index: number, length: number): Uint8Array<ArrayBuffer> {
-    const memory = open(`/proc/${this.thread}/mem`);
-    if (memory < 0) throw new Errno(ERROR.EPERM);
-    const copy = new Uint8Array(length);
-    const read = syscall(SYS.pread64, memory, copy, length, this.args[index]);
-    close(memory);
-    return copy.subarray(0, Math.max(0, read));
+  #read(address: bigint, into: Uint8Array<ArrayBuffer>): void {
+    local[0] = addressOf(into);
+    remote[0] = address;
+    local[1] = remote[1] = BigInt(into.length);
+    const read = check(syscall(SYS.process_vm_readv, this.thread, local, 1, remote, 1, 0));
+    if (read < into.length) throw new Errno(ERROR.EFAULT);
   }
 }

@@ -1,67 +1,78 @@
-import type { Launch, Listener } from "../../sandbox.ts";
-import { changeAttribute } from "./calls/attributes.ts";
-import type { Census } from "../processes/tracker.ts";
-import type { Connector } from "./calls/connector.ts";
-import { syscall } from "../kernel/libc.ts";
-import { ERROR, SYS } from "../kernel/numbers.ts";
-import { READABLE, watch } from "../kernel/poller.ts";
-import { Errno, Request } from "./notification.ts";
+import { Errno, syscall } from "../kernel/libc.ts";
+import { type CallName, ERROR, SYS } from "../kernel/numbers.ts";
+import { READABLE, waitBriefly, watch } from "../kernel/poller.ts";
+import { attributeCalls } from "./calls/attributes.ts";
+import { networkCalls } from "./calls/network.ts";
+import { signalCalls } from "./calls/signals.ts";
+import type { Answer, CallFamily, Handler, SupervisedTree } from "./family.ts";
+import { Notification } from "./notification.ts";
 
-const SIGNAL_CALLS = [SYS.kill, SYS.tkill, SYS.tgkill, SYS.rt_sigqueueinfo, SYS.rt_tgsigqueueinfo];
+const FAMILIES: ((tree: SupervisedTree) => CallFamily)[] = [
+  attributeCalls,
+  networkCalls,
+  signalCalls,
+];
 
-interface Supervised {
-  launch: Launch;
-  listener: Listener;
-  census: Census;
-}
+/** A busy tool is served for this long before the event loop gets its next turn. */
+const SLICE_MS = 4;
+/** Since Linux 6.6, this setting makes a tool and its supervisor take turns on one CPU. */
+const [SET_FLAGS, SYNC_WAKE_UP] = [0x40082104, 1];
 
-/** Answers the system calls that a tree's filter hands over. Returns the way to stop. */
-export function supervise(descriptor: number, tree: Supervised): () => Promise<void> {
-  const { launch, listener, census } = tree;
-  const source = { descriptor };
-  const files = {
-    writable: [...launch.policy.write, launch.scratch],
-    refused: (value: string) => listener.refused({ permission: "write", value }),
-  };
-  // Most tools never connect, so they do not wait for the network code to load.
-  let connector: Promise<Connector> | undefined;
-
-  async function handle(request: Request): Promise<void> {
-    if (request.call === SYS.connect) {
-      connector ??= import("./calls/connector.ts").then(({ Connector }) =>
-        new Connector(launch.policy.net, (value) => listener.refused({ permission: "net", value }))
-      );
-      request.answer(await (await connector).connect(request));
-    } else if (SIGNAL_CALLS.includes(request.call)) signal(request, census);
-    else if (request.call === SYS.setsid || request.call === SYS.setpgid) request.allow();
-    else request.answer(changeAttribute(request, files));
-  }
+/** Answers the system calls that a tree's filter hands over. Returns a function that stops it. */
+export function supervise(descriptor: number, tree: SupervisedTree): () => Promise<void> {
+  const listener = { descriptor };
+  const families = FAMILIES.map((family) => family(tree));
+  const handlers = new Map<number, Handler>(
+    families.flatMap(({ handlers }) => Object.entries(handlers))
+      .map(([name, handler]) => [SYS[name as CallName], handler]),
+  );
+  syscall(SYS.ioctl, descriptor, SET_FLAGS, SYNC_WAKE_UP);
+  const hasScopes = tree.launch.policy.write.some((path) => path !== tree.launch.scratch);
+  let serving = false;
 
   const watching = watch(descriptor, READABLE, (events) => {
-    if (!(events & READABLE)) return stopListening();
-    const request = Request.receive(source);
-    if (!request) return;
-    handle(request).catch((error) =>
-      request.answer(-(error instanceof Errno ? error.number : ERROR.EACCES))
-    );
+    if (!(events & READABLE)) stopListening();
+    else if (!serving) serveBurst().finally(() => serving = false);
   });
 
+  /**
+   * Going through the event loop costs many times what a call does, and calls come in bursts. So
+   * after each one, the supervisor waits a moment for the next.
+   */
+  async function serveBurst(): Promise<void> {
+    serving = true;
+    const until = performance.now() + SLICE_MS;
+    let nextTurn: Promise<void> | undefined;
+    do {
+      const call = Notification.receive(listener);
+      const pending = call && dispatch(call, handlers.get(call.number)!);
+      // A handler that really waits, as for a connection, must not hold up the tool's other calls.
+      if (pending) await Promise.race([pending, nextTurn ??= new Promise(setImmediate)]);
+    } while (hasScopes && performance.now() < until && waitBriefly(listener.descriptor));
+  }
+
   function stopListening(): void {
-    source.descriptor = -1;
+    listener.descriptor = -1;
     watching.close();
   }
 
   return async () => {
     stopListening();
-    await connector?.then((made) => made.close(), () => {});
+    await Promise.all(families.map((family) => family.close?.()));
   };
 }
 
-/** Keeps signals within the tree, where Landlock is too old to. A group never spans two sessions. */
-function signal(request: Request, census: Census): void {
-  const target = request.int(0);
-  const toGroup = request.call === SYS.kill && target <= 0;
-  if (toGroup ? target === 0 || census.hasGroup(-target) : census.has(target)) request.allow();
-  else if (toGroup) request.answer(-ERROR.ESRCH);
-  else request.answer(syscall(SYS.kill, target, 0) === -ERROR.ESRCH ? -ERROR.ESRCH : -ERROR.EPERM);
+/**
+ * Runs a handler and sends its answer. A failure that the handler did not expect refuses the call.
+ */
+function dispatch(call: Notification, handler: Handler): Promise<void> | void {
+  const answer = (result: Answer): void => void (typeof result === "number" && call.answer(result));
+  const fail = (error: unknown): void =>
+    call.answer(-(error instanceof Errno ? error.number : ERROR.EACCES));
+  try {
+    const result = handler(call);
+    return result instanceof Promise ? result.then(answer, fail) : answer(result);
+  } catch (error) {
+    fail(error);
+  }
 }

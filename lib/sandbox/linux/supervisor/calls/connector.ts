@@ -5,7 +5,7 @@ import { HostAllowlist } from "../../../../network/host_allowlist.ts";
 import { serveProxy } from "../../../../network/proxy.ts";
 import { VIRTUAL_PROXY_PORT } from "../../../network_environment.ts";
 import { close, readProc, readProcLink } from "../../kernel/descriptors.ts";
-import { must, syscall } from "../../kernel/libc.ts";
+import { Errno, must, syscall } from "../../kernel/libc.ts";
 import {
   AF_INET,
   AF_INET6,
@@ -18,15 +18,15 @@ import {
   SYS,
 } from "../../kernel/numbers.ts";
 import { BROKEN, watch, WRITABLE } from "../../kernel/poller.ts";
-import { Errno, type Request } from "../notification.ts";
+import type { Notification } from "../notification.ts";
 
 const LOOPBACK = "127.0.0.1";
 /** With no resolv.conf to read, the C library asks for names at this port of the loopback. */
 const DNS_PORT = 53;
 const SO_ERROR = 4;
 const [IPPROTO_TCP, TCP_NODELAY] = [6, 1];
-const MOST_PENDING = 512;
-const MOST_REMEMBERED = 4096;
+const MAX_PENDING = 512;
+const MAX_REMEMBERED = 4096;
 
 interface Endpoint {
   host: string;
@@ -35,46 +35,50 @@ interface Endpoint {
 
 /**
  * Makes a tree's connections. The server connects a socket of its own to the address that it
- * checked, and puts that in the place of the tool's, so the tool cannot change the address between.
+ * checked, and puts that in the place of the tool's, so the tool cannot change the address after
+ * the check.
  */
 export class Connector {
   readonly #allowlist: HostAllowlist;
   readonly #services: Map<number, LoopbackServer>;
-  /** By socket, the answer to a second `connect`, which is how some clients ask for the outcome. */
+  /**
+   * Some clients learn the outcome by calling `connect` again. This holds that answer for each
+   * socket.
+   */
   readonly #outcomes = new Map<string, Promise<number>>();
   readonly #pending = new Set<() => void>();
   #closed = false;
 
   constructor(scopes: string[], refused: (value: string) => void) {
     const allowlist = this.#allowlist = new HostAllowlist(scopes, refused);
-    const conversations: [number, ConnectionHandler][] = [
+    const services: [number, ConnectionHandler][] = [
       [DNS_PORT, (client) => serveDns(client, allowlist)],
       [VIRTUAL_PROXY_PORT, (client) => serveProxy(client, allowlist)],
     ];
     this.#services = new Map(
-      conversations.map(([port, talk]) => [port, new LoopbackServer(talk, new Set())]),
+      services.map(([port, serve]) => [port, new LoopbackServer(serve, new Set())]),
     );
   }
 
-  /** The call's result: 0, or a negated error number. */
-  async connect(request: Request): Promise<number> {
-    const target = request.int(0);
-    const identity = readProcLink(`${request.thread}/fd/${target}`);
+  /** Returns the call's result: 0, or a negated error number. */
+  async connect(call: Notification): Promise<number> {
+    const target = call.int(0);
+    const identity = readProcLink(`${call.thread}/fd/${target}`);
     if (!identity.startsWith("socket:")) return -ERROR.ENOTSOCK;
     const earlier = this.#outcomes.get(identity);
     if (earlier) return await earlier;
-    const wanted = endpointOf(request);
-    const info = readProc(`${request.thread}/fdinfo/${target}`);
+    const wanted = endpointOf(call);
+    const info = readProc(`${call.thread}/fdinfo/${target}`);
     const flags = parseInt(/^flags:\s*(\d+)/m.exec(info)?.[1] ?? "0", 8);
     const service = wanted.host === LOOPBACK ? this.#services.get(wanted.port) : undefined;
     if (!service && !await this.#allowlist.allowsAddress(wanted.host, wanted.port)) {
       return -ERROR.EACCES;
     }
-    if (this.#closed || this.#pending.size >= MOST_PENDING) return -ERROR.EAGAIN;
+    if (this.#closed || this.#pending.size >= MAX_PENDING) return -ERROR.EAGAIN;
 
     const socket = dial(service ? { host: LOOPBACK, port: service.open() } : wanted);
     service?.expect(localPort(socket));
-    const hand = (): void => request.install(socket, target, Boolean(flags & O_CLOEXEC));
+    const handOver = (): void => call.replaceDescriptor(socket, target, Boolean(flags & O_CLOEXEC));
     if (flags & O_NONBLOCK) {
       // The error stays on the socket for the tool to read.
       const outcome = this.#whenSettled(
@@ -82,13 +86,13 @@ export class Connector {
         (broken) => broken ? -ERROR.ECONNREFUSED : -ERROR.EISCONN,
       );
       this.#remember(socket, outcome);
-      hand();
+      handOver();
       return -ERROR.EINPROGRESS;
     }
     return await this.#whenSettled(socket, (broken) => {
       if (broken) return -(pendingError(socket) || ERROR.ECONNREFUSED);
       syscall(SYS.fcntl, socket, F_SETFL, 0);
-      hand();
+      handOver();
       return 0;
     });
   }
@@ -102,7 +106,7 @@ export class Connector {
   #remember(socket: number, outcome: Promise<number>): void {
     this.#outcomes.set(readProcLink(`self/fd/${socket}`), outcome);
     const [oldest] = this.#outcomes.keys();
-    if (this.#outcomes.size > MOST_REMEMBERED) this.#outcomes.delete(oldest);
+    if (this.#outcomes.size > MAX_REMEMBERED) this.#outcomes.delete(oldest);
   }
 
   /** Waits until the socket has connected or failed, and closes the server's copy after `then`. */
@@ -123,10 +127,10 @@ export class Connector {
   }
 }
 
-function endpointOf(request: Request): Endpoint {
-  const length = request.int(2);
+function endpointOf(call: Notification): Endpoint {
+  const length = call.int(2);
   if (length < 16 || length > 128) throw new Errno(ERROR.EACCES);
-  const address = request.bytes(1, length);
+  const address = call.bytes(1, length);
   const family = address[0] | address[1] << 8;
   const port = address[2] << 8 | address[3];
   if (family === AF_INET) return { host: canonicalAddress(address.subarray(4, 8)), port };
@@ -136,7 +140,7 @@ function endpointOf(request: Request): Endpoint {
   throw new Errno(ERROR.EACCES);
 }
 
-/** A socket that has begun to connect. */
+/** Returns a socket that has begun to connect. */
 function dial({ host, port }: Endpoint): number {
   const bytes = addressBytes(host);
   const family = bytes.length === 4 ? AF_INET : AF_INET6;
