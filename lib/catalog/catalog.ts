@@ -8,14 +8,12 @@ import { fingerprintOf } from "../files/fingerprint.ts";
 import { CatalogDocument } from "./document.ts";
 import type { Entry } from "./entry.ts";
 import type { Project } from "../project/project.ts";
-import type { Stored } from "./stored.ts";
-import { readTextFile } from "./text_file.ts";
-
-export { entryDigest, type Stored } from "./stored.ts";
+import type { StoredEntry } from "./stored.ts";
+import { readTextFile } from "../files/text_file.ts";
 
 export interface Catalog {
   /** In name order, and the same map until something changes. Throws `UsageFailure` if broken. */
-  read(): ReadonlyMap<string, Stored>;
+  read(): ReadonlyMap<string, StoredEntry>;
   /** Keeps every other toolkiln from changing the catalog meanwhile. It is not re-entrant. */
   locked<T>(work: () => T | Promise<T>): Promise<T>;
   /** Adds or replaces all of the entries or none. Call it inside `locked`. */
@@ -40,7 +38,7 @@ export function fileCatalog(project: Project): Catalog {
   let document: CatalogDocument | undefined;
   let failure: UsageFailure | undefined;
   /** The tools that the holder of the lock has decided on. */
-  let basis: ReadonlyMap<string, Stored> | undefined;
+  let basis: ReadonlyMap<string, StoredEntry> | undefined;
 
   function refresh(): void {
     const now = fingerprintOf(path);

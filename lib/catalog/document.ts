@@ -15,7 +15,7 @@ import { LIMITS } from "../product/limits.ts";
 import { didYouMean } from "../text/nearest.ts";
 import type { Entry } from "./entry.ts";
 import { byName } from "./names.ts";
-import { invalid, type Stored, storedFrom, toFileForm } from "./stored.ts";
+import { invalidEntry, readStoredEntry, type StoredEntry, toFileForm } from "./stored.ts";
 
 const VERSION = 1;
 const KEYS = ["version", "tools"];
@@ -31,27 +31,27 @@ interface Parts {
 /** One state of a catalog's text. A change gives another, and reads only the entries it touches. */
 export class CatalogDocument {
   /** In name order. */
-  readonly tools: ReadonlyMap<string, Stored>;
+  readonly tools: ReadonlyMap<string, StoredEntry>;
   readonly #path: string;
   readonly #parts: Parts;
   /** What each of `#parts.tools.items` holds. */
-  readonly #stored: Stored[];
+  readonly #stored: StoredEntry[];
 
-  private constructor(path: string, parts: Parts, stored: Stored[]) {
+  private constructor(path: string, parts: Parts, stored: StoredEntry[]) {
     [this.#path, this.#parts, this.#stored] = [path, parts, stored];
-    const tools = new Map<string, Stored>();
+    const tools = new Map<string, StoredEntry>();
     const named = stored.map((tool, at) => tool.name ? tool : { ...tool, name: placeName(at) });
     for (const tool of named.sort(byName)) {
       const twice =
         "The catalog has more than one entry of this name. Rename or delete the others.";
-      tools.set(tool.name, tools.has(tool.name) ? invalid(tool.name, twice) : tool);
+      tools.set(tool.name, tools.has(tool.name) ? invalidEntry(tool.name, twice) : tool);
     }
     this.tools = tools;
   }
 
   /** Entries whose text is as in `previous` are not read again. Throws `UsageFailure`. */
   static parse(text: string, path: string, previous?: CatalogDocument): CatalogDocument {
-    const known = new Map<string, Stored>(
+    const known = new Map<string, StoredEntry>(
       previous && previous.#parts.tools.items.map(({ value }, at) => [value, previous.#stored[at]]),
     );
     try {
@@ -85,7 +85,7 @@ export class CatalogDocument {
       );
     }
     const steps: Item[] = [];
-    const stored: Stored[] = [];
+    const stored: StoredEntry[] = [];
     const push = (item: Item, tool = read(item.value, this.#path)): void => {
       steps.push(item);
       stored.push(tool);
@@ -113,7 +113,7 @@ export class CatalogDocument {
     return this.#with(steps, this.#stored.filter((_, at) => stays(at)));
   }
 
-  #with(steps: Step[], stored: Stored[]): CatalogDocument {
+  #with(steps: Step[], stored: StoredEntry[]): CatalogDocument {
     const { layout, root, tools } = this.#parts;
     const parts = { ...this.#parts, tools: refill(tools, steps, layoutWithin(root, layout)) };
     return new CatalogDocument(this.#path, parts, stored);
@@ -124,8 +124,8 @@ function placeName(at: number): string {
   return `tools[${at}]`;
 }
 
-function read(text: string, path: string): Stored {
-  return storedFrom(parseJsonc(text, path)!);
+function read(text: string, path: string): StoredEntry {
+  return readStoredEntry(parseJsonc(text, path)!);
 }
 
 /** What an empty file lacks of `{"version": 1, "tools": []}` is supplied, for the first write. */

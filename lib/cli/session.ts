@@ -28,7 +28,8 @@ export async function attended<T>(work: (context: Context) => Promise<T>): Promi
   if (hasUser() && !Deno.env.get("CI")) {
     context.ask = async (request) => {
       bar.clear();
-      return await (await import("./views/review.ts")).review([request]);
+      const { review } = await import("./views/review.ts");
+      return await review([request]) ? "approved" : "declined";
     };
   }
   try {

@@ -1,62 +1,66 @@
-import type { Outcome } from "../workers/outcome.ts";
-import { Failure } from "../errors/failure.ts";
+import type { Approvals, Context } from "../authoring/approval/approvals.ts";
+import type { Refresher } from "../authoring/refresher.ts";
+import type { Executor } from "../calls/executor.ts";
+import type { PreparedTool } from "../calls/prepared_tool.ts";
+import type { ToolWorkers } from "../calls/tool_workers.ts";
+import { notReady } from "../inventory/explain.ts";
+import type { Inventory } from "../inventory/inventory.ts";
 import type { Json } from "../json/exact.ts";
-import { remedyFor } from "./advice.ts";
-import type { CallContext, Core } from "./core.ts";
-import { invoke } from "./invoke.ts";
-import type { Context } from "./kiln.ts";
-import { isStale, refresh } from "./refresh.ts";
-import type { Runnable } from "./runnables.ts";
-import type { Held } from "./snapshot.ts";
+import type { AuditLog } from "../project/audit_log.ts";
+import type { Outcome } from "../workers/outcome.ts";
 
-/** A call of a stored tool, from whichever front or tool it comes. */
-export async function callTool(
-  core: Core,
-  name: string,
-  call: CallContext & { args: Json | undefined },
-): Promise<Outcome> {
-  const runnable = await runnableFor(core, name, call);
-  const began = performance.now();
-  let ending = "not run";
-  try {
-    const run = (): Promise<Outcome> => invoke(core, runnable, call);
-    // A call from a tool already holds its caller's place, so a full server cannot deadlock.
-    const outcome = await (call.callers ? run() : core.gate.run(run, call.signal));
-    ending = "fault" in outcome ? "failed" : "ok";
-    if ("fault" in outcome && outcome.fault.refusal) {
-      core.log.call("refused", name, outcome.fault.refusal.permission);
-    }
-    const problem = runnable.entry.watch && core.saves.get(name)?.problem;
-    return problem ? { ...outcome, logs: `${problem}\n${outcome.logs}` } : outcome;
-  } finally {
-    core.log.call("called", name, `${ending}, ${Math.round(performance.now() - began)} ms`);
-  }
+interface PrepareServices {
+  inventory: Inventory;
+  refresher: Refresher;
+  workers: ToolWorkers;
+  log: AuditLog;
+  approvals(): Promise<Approvals>;
 }
 
-/** The tool as it is on disk now, ready to run. A pending one is put to the user once. */
-export async function runnableFor(core: Core, name: string, context: Context): Promise<Runnable> {
-  const { inventory, runnables } = core;
-  let asked = false;
+/** Calls a stored tool for a front. */
+export async function callTool(
+  name: string,
+  { args, context }: { args: Json | undefined; context: Context },
+  services: PrepareServices & { executor: Executor },
+): Promise<Outcome> {
+  const tool = await prepareTool(name, context, services);
+  return await services.executor.execute(tool, args, context);
+}
+
+/** Makes a stored tool ready to run as it is on disk now. A pending one is put to the user once. */
+export async function prepareTool(
+  name: string,
+  context: Context,
+  { inventory, refresher, workers, log, approvals }: PrepareServices,
+): Promise<PreparedTool> {
+  let asked: { answer: string } | undefined;
   let refreshes = 0;
-  // The first refresh may be one that began before this call. A file that is saved again after the
-  // second is for the next call to find.
-  const current = (held: Held): boolean => held.checked && (refreshes > 1 || !isStale(core, held));
   for (;;) {
-    let held = inventory.held(name);
-    const cached = held.state === "ready" && current(held) && runnables.cached(held);
-    if (cached) return cached;
-    inventory.recheck(name);
-    held = inventory.held(name);
-    if (held.state === "ready") {
-      if (current(held)) return runnables.adopt(runnables.create(held.entry!, held));
-      await refresh(core, held, context);
+    const cached = inventory.status(name);
+    // Workers that are still current show that no scope has moved. Otherwise all are resolved again.
+    const inUse = cached.state === "ready" ? workers.find(cached.entry) : undefined;
+    const snapshot = inUse ? inventory.snapshot() : inventory.freshSnapshot(name);
+    const tool = snapshot.status(name) ?? inventory.status(name);
+
+    if (tool.state === "pending" && context.ask && !asked) {
+      asked = await (await approvals()).ask(name, context);
+    } else if (tool.state !== "ready") {
+      log.call("refused", name, tool.state);
+      throw notReady(tool, inventory, { declined: asked?.answer === "declined" });
+    } else if (!tool.checked || (refreshes < 2 && refresher.needsRefresh(tool))) {
+      // The first refresh may have begun before this call. A save after the second is the next call's.
+      await refresher.refresh(tool, context);
       refreshes++;
-    } else if (held.state === "pending" && context.ask && !asked) {
-      asked = true;
-      await (await import("./approvals.ts")).askFor(core, name, context);
     } else {
-      core.log.call("refused", name, held.state);
-      throw new Failure(remedyFor(core, held));
+      const { entry, claims, trust } = tool;
+      return {
+        entry,
+        claims,
+        config: tool === cached && inUse || workers.adopt(workers.create(entry, claims)),
+        code: () => snapshot.code(entry),
+        approvedCallees: entry.permissions?.tools && snapshot.approval(entry, trust)?.code?.callees,
+        reloadProblem: refresher.reloadProblem(tool),
+      };
     }
   }
 }

@@ -1,22 +1,37 @@
 import { resolve } from "node:path";
-import { entryDigest } from "../catalog/catalog.ts";
+import { findOlderStores } from "../authoring/import/find_stores.ts";
+import { readOlderStore } from "../authoring/import/read_stores.ts";
+import { draftNewTool } from "../authoring/input/drafts.ts";
+import { checkDeclarations, inspectSource } from "../authoring/inspect.ts";
+import type { Runtimes } from "../calls/runtimes.ts";
 import type { Entry } from "../catalog/entry.ts";
-import { BUILTIN_NAMES } from "../catalog/fields.ts";
-import { readOlderStore } from "../catalog/import.ts";
-import { findOlderStores } from "../catalog/older_stores.ts";
+import { BUILTIN_NAMES } from "../catalog/names.ts";
+import { entryDigest } from "../catalog/stored.ts";
 import { Failure } from "../errors/failure.ts";
-import { nextRevision } from "../permissions/ledger.ts";
+import type { Inventory, Update } from "../inventory/inventory.ts";
+import { findRevision, withRevision } from "../inventory/ledger.ts";
 import type { JsonObject } from "../json/exact.ts";
-import { requireWritable } from "./changes.ts";
-import type { Core } from "./core.ts";
-import { draftOfAdd } from "./drafts.ts";
-import type { ImportReport } from "./kiln.ts";
-import { checkDeclarations, inspected } from "./prepare.ts";
+import type { AuditLog } from "../project/audit_log.ts";
 
-/** Copies the tools of an older server's store in, untrusted and with no permissions. */
-export async function importStores(core: Core, path?: string): Promise<ImportReport> {
-  requireWritable(core);
-  const { root } = core.project;
+export interface ImportReport {
+  imported: { name: string; from: string; renamedFrom?: string }[];
+  skipped: { from: string; reason: string }[];
+}
+
+interface ImportServices {
+  inventory: Inventory;
+  runtimes: Runtimes;
+  log: AuditLog;
+}
+
+/** Copies in the tools of an older server's store, untrusted and with no permissions. */
+export async function importStores(
+  path: string | undefined,
+  services: ImportServices,
+): Promise<ImportReport> {
+  const { inventory, log } = services;
+  inventory.requireWritable();
+  const { root } = inventory.settings.project;
   const stores = path ? [resolve(path)] : root ? findOlderStores(root) : [];
   if (stores.length === 0) {
     throw new Failure(
@@ -31,7 +46,7 @@ export async function importStores(core: Core, path?: string): Promise<ImportRep
     report.skipped.push(...skipped);
     for (const { input, from } of found) {
       try {
-        const entry = await entryFor(core, input, entries);
+        const entry = await makeEntry(input, entries, services);
         entries.set(entry.name, entry);
         const renamedFrom = entry.name === input.name ? undefined : String(input.name);
         report.imported.push({ name: entry.name, from, renamedFrom });
@@ -41,42 +56,46 @@ export async function importStores(core: Core, path?: string): Promise<ImportRep
       }
     }
   }
-  const done = entries.size === 0 ||
-    await core.inventory.commit([...entries].map(([name, entry]) => ({
-      name,
-      entry,
-      account(before) {
-        const mark = { revision: nextRevision(before), at: Date.now(), digest: entryDigest(entry) };
-        return {
-          marks: [...before.marks, { ...mark, action: "imported" }],
-          revocations: before.revocations,
-        };
-      },
-    })));
-  if (!done) return await importStores(core, path);
-  for (const name of entries.keys()) core.log.change("imported", name);
+  const updates = [...entries].map(([name, entry]): Update => ({
+    name,
+    entry,
+    record: (before) =>
+      withRevision({ ...before, approval: undefined }, {
+        action: "imported",
+        digest: entryDigest(entry),
+      }),
+  }));
+  // If another process took one of the names meanwhile, the names are chosen again.
+  if (updates.length > 0 && !await inventory.commit(updates)) return importStores(path, services);
+  for (const name of entries.keys()) log.change("imported", name);
   return report;
 }
 
-/** The tool under its own name or the first free one like it, unless it is there already. */
-async function entryFor(core: Core, input: JsonObject, taken: Map<string, Entry>): Promise<Entry> {
+/** Makes the entry under its own name or the first free one like it, unless it is there already. */
+async function makeEntry(
+  input: JsonObject,
+  taken: Map<string, Entry>,
+  { inventory, runtimes }: ImportServices,
+): Promise<Entry> {
   const wanted = String(input.name);
-  const reserved = [...BUILTIN_NAMES].some((name) => name === wanted.toLowerCase());
+  const reserved = BUILTIN_NAMES.includes(wanted.toLowerCase());
   const nameAt = (attempt: number): string =>
     attempt === 0 ? wanted : `${wanted.slice(0, 110)}_imported${attempt > 1 ? attempt : ""}`;
-  const draft = draftOfAdd(reserved ? { ...input, name: nameAt(1) } : input);
-  await checkDeclarations(draft.entry);
-  const base = await inspected(core, draft.entry, { ...draft.arrival, fresh: false });
-  const snapshot = core.inventory.now();
+  const { entry: drafted, origin = {} } = draftNewTool(
+    reserved ? { ...input, name: nameAt(1) } : input,
+  );
+  await checkDeclarations(drafted);
+  const inspected = await inspectSource(drafted, origin, runtimes);
+  const snapshot = inventory.snapshot();
   for (let attempt = reserved ? 1 : 0;; attempt++) {
-    const entry = { ...base, name: nameAt(attempt) };
+    const entry = { ...inspected, name: nameAt(attempt) };
     if (taken.has(entry.name)) continue;
-    const there = snapshot.stored.get(entry.name);
-    if (!there) return entry;
-    const digest = entryDigest(entry);
-    const known = snapshot.account(entry.name).marks.some((mark) => mark.digest === digest);
-    if (known || there.entry?.source === entry.source) {
-      throw new Failure(`It is already in the catalog, as "${entry.name}".`);
+    const existing = snapshot.status(entry.name);
+    if (!existing) return entry;
+    if (
+      findRevision(existing.record, entryDigest(entry)) || existing.entry?.source === entry.source
+    ) {
+      throw new Failure(`It is already in the catalog, as "${entry.name}".`, { code: "conflict" });
     }
   }
 }

@@ -1,129 +1,112 @@
-import { join } from "node:path";
-import { type Language, runnerFor } from "../../runners/mod.ts";
-import type { Interpreter } from "../../runners/runner.ts";
-import { Semaphore } from "../concurrency/semaphore.ts";
+import { runnerFor } from "../../runners/mod.ts";
+import type { Approvals, Context } from "../authoring/approval/approvals.ts";
+import { Refresher } from "../authoring/refresher.ts";
+import { Executor } from "../calls/executor.ts";
+import { Runtimes } from "../calls/runtimes.ts";
+import { ToolWorkers } from "../calls/tool_workers.ts";
 import { fileCatalog, memoryCatalog } from "../catalog/catalog.ts";
-import { History } from "../catalog/history.ts";
-import type { Project } from "../project/project.ts";
-import { AuditLog } from "../project/audit_log.ts";
-import { Secrets } from "../secrets/store.ts";
+import { Inventory } from "../inventory/inventory.ts";
+import { listRevisions } from "../inventory/revisions.ts";
+import { Store } from "../inventory/store.ts";
+import { Watcher } from "../inventory/watcher.ts";
 import { standingClaims } from "../permissions/standing.ts";
-import { LIMITS } from "../product/limits.ts";
+import { AuditLog } from "../project/audit_log.ts";
+import type { Project } from "../project/project.ts";
 import { sandboxStatus } from "../sandbox/mod.ts";
 import { endThreads } from "../schemas/threads.ts";
+import { preloadValidator } from "../schemas/validator.ts";
+import { Secrets } from "../secrets/store.ts";
 import { diskBlobStore, memoryBlobStore } from "../state/blob_store.ts";
-import { callTool, runnableFor } from "./call.ts";
-import type { Core } from "./core.ts";
-import { Inventory } from "./inventory.ts";
+import { callTool, prepareTool } from "./call.ts";
+import type { Change, Plan } from "./change.ts";
 import type { Kiln, KilnOptions } from "./kiln.ts";
-import { toolOf, toolsOf } from "./listing.ts";
-import { Records } from "./records.ts";
-import { refresh } from "./refresh.ts";
-import { historyOf, view } from "./revisions.ts";
-import { Runnables } from "./runnables.ts";
-import { Watcher } from "./watcher.ts";
+import { describeTool, listTools } from "./list.ts";
+import { removeTool } from "./remove.ts";
+import { revokeTool } from "./revoke.ts";
+import { viewTool } from "./view.ts";
 
-// A server that only runs stored tools never loads these.
-const changes = (): Promise<typeof import("./changes.ts")> => import("./changes.ts");
-const approvals = (): Promise<typeof import("./approvals.ts")> => import("./approvals.ts");
-
-/** Reads nothing and starts nothing until it is used. */
+/**
+ * Builds the parts and wires them together. Nothing is read or started until it is used, and the
+ * code that changes the catalog is not even loaded by a server that only runs stored tools.
+ */
 export function openKiln(project: Project, options: KilnOptions): Kiln {
-  const blobs = options.noPersist ? memoryBlobStore() : diskBlobStore(project.projectState);
-  const catalog = options.noPersist ? memoryCatalog() : fileCatalog(project);
-  const records = new Records(catalog, blobs);
-  const history = new History(blobs);
-  const closing = new AbortController();
-  const ground = {
-    project,
-    standing: standingClaims(options.standing, project),
-    trustCatalog: options.trustCatalog,
-    interpreters: Object.values(options.interpreters).filter(Boolean),
-  };
-  const core: Core = {
-    project,
-    options,
-    history,
-    inventory: new Inventory(ground, { records, history }),
-    secrets: new Secrets(project),
-    log: new AuditLog(project.projectState),
-    gate: new Semaphore(LIMITS.runningCalls),
-    runnables: new Runnables(() => core),
-    completing: new Map(),
-    saves: new Map(),
-    closing: closing.signal,
-    interpreter: interpreterFinder(project, options),
-    call: (name, args, context) => callTool(core, name, { ...context, args }),
-  };
-  const { inventory, secrets, log, runnables } = core;
-  const files = options.noPersist ? [] : [project.catalog, records.ledger.location];
-  const watcher = new Watcher(core, files);
-  inventory.onChange = (snapshot) => {
-    runnables.reconcile(snapshot);
-    watcher.saw(snapshot);
-  };
-  const tools = () => toolsOf(core, inventory.now());
+  const { noPersist, timeoutMs, withheld } = options;
+  const store = noPersist
+    ? new Store(memoryCatalog(), memoryBlobStore())
+    : new Store(fileCatalog(project), diskBlobStore(project.projectState));
+  const standing = standingClaims(options.standing, project);
+  const inventory = new Inventory(store, { ...options, project, standing });
+  const log = new AuditLog(project.projectState);
+  const secrets = new Secrets(project);
+  const runtimes = new Runtimes(project, options.interpreters);
+  const workers = new ToolWorkers({ inventory, runtimes, secrets, withheld });
+  const executor: Executor = new Executor({
+    inventory,
+    pools: workers.pools,
+    log,
+    timeoutMs,
+    prepareCallee: (name, context) => prepareTool(name, context, parts),
+  });
+  const saving = { inventory, runtimes, workers, executor, log };
+  const refresher = new Refresher(saving);
+  const watcher = new Watcher(
+    inventory,
+    (tool) => refresher.needsRefresh(tool) ? refresher.refresh(tool) : undefined,
+  );
+  let loaded: Promise<Approvals> | undefined;
+  const approvals = (): Promise<Approvals> =>
+    loaded ??= import("../authoring/approval/approvals.ts")
+      .then(({ Approvals }) => new Approvals(saving));
+  const parts = { ...saving, refresher, approvals };
+
+  const change = async (plan: Plan, context: Context = {}): Promise<Change> =>
+    (await import("./change.ts")).changeTool(plan, context, parts);
 
   return {
-    tools,
-    tool: (name) => toolOf(core, inventory.held(name)),
-    search: async (query) => (await import("./search.ts")).search(tools(), query),
+    tools: () => listTools(parts),
+    tool: (name) => describeTool(inventory.status(name), parts),
+    search: async (query) => (await import("./search.ts")).search(listTools(parts), query),
     async schemaOf(name) {
-      const held = inventory.held(name);
-      if (held.state === "ready" && !held.checked) await refresh(core, held, {});
-      return toolOf(core, inventory.held(name)).entry?.input_schema ?? { type: "object" };
+      const tool = inventory.status(name);
+      if (tool.state === "ready" && !tool.checked) await refresher.refresh(tool);
+      return describeTool(inventory.status(name), parts).entry?.input_schema ?? { type: "object" };
     },
-    view: (name, revision) => view(core, name, revision),
-    history: (name) => historyOf(core, name),
-    add: async (input, context = {}) => (await changes()).add(core, input, context),
-    edit: async (input, context = {}) => (await changes()).edit(core, input, context),
-    remove: async (name) => (await changes()).remove(core, name),
+    view: (name, revision) => viewTool(name, revision, inventory),
+    history: (name) => listRevisions(name, inventory),
+    add: async (input, context) => change((await import("./add.ts")).planAdd(input), context),
+    edit: async (input, context) =>
+      change((await import("./edit.ts")).planEdit(input, inventory), context),
     restore: async (name, revision, context) =>
-      (await changes()).restore(core, name, { ...context, revision }),
-    import: async (path) => (await import("./import.ts")).importStores(core, path),
-    call: (name, args, context = {}) => core.call(name, args, context),
+      change((await import("./restore.ts")).planRestore(name, revision, inventory), context),
+    remove: (name) => removeTool(name, parts),
+    import: async (path) => (await import("./import.ts")).importStores(path, parts),
+    call: (name, args, context = {}) => callTool(name, { args, context }, parts),
     async test(name, context = {}) {
-      const { runExamples } = await import("./examples.ts");
-      return await runExamples(core, await runnableFor(core, name, context), context);
+      const { runExamples } = await import("../authoring/examples.ts");
+      return await runExamples(await prepareTool(name, context, parts), context, parts);
     },
-    request: async (name) => (await approvals()).requestFor(core, name),
-    approve: async (request, context = {}) => (await approvals()).approve(core, request, context),
-    revoke: async (name) => (await approvals()).revoke(core, name),
+    request: async (name) => (await approvals()).request(name),
+    approve: async (request, context = {}) => (await approvals()).approve(request, context),
+    revoke: (name) => revokeTool(name, parts),
     secrets,
     log: () => log.read(),
-    interpreter: core.interpreter,
+    interpreter: (language) => runtimes.interpreter(language),
     async preload() {
       try {
-        const languages = new Set(tools().flatMap(({ entry }) => entry?.language ?? []));
-        await Promise.all([sandboxStatus(), ...[...languages].map(runnerFor)]);
+        const languages = new Set(listTools(parts).flatMap(({ entry }) => entry?.language ?? []));
+        await Promise.all([sandboxStatus(), preloadValidator(), ...[...languages].map(runnerFor)]);
       } catch {
-        // The call meets the same failure, and has someone to tell.
+        // The first call meets the same failure, and has someone to report it to.
       }
     },
     onChange: (listener) => watcher.listen(listener),
     async close() {
-      closing.abort();
+      runtimes.close();
       watcher.close();
-      await runnables.pools.close();
-      await Promise.allSettled(core.completing.values());
+      await workers.pools.close();
+      await refresher.settled();
       endThreads();
       log.flush();
     },
-  };
-}
-
-/** Finds each interpreter once. One that is missing is looked for again, as it may be installed. */
-function interpreterFinder(project: Project, options: KilnOptions): Core["interpreter"] {
-  const found = new Map<Language, Promise<Interpreter>>();
-  return (language) => {
-    let interpreter = found.get(language);
-    if (!interpreter) {
-      const chosen = options.interpreters[language];
-      const search = { project: project.root, chosen, cache: join(project.state, "interpreters") };
-      interpreter = runnerFor(language).then((runner) => runner.locate(search));
-      interpreter.catch(() => found.delete(language));
-      found.set(language, interpreter);
-    }
-    return interpreter;
   };
 }

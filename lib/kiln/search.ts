@@ -1,5 +1,5 @@
 import MiniSearch from "minisearch";
-import type { Tool } from "./kiln.ts";
+import type { Tool } from "./list.ts";
 
 const indexes = new WeakMap<readonly Tool[], MiniSearch>();
 /** Beyond this a query only costs time. */

@@ -1,4 +1,4 @@
-import { findOlderStores } from "../catalog/older_stores.ts";
+import { findOlderStores } from "../authoring/import/find_stores.ts";
 import type { Settings } from "./settings.ts";
 
 const WRITING = `toolkiln lets you write your own tools, call them, fix them and keep them for \

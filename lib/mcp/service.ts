@@ -85,7 +85,9 @@ export class Service {
         }
         const ask: Context["ask"] = async (approval) => {
           const form = promptFor(approval);
-          return form !== undefined && isYes(await peer.elicit(form, request));
+          return form !== undefined && isYes(await peer.elicit(form, request))
+            ? "approved"
+            : "unanswered";
         };
         return work({ signal, onProgress, ask });
       });

@@ -1,135 +1,78 @@
-import { join } from "node:path";
-import type { Entry } from "../catalog/entry.ts";
-import type { Project } from "../project/project.ts";
 import { Failure } from "../errors/failure.ts";
-import { digestOf } from "../json/digest.ts";
-import { isWildcard, netCovers, parseNetScope } from "../network/scopes.ts";
-import { isWithin, realPathOf } from "../files/real_path.ts";
-import { checkVariable } from "../secrets/names.ts";
-import { absolutePath } from "../project/paths.ts";
+import type { Project } from "../project/project.ts";
+import type { Scope } from "./kind.ts";
+import { DECLARED_KINDS, type KindName, KINDS, type Permissions } from "./kinds.ts";
 import type { ProtectedPaths } from "./protected.ts";
 
-/** One thing that a tool asks for, or that the user has allowed. */
-export interface Claim {
-  /** `source` is reading a file, and what it imports, into the entry. */
-  kind: "read" | "write" | "net" | "env" | "run" | "install" | "source" | "unsandboxed";
-  /** Paths are absolute and resolved, so a link that is repointed makes a different claim. */
-  value: string;
-  /** The declared tool through which it is asked for. */
+/** One thing that a tool asks for, or that the user has granted. */
+export interface Claim extends Scope {
+  kind: KindName;
+  /** The tool that needs it, when that is a callee and not the tool that makes the claim. */
   via?: string;
-  /** The user allowed this `source` file by name, and with it whatever it imports. */
-  imports?: boolean;
-  /** A flag's `*.domain`, which as in Deno also allows a tool to name any host in that domain. */
-  hosts?: boolean;
 }
 
-/** The value of a standing flag with no list. No entry can declare it. */
+/** The value of a flag that lists nothing, which grants the whole kind. No entry can declare it. */
 export const EVERYTHING = "";
 
-export const ACCESS_KINDS = ["read", "write", "net", "env", "run"] as const;
+/** The value of a kind that an entry turns on with `true`. */
+const SWITCHED_ON = "full";
 
 const CONTROL = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/u;
 
-export function isPath(program: string): boolean {
-  return /[\\/]/.test(program);
-}
-
-/** A scope as it is written in an entry or a flag. */
-export function claimFor(
-  kind: typeof ACCESS_KINDS[number],
-  scope: string,
-  project: Project,
-): Claim {
-  const named = `The ${kind} scope ${JSON.stringify(scope)}`;
+/** Reads a scope as it is written in an entry or a flag. */
+export function parseClaim(kind: KindName, scope: string, project: Project): Claim {
   if (scope.trim() === "" || CONTROL.test(scope)) {
-    throw new Failure(`${named} is empty or holds a control character.`);
+    throw new Failure(
+      `The ${kind} scope ${JSON.stringify(scope)} is empty or holds a control character.`,
+    );
   }
-  if (kind === "net") parseNetScope(scope);
-  const onDisk = kind === "read" || kind === "write" || (kind === "run" && isPath(scope));
-  if (!onDisk) return { kind, value: scope };
-  if (scope.includes("*")) throw new Failure(`${named} is a pattern. Name a folder or a file.`);
-  return { kind, value: realPathOf(absolutePath(scope, project)) };
+  return { kind, value: KINDS[kind].parse?.(scope, project) ?? scope };
 }
 
-/** The access that an entry declares for its own code. Throws if any can never be granted. */
-export function accessClaims(entry: Entry, project: Project, guard: ProtectedPaths): Claim[] {
-  const { permissions = {} } = entry;
-  const claims: Claim[] = [];
-  for (const kind of ACCESS_KINDS) {
-    for (const scope of permissions[kind] ?? []) {
-      const claim = claimFor(kind, scope, project);
-      if (kind === "read" || kind === "write") guard.check(kind, scope, claim.value);
-      // A program that may be started may be read.
-      if (kind === "run" && isPath(scope)) guard.check(kind, scope, claim.value);
-      if (kind === "env") checkVariable(scope);
-      claims.push(claim);
-    }
-  }
-  if (permissions.unsandboxed) claims.push({ kind: "unsandboxed", value: "full" });
-  return claims;
+/** The scopes that `permissions` declares for one kind. */
+export function declaredScopes(permissions: Permissions, kind: KindName): string[] {
+  const declared = permissions[kind as keyof Permissions];
+  return declared === true ? [SWITCHED_ON] : declared || [];
 }
 
-/** What toolkiln must do on an entry's behalf before it can run. */
-export function setupClaims(entry: Entry, project: Project): Claim[] {
-  const claims = (entry.dependencies ?? []).map((spec): Claim => ({
-    kind: "install",
-    // The same name in another registry is another package.
-    value: `${entry.language === "python" ? "PyPI" : "npm"} ${spec}`,
-  }));
-  if (entry.source_path && (entry.watch || entry.source === undefined)) {
-    claims.push({ kind: "source", value: absolutePath(`./${entry.source_path}`, project) });
-  }
-  return claims;
+/** The claims of an entry's `permissions`. Throws if any of them can never be granted. */
+export function declaredClaims(
+  permissions: Permissions,
+  project: Project,
+  protectedPaths: ProtectedPaths,
+): Claim[] {
+  return DECLARED_KINDS.flatMap((kind) =>
+    declaredScopes(permissions, kind).map((scope) => {
+      const claim = parseClaim(kind, scope, project);
+      KINDS[kind].check?.(scope, claim.value, protectedPaths);
+      return claim;
+    })
+  );
 }
 
-/** The files whose saves change an entry. */
-export function watchedFiles(entry: Entry, project: Project): string[] {
-  if (!entry.watch || !entry.source_path || !project.root) return [];
-  const paths = [entry.source_path, ...Object.keys(entry.files ?? {})];
-  return paths.map((path) => join(project.root!, path));
+/** The claims that a tool makes for itself, without those of its callees. */
+export function ownClaims(claims: Claim[]): Claim[] {
+  return claims.filter(({ via }) => via === undefined);
 }
 
 export function covers(granted: Claim, asked: Claim): boolean {
-  if (granted.kind !== asked.kind && !(granted.kind === "write" && asked.kind === "read")) {
-    return false;
-  }
-  // Leave to call a tool that has some access is not leave to have that access.
+  const kind = KINDS[asked.kind];
+  if (granted.kind !== asked.kind && granted.kind !== kind.includedIn) return false;
+  // A caller does not gain its callee's permissions.
   if (granted.via !== undefined && granted.via !== asked.via) return false;
   if (granted.value === EVERYTHING || granted.value === asked.value) return true;
-  switch (asked.kind) {
-    case "read":
-    case "write":
-    case "source":
-      return isWithin(granted.value, asked.value);
-    case "net":
-      // A wildcard reaches public addresses only, and a host that is named reaches any.
-      return netCovers(granted.value, asked.value) &&
-        (granted.hosts || isWildcard(asked.value) || !isWildcard(granted.value));
-    case "env":
-      return granted.value.endsWith("*") && asked.value.startsWith(granted.value.slice(0, -1));
-    default:
-      return false;
-  }
+  return kind.covers?.(granted, asked) ?? false;
 }
 
+/** The claims that need an approval and are not among those granted. */
 export function uncovered(asked: Claim[], granted: Claim[]): Claim[] {
-  return asked.filter((claim) => !granted.some((other) => covers(other, claim)));
+  return asked.filter((claim) =>
+    (KINDS[claim.kind].needsApproval?.(claim.value) ?? true) &&
+    !granted.some((other) => covers(other, claim))
+  );
 }
 
-/** Different code could give a secret away, or do anything at all. */
+/** Whether an approval of these claims holds only for the code that the user saw. */
 export function bindsCode(claims: Claim[]): boolean {
-  return claims.some(({ kind }) => kind === "env" || kind === "unsandboxed");
-}
-
-export function codeDigest(entry: Entry): string {
-  const { language, source, files, entry_point, call_style, dependencies, pinned } = entry;
-  return digestOf({
-    language,
-    source,
-    files,
-    entry_point: entry_point ?? "main",
-    script: call_style === "script",
-    dependencies,
-    pinned,
-  });
+  return claims.some(({ kind }) => KINDS[kind].bindsCode);
 }

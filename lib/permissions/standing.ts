@@ -1,49 +1,37 @@
-import type { Project } from "../project/project.ts";
 import { messageOf, UsageFailure } from "../errors/failure.ts";
-import { ACCESS_KINDS, type Claim, claimFor, EVERYTHING } from "./claims.ts";
-import { scopeFor } from "../project/paths.ts";
+import type { Project } from "../project/project.ts";
+import { type Claim, EVERYTHING, parseClaim, uncovered } from "./claims.ts";
+import { type FlagKind, KIND_NAMES, type KindName, KINDS } from "./kinds.ts";
 
-/** What the `--allow-*` flags approve in advance. `true` is the flag with no list: everything. */
-export interface Standing {
-  read?: string[] | true;
-  write?: string[] | true;
-  net?: string[] | true;
-  env?: string[] | true;
-  run?: string[] | true;
-  install?: boolean;
-  unsandboxed?: boolean;
-}
+/** What the `--allow-*` flags approve in advance. `true` is a flag that lists nothing. */
+export type Standing = { [K in FlagKind]?: string[] | boolean };
 
-/** Resolved once, at the start, so that a link swapped in later widens nothing. */
+/** The flags are resolved once, at the start, so that a link swapped in later widens nothing. */
 export function standingClaims(standing: Standing, project: Project): Claim[] {
-  const claims: Claim[] = [];
-  for (const kind of ACCESS_KINDS) {
-    const scopes = standing[kind] ?? [];
+  return KIND_NAMES.flatMap((kind): Claim[] => {
+    const flag = flagKindOf(kind);
+    const scopes = standing[flag] || [];
+    if (scopes === true) return [{ kind, value: EVERYTHING }];
     try {
-      const values = scopes === true
-        ? [EVERYTHING]
-        : scopes.filter(Boolean).map((scope) => claimFor(kind, scope, project).value);
-      for (const value of values) {
-        claims.push({ kind, value, hosts: kind === "net" && value.startsWith("*.") });
-        if (kind === "read") claims.push({ kind: "source", value });
-      }
+      return scopes.filter(Boolean)
+        .map((scope) => ({ ...parseClaim(kind, scope, project), standing: true }));
     } catch (error) {
-      throw new UsageFailure(`--allow-${kind}: ${messageOf(error)}`);
+      throw new UsageFailure(`--allow-${flag}: ${messageOf(error)}`);
     }
-  }
-  if (standing.install) claims.push({ kind: "install", value: EVERYTHING });
-  if (standing.unsandboxed) claims.push({ kind: "unsandboxed", value: EVERYTHING });
-  return claims;
+  });
 }
 
 /** The flags that would cover these claims. */
 export function flagsFor(claims: Claim[], project: Project): string[] {
-  const byFlag = Map.groupBy(claims, ({ kind }) => kind === "source" ? "read" : kind);
-  return [...byFlag].map(([flag, group]) => {
-    if (flag === "install" || flag === "unsandboxed") return `--allow-${flag}`;
-    const scopes = group.map(({ value }) =>
-      (flag === "read" || flag === "write" ? scopeFor(value, project) : value).replaceAll(",", ",,")
-    );
-    return `--allow-${flag}=${[...new Set(scopes)].join()}`;
+  const byFlag = Map.groupBy(uncovered(claims, []), ({ kind }) => flagKindOf(kind));
+  return [...byFlag].map(([name, group]) => {
+    const { flag, display } = KINDS[name];
+    if (!flag?.list) return `--allow-${name}`;
+    const scopes = group.map(({ value }) => display?.(value, project) ?? value);
+    return `--allow-${name}=${[...new Set(scopes)].map((scope) => scope.replaceAll(",", ",,"))}`;
   });
+}
+
+function flagKindOf(kind: KindName): FlagKind {
+  return (KINDS[kind].flagOf ?? kind) as FlagKind;
 }

@@ -36,6 +36,13 @@ export class AuditLog {
     this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
   }
 
+  /** Returns the function that records how a call ended, and how long it took. */
+  startCall(tool: string): (ending: "ok" | "failed" | "not run") => void {
+    const began = performance.now();
+    return (ending) =>
+      this.call("called", tool, `${ending}, ${Math.round(performance.now() - began)} ms`);
+  }
+
   flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;

@@ -1,17 +1,18 @@
 import { UsageFailure } from "../errors/failure.ts";
 import type { BlobStore } from "./blob_store.ts";
 
-const VERSION = 1;
-
 /** A map that is stored as one JSON text, and is parsed again only when that text changes. */
 export class Table<Row> {
   readonly #blobs: BlobStore;
   readonly #name: string;
+  readonly #version: number;
   #fingerprint?: string;
   #text?: string;
   #rows: ReadonlyMap<string, Row> = new Map();
 
-  constructor(blobs: BlobStore, name: string) {
+  /** It writes `version` and also reads earlier ones, whose rows the caller must migrate. */
+  constructor(blobs: BlobStore, name: string, version = 1) {
+    this.#version = version;
     this.#blobs = blobs;
     this.#name = name;
   }
@@ -33,7 +34,7 @@ export class Table<Row> {
 
   /** Replaces all rows. The caller must hold the project's lock. */
   async write(rows: ReadonlyMap<string, Row>): Promise<void> {
-    const text = JSON.stringify({ version: VERSION, rows: [...rows] });
+    const text = JSON.stringify({ version: this.#version, rows: [...rows] });
     await this.#blobs.write(this.#name, text);
     [this.#fingerprint, this.#text, this.#rows] = [undefined, text, rows];
   }
@@ -54,9 +55,9 @@ export class Table<Row> {
         `${this.location} is damaged. Restore it, or delete it to start afresh.`,
       );
     }
-    if (version === VERSION) return rows;
+    if (typeof version === "number" && version <= this.#version) return rows;
     throw new UsageFailure(
-      `${this.location} has format version ${version}, and this toolkiln reads ${VERSION}. ` +
+      `${this.location} has format version ${version}, and this toolkiln reads ${this.#version}. ` +
         `Upgrade toolkiln.`,
     );
   }

@@ -1,5 +1,5 @@
 import type { Fault } from "../../runners/wire.ts";
-import { SCOPE_KINDS } from "../catalog/entry.ts";
+import { DECLARED_KINDS } from "../permissions/kinds.ts";
 import type { Remedy } from "../errors/remedy.ts";
 import { isJsonObject } from "../json/exact.ts";
 import { LIMITS } from "../product/limits.ts";
@@ -13,7 +13,7 @@ export function sanitizeFault({ type, message, traceback, refusal, remedies }: F
   const fault: Fault = { type: boundedText(type), message: boundedText(message) };
   if (traceback) fault.traceback = boundedText(traceback);
   // The kind of permission goes into the audit log, which must hold none of a tool's own words.
-  if (refusal && SCOPE_KINDS.includes(refusal.permission)) {
+  if (refusal && DECLARED_KINDS.includes(refusal.permission)) {
     fault.refusal = { permission: refusal.permission, value: boundedText(refusal.value) };
   }
   const sound = Array.isArray(remedies) ? remedies.slice(0, MOST_REMEDIES).flatMap(readRemedy) : [];

@@ -1,17 +1,5 @@
 import type { Interpreter, Program, Runner } from "../../runners/runner.ts";
-
-/** What a tool may do, with paths absolute and resolved, and variables with their values. */
-export interface Access {
-  read: string[];
-  write: string[];
-  net: string[];
-  /** Symlinks are not resolved here, so that each program keeps its declared name. */
-  run: string[];
-  env: Record<string, string>;
-  /** The user's home folder is given only to a tool that has a scope in it, so that `~` works. */
-  home?: string;
-  unsandboxed: boolean;
-}
+import type { Access } from "../permissions/access.ts";
 
 /** All that it takes to start a worker. */
 export interface WorkerSpec {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { entryDigest, fileCatalog, memoryCatalog } from "../../lib/catalog/catalog.ts";
+import { fileCatalog, memoryCatalog } from "../../lib/catalog/catalog.ts";
+import { entryDigest } from "../../lib/catalog/stored.ts";
 import { CatalogDocument } from "../../lib/catalog/document.ts";
 import { findProject } from "../../lib/project/project.ts";
 import { scratch } from "../support/scratch.ts";

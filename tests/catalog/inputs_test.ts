@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { readFields } from "../../lib/catalog/fields.ts";
-import { readOlderStore } from "../../lib/catalog/import.ts";
-import { findOlderStores } from "../../lib/catalog/older_stores.ts";
+import { readFields } from "../../lib/authoring/input/fields.ts";
+import { readOlderStore } from "../../lib/authoring/import/read_stores.ts";
+import { findOlderStores } from "../../lib/authoring/import/find_stores.ts";
 import { findProject } from "../../lib/project/project.ts";
-import { captureSource, UnreadableSource } from "../../lib/catalog/source_files.ts";
+import { captureSource, UnreadableSource } from "../../lib/authoring/source/capture.ts";
 import { runnerFor } from "../../runners/mod.ts";
 import { scratch } from "../support/scratch.ts";
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { withRemedies } from "../../lib/mcp/remedies.ts";
 import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { scratch } from "../support/scratch.ts";
@@ -12,11 +13,14 @@ const A = { path: "data/a.txt" };
 Deno.test("declaring is not approving", async () => {
   using space = scratch(FILES);
   await using kiln = open(space);
-  const no = user(false);
+  const no = user("unanswered");
   const added = await kiln.add(reader("read", { read: ["data"], write: ["out/"] }), no);
   assert.equal(added.state, "pending");
-  assert.match(no.said(), /read "data" in the project\n- read, change and delete "out"/);
-  assert.match(added.approval, /approve read --project-dir[^]*--allow-read=data --allow-write=out/);
+  assert.match(no.said(), /read, change and delete "out" in the project\n- read "data"/);
+  assert.match(
+    withRemedies("", added.remedies),
+    /approve read --project-dir[^]*--allow-read=data --allow-write=out/,
+  );
   await assert.rejects(kiln.call("read", A, no), /is pending/);
   assert.equal(no.requests.length, 2);
   assert.throws(() => Deno.statSync(join(space.project, "out")));
@@ -64,13 +68,14 @@ Deno.test("an approval with env holds for one code, and the value is masked", as
     console.log(key);
     if (args.fail) throw new Error(encodeURIComponent(key));
     return { [key]: key.length };`;
-  const yes = user(true);
+  const yes = user("approved");
   await kiln.add(tool("key", body, { permissions: { env: ["API_KEY"] } }), yes);
   assert.ok(yes.requests[0].showCode);
   assert.match(yes.said(), /only for this code/);
   assert.deepEqual(await kiln.call("key", {}), {
     json: '{"[masked API_KEY]":12}',
     logs: "[masked API_KEY]\n",
+    masked: ["API_KEY"],
   });
   assert.doesNotMatch(JSON.stringify(await kiln.call("key", { fail: true })), /s3cret/);
   await kiln.secrets.set("API_KEY", "rotated");

@@ -49,7 +49,7 @@ Deno.test("output_schema is enforced", async () => {
   await assert.rejects(kiln.result("echo", { v: "1" }), /does not match the tool's output_schema/);
 });
 
-Deno.test("keep_alive holds state until an edit, a crash or a revocation", async () => {
+Deno.test("keep_alive holds state until its code changes, a crash or a revocation", async () => {
   using space = scratch({ "data/a": "" });
   await using kiln = open(space);
   const source = "let n = 0; export const main = (args) => args.crash ? Deno.exit(1) : ++n;";
@@ -60,6 +60,9 @@ Deno.test("keep_alive holds state until an edit, a crash or a revocation", async
   await kiln.add(tool("unrelated", ""));
   assert.deepEqual(await twice(), [3, 4]);
   await kiln.edit({ name: "count", description: "Counts" });
+  await kiln.edit({ name: "count", timeout_ms: 20_000, examples: [{ arguments: {}, result: 1 }] });
+  assert.deepEqual(await twice(), [5, 6]);
+  await kiln.edit({ name: "count", edits: [{ old: "++n", new: "n += 1" }] });
   assert.deepEqual(await twice(), [1, 2]);
   assert.ok((await kiln.call("count", { crash: true })).fault);
   assert.deepEqual(await twice(), [1, 2]);

@@ -19,7 +19,7 @@ Deno.test("a tool calls those it declares, each under its own permissions", {
   await using kiln = open(space);
   await kiln.add(reader("read", { read: ["data"] }), YES);
   await kiln.add(tool("other", "return 1;"));
-  const yes = user(true);
+  const yes = user("approved");
   await kiln.add({
     name: "outer",
     description: "Calls across languages",

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { withRemedies } from "../../lib/mcp/remedies.ts";
 import { describeFault } from "../../lib/workers/outcome.ts";
 import { open, YES } from "../support/kiln.ts";
 import { lacksLanguage } from "../support/runtimes.ts";
@@ -38,7 +39,8 @@ const FIRST_ATTEMPTS = {
 
 async function said(kiln, name) {
   const outcome = await kiln.call(name, {}, {});
-  return outcome.fault ? describeFault(outcome) : outcome.logs;
+  const { remedies } = outcome.fault ?? outcome;
+  return withRemedies(outcome.fault ? describeFault(outcome) : outcome.logs, remedies);
 }
 
 for (const [language, attempts] of Object.entries(FIRST_ATTEMPTS)) {
@@ -55,7 +57,7 @@ for (const [language, attempts] of Object.entries(FIRST_ATTEMPTS)) {
       for (const step of expected) {
         const text = await said(kiln, name);
         const [, kind, scope, edit] =
-          /no "(\w+)" permission for "(.*?)"\..* with (.*)/.exec(text) ??
+          /no "(\w+)" permission for "(.*?)"\.[^]*edit_tool with (.*)/.exec(text) ??
             [];
         assert.equal(`${kind} ${scope}`, step, `${source}\n${text}`);
         await kiln.edit(JSON.parse(edit), YES);
@@ -72,7 +74,7 @@ Deno.test("a failure says which declared secret has no value, until it has one",
   const source = js("process.env.KILN_TEST_KEY.nope.length");
   const permissions = { env: ["KILN_TEST_KEY"] };
   await kiln.grant({ name: "t", language: "javascript", source, permissions });
-  assert.match(await said(kiln, "t"), /has no value.*\n.* secret set KILN_TEST_KEY --project-dir/);
+  assert.match(await said(kiln, "t"), /has no value[^]* secret set KILN_TEST_KEY --project-dir/);
   await kiln.secrets.set("KILN_TEST_KEY", "t0ken-value");
   assert.match(await said(kiln, "t"), /^TypeError(?![^]*has no value)/);
 });

@@ -22,7 +22,7 @@ const GREET = {
 Deno.test("a file is read only with the user's leave, and is copied with its imports", async () => {
   using space = scratch(FILES);
   await using kiln = open(space);
-  const no = user(false);
+  const no = user("unanswered");
   const added = await kiln.add(GREET, no);
   assert.equal(added.state, "pending");
   assert.match(no.said(), /tools\/greet.js[^]*shared\/word.js/);
@@ -44,7 +44,7 @@ Deno.test("--allow-read must cover the imports too", async () => {
   using space = scratch(FILES);
   await using narrow = open(space, { standing: { read: ["tools"] } });
   const added = await narrow.add(GREET);
-  assert.match(added.approval, /--allow-read=shared\/word.js/);
+  assert.match(added.remedies[0].flags, /--allow-read=shared\/word.js/);
   await using wide = open(space, { standing: { read: ["."] } });
   assert.equal(await wide.result("greet"), "hello CANARY");
   assert.equal((await wide.add({ ...GREET, name: "bye", entry_point: "bye" })).state, "ready");
@@ -54,7 +54,7 @@ Deno.test("--allow-read must cover the imports too", async () => {
 Deno.test("a watched file reloads on save, and a broken save leaves the last good one", async () => {
   using space = scratch(FILES);
   await using kiln = open(space);
-  const yes = user(true);
+  const yes = user("approved");
   await kiln.add({ ...GREET, watch: true }, yes);
   assert.match(yes.said(), /saves of its watched file/);
   space.write("shared/word.js", `export const word = "hi";`);

@@ -45,7 +45,7 @@ Deno.test("a cloned entry is hidden and does not run, whatever the agent does", 
     ]
   ) assert.doesNotMatch(await seen(operation), /CANARY/, String(operation));
   assert.equal(kiln.tool("cloned").state, "pending");
-  const yes = user(true);
+  const yes = user("approved");
   assert.equal(await kiln.result("cloned", {}, yes), "CANARY");
   assert.ok(yes.requests[0].showCode);
   assert.equal(await kiln.result("caller"), "CANARY");

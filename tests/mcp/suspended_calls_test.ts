@@ -14,7 +14,9 @@ function request({ requestState } = {}, signal = new AbortController().signal) {
 
 const asking = (answers, times = 1) => ({
   async work({ ask, signal }) {
-    for (let n = 0; n < times; n++) answers.push(await ask(APPROVAL) && !signal.aborted);
+    for (let n = 0; n < times; n++) {
+      answers.push(await ask(APPROVAL) === "approved" && !signal.aborted);
+    }
     return { content: [] };
   },
 });

@@ -3,7 +3,7 @@ import { join, resolve, sep } from "node:path";
 import * as fc from "fast-check";
 import { findProject } from "../../lib/project/project.ts";
 import { Failure } from "../../lib/errors/failure.ts";
-import { accessClaims, claimFor, covers } from "../../lib/permissions/claims.ts";
+import { covers, declaredClaims, parseClaim } from "../../lib/permissions/claims.ts";
 import { AuditLog } from "../../lib/project/audit_log.ts";
 import { ProtectedPaths } from "../../lib/permissions/protected.ts";
 import { flagsFor, standingClaims } from "../../lib/permissions/standing.ts";
@@ -16,7 +16,7 @@ function setUp(space, personal = false) {
   );
   const declare = (permissions) => {
     const guard = new ProtectedPaths(project, { watched: () => [], interpreters: [] });
-    return accessClaims({ permissions }, project, guard);
+    return declaredClaims(permissions, project, guard);
   };
   return { project, declare };
 }
@@ -77,7 +77,10 @@ Deno.test("a path scope admits nothing outside it, and no text crashes a scope c
       const [outer, inner] = [granted, asked].map((scope) =>
         join(resolve(project.root, scope), sep)
       );
-      const admitted = covers(claimFor("read", granted, project), claimFor("read", asked, project));
+      const admitted = covers(
+        parseClaim("read", granted, project),
+        parseClaim("read", asked, project),
+      );
       assert.equal(admitted, inner.startsWith(outer));
     }),
     { seed: 1, numRuns: 500 },

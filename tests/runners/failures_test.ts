@@ -51,7 +51,10 @@ everyLanguage("endless recursion fails that call alone", "recurses", async (load
 
 everyLanguage("memory past the cap fails that call alone", "hoards", async (load) => {
   await using tool = await load({ memoryMb: 64 });
-  assert.deepEqual((await failsAlone(tool)).remedies, [{ action: "raise_limit", field: "memory_mb" }]);
+  assert.deepEqual((await failsAlone(tool)).remedies, [{
+    action: "raise_limit",
+    field: "memory_mb",
+  }]);
 });
 
 everyLanguage("endless output fails that call alone", "floods", async (load) => {

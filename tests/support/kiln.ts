@@ -1,10 +1,11 @@
 import { describeFault } from "../../lib/workers/outcome.ts";
+import { withRemedies } from "../../lib/mcp/remedies.ts";
 import { findProject } from "../../lib/project/project.ts";
 import { parseExact } from "../../lib/json/exact.ts";
 import { openKiln } from "../../lib/kiln/open.ts";
 
 /** A context in which the user says yes to every prompt. */
-export const YES = { ask: () => Promise.resolve(true) };
+export const YES = { ask: () => Promise.resolve("approved") };
 
 /**
  * The real core on a scratch project (see scratch.ts). Use with `await using`. `options` are any
@@ -30,7 +31,9 @@ export function open(space, options = {}) {
     /** The returned value. Throws with the whole error text if the call failed. */
     async result(name, args = {}, context = {}) {
       const outcome = await kiln.call(name, args, context);
-      if (outcome.fault) throw new Error(describeFault(outcome));
+      if (outcome.fault) {
+        throw new Error(withRemedies(describeFault(outcome), outcome.fault.remedies));
+      }
       return parseExact(outcome.json);
     },
     [Symbol.asyncDispose]: () => kiln.close(),

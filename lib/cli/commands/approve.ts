@@ -1,5 +1,5 @@
 import { Failure, UsageFailure } from "../../errors/failure.ts";
-import type { Kiln, Request } from "../../kiln/kiln.ts";
+import type { ApprovalRequest, Kiln } from "../../kiln/kiln.ts";
 import { oneLine } from "../../text/plain_text.ts";
 import type { Command, Invocation } from "../arguments/command.ts";
 import { CATALOG_FLAGS } from "../arguments/flags.ts";
@@ -41,7 +41,7 @@ function run({ operands: [name], flags }: Invocation): Promise<number> {
         status = 1;
       }
     };
-    const requests: Request[] = [];
+    const requests: ApprovalRequest[] = [];
     for (const tool of names) {
       await attempt(tool, async () => {
         const request = await kiln.request(tool);
@@ -62,9 +62,9 @@ function run({ operands: [name], flags }: Invocation): Promise<number> {
 }
 
 /** A tool's examples can pass only once the tools that it calls are approved. */
-function calledFirst(requests: Request[]): Request[] {
+function calledFirst(requests: ApprovalRequest[]): ApprovalRequest[] {
   const left = new Map(requests.map((request) => [request.name, request]));
-  const take = (name: string): Request[] => {
+  const take = (name: string): ApprovalRequest[] => {
     const request = left.get(name);
     left.delete(name);
     return request ? [...(request.entry.permissions?.tools ?? []).flatMap(take), request] : [];
@@ -73,7 +73,7 @@ function calledFirst(requests: Request[]): Request[] {
 }
 
 /** Whether the examples passed. */
-async function approve(request: Request, kiln: Kiln): Promise<boolean> {
+async function approve(request: ApprovalRequest, kiln: Kiln): Promise<boolean> {
   const examples = await attended(({ onProgress }) => kiln.approve(request, { onProgress }));
   console.log(`Approved ${oneLine(request.name)}.`);
   for (const example of examples) console.log(exampleText(request.name, example));

@@ -1,5 +1,5 @@
 import { type Language, LANGUAGES } from "../../../runners/mod.ts";
-import { findOlderStores } from "../../catalog/older_stores.ts";
+import { findOlderStores } from "../../authoring/import/find_stores.ts";
 import type { Project } from "../../project/project.ts";
 import { Failure, messageOf } from "../../errors/failure.ts";
 import type { Kiln, Tool } from "../../kiln/kiln.ts";

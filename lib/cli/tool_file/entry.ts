@@ -1,5 +1,5 @@
 import { basename, dirname, extname, join, relative, sep } from "node:path";
-import { SCOPE_KINDS } from "../../catalog/entry.ts";
+import { DECLARED_KINDS } from "../../permissions/kinds.ts";
 import type { Project } from "../../project/project.ts";
 import { languageOf } from "../../../runners/mod.ts";
 import { UsageFailure } from "../../errors/failure.ts";
@@ -28,7 +28,7 @@ export async function entryFrom(file: string, flags: Flags, project: Project): P
     ? { stated: objectIn(await readInput(file, MOST_JSON_BYTES), nameOfInput(file)) }
     : await sourceEntry(file, flags, project);
   const permissions = given(
-    Object.fromEntries([...SCOPE_KINDS, "unsandboxed" as const].map((key) => [key, flags[key]])),
+    Object.fromEntries(DECLARED_KINDS.map((key) => [key, flags[key]])),
   );
   const whole = (name: "timeout-ms" | "memory-mb"): number | undefined =>
     flags[name] === undefined ? undefined : wholeNumber(`--${name}`, flags[name]);

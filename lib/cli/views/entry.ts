@@ -1,4 +1,5 @@
-import { type Entry, type Permissions, SCOPE_KINDS } from "../../catalog/entry.ts";
+import type { Entry } from "../../catalog/entry.ts";
+import { DECLARED_KINDS, type Permissions } from "../../permissions/kinds.ts";
 import { stringifyExact } from "../../json/exact.ts";
 import type { State } from "../../kiln/kiln.ts";
 import { escapeControls, indent, oneLine } from "../../text/plain_text.ts";
@@ -25,9 +26,12 @@ export function entryText({ name: _, description, source, files, ...fields }: En
 
 /** Such as `read:data net:example.com`. */
 export function permissionsText(permissions: Permissions = {}): string {
-  const scopes = SCOPE_KINDS.filter((kind) => permissions[kind]?.length)
-    .map((kind) => `${kind}:${permissions[kind]!.join()}`);
-  return [...permissions.unsandboxed ? ["UNSANDBOXED"] : [], ...scopes].join(" ") || "none";
+  const words = DECLARED_KINDS.flatMap((kind) => {
+    const declared = permissions[kind] || [];
+    if (declared === true) return kind.toUpperCase();
+    return declared.length > 0 ? `${kind}:${declared.join()}` : [];
+  });
+  return words.join(" ") || "none";
 }
 
 function field(key: string, value: unknown): string {

@@ -1,4 +1,4 @@
-import type { Request } from "../../kiln/kiln.ts";
+import type { ApprovalRequest } from "../../kiln/kiln.ts";
 import { count, indent, oneLine } from "../../text/plain_text.ts";
 import { confirm } from "../terminal/prompt.ts";
 import { paint } from "../terminal/style.ts";
@@ -9,7 +9,7 @@ import { entryText } from "./entry.ts";
  * Shows requests and asks one question for them all. What the tools could do comes last, so that no
  * length of source can push it off the screen.
  */
-export async function review(requests: Request[]): Promise<boolean> {
+export async function review(requests: ApprovalRequest[]): Promise<boolean> {
   for (const request of requests) console.error(`${codeOf(request)}\n`);
   for (const { name, summary } of requests) {
     console.error(`${paint("bold", oneLine(name))}\n${indent(summary.map(oneLine).join("\n"))}\n`);
@@ -18,7 +18,7 @@ export async function review(requests: Request[]): Promise<boolean> {
   return await confirm(`Approve ${what}?`);
 }
 
-function codeOf({ name, entry, before, showCode }: Request): string {
+function codeOf({ name, entry, before, showCode }: ApprovalRequest): string {
   const changes = before && diffOf(entryText(before), entryText(entry));
   const heading = (text: string): string => paint("bold", `── ${oneLine(name)}${text}`);
   return [

@@ -1,14 +1,14 @@
 import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
 import { fitsIn } from "../../text/clip.ts";
 import { stringifyExact } from "../../json/exact.ts";
-import type { Request } from "../../kiln/kiln.ts";
+import type { ApprovalRequest } from "../../kiln/kiln.ts";
 import { escapeControls, indent } from "../../text/plain_text.ts";
 
 /** Nobody can review more in a dialog, and a part may not stand for the whole. */
 const PROMPT_BYTES = 60_000;
 
 /** The form that puts a request to the user; nothing if it is too long to show. */
-export function promptFor(request: Request): ElicitRequestFormParams | undefined {
+export function promptFor(request: ApprovalRequest): ElicitRequestFormParams | undefined {
   const { summary, entry: { source, files: imports = {}, ...fields }, showCode, foreign } = request;
   const title = fields.entry_point ? `Its code, which starts at ${fields.entry_point}` : "Its code";
   const files = [

@@ -57,7 +57,7 @@ class Operation {
     this.#result ??= this.work({
       signal: this.#abort.signal,
       onProgress: (progress) => this.#onProgress?.(progress),
-      ask: (approval) => this.#ask(promptFor(approval)),
+      ask: async (approval) => await this.#ask(promptFor(approval)) ? "approved" : "unanswered",
     });
     try {
       return this.#questions.shift() ?? await Promise.race([this.#result, asked]) ??

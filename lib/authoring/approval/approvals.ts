@@ -1,0 +1,80 @@
+import type { CallContext } from "../../calls/context.ts";
+import { Failure } from "../../errors/failure.ts";
+import { codeDigests } from "../../inventory/binding.ts";
+import { notReady } from "../../inventory/explain.ts";
+import { digestOf } from "../../json/digest.ts";
+import type { ExampleReport } from "../examples.ts";
+import type { SaveServices } from "../save.ts";
+import { accept, changedSinceShown } from "./accept.ts";
+import { type ApprovalRequest, type Proposal, propose } from "./request.ts";
+
+/** `unanswered` covers a prompt that was cancelled, timed out or could not be shown. */
+export type Answer = "approved" | "declined" | "unanswered";
+
+export interface Context extends CallContext {
+  /** Puts a request to the user. Without it, a tool that needs approval stays pending. */
+  ask?(request: ApprovalRequest): Promise<Answer>;
+}
+
+/** Asks the user about pending tools, and remembers what they declined. */
+export class Approvals {
+  readonly #services: SaveServices;
+  /** A front gets only the request, so it can neither alter what a yes means nor use a yes twice. */
+  readonly #open = new WeakMap<ApprovalRequest, Proposal>();
+  readonly #declined = new Set<string>();
+
+  constructor(services: SaveServices) {
+    this.#services = services;
+  }
+
+  /** What a tool waits for. A ready tool waits for nothing. */
+  async request(name: string): Promise<ApprovalRequest | undefined> {
+    return (await this.#propose(name))?.request;
+  }
+
+  async approve(request: ApprovalRequest, context: CallContext): Promise<ExampleReport[]> {
+    const proposal = this.#open.get(request);
+    this.#open.delete(request);
+    if (!proposal) throw changedSinceShown(request.name);
+    return await accept(proposal, context, this.#services);
+  }
+
+  /** Puts a pending tool to the user, unless they have already declined the same request. */
+  async ask(
+    name: string,
+    context: Context,
+  ): Promise<{ answer: Answer; examples: ExampleReport[] }> {
+    if (!context.ask) return { answer: "unanswered", examples: [] };
+    const proposal = await this.#propose(name);
+    if (!proposal) return { answer: "approved", examples: [] };
+    const key = identify(proposal);
+    if (this.#declined.has(key)) return { answer: "declined", examples: [] };
+    const answer = await context.ask(proposal.request);
+    if (answer === "approved") {
+      return { answer, examples: await this.approve(proposal.request, context) };
+    }
+    if (answer === "declined") {
+      this.#declined.add(key);
+      this.#services.log.change("declined", name);
+    }
+    return { answer, examples: [] };
+  }
+
+  async #propose(name: string): Promise<Proposal | undefined> {
+    const { inventory } = this.#services;
+    inventory.freshSnapshot(name);
+    const tool = inventory.status(name);
+    if (tool.state === "ready") return undefined;
+    if (tool.state === "invalid") throw notReady(tool, inventory);
+    const proposal = await propose(tool, this.#services);
+    this.#open.set(proposal.request, proposal);
+    return proposal;
+  }
+}
+
+/** Two requests are the same if they ask for the same access and, where it counts, the same code. */
+function identify({ request, entry, consent }: Proposal): string {
+  const code = request.showCode && !(entry instanceof Failure) && codeDigests(entry);
+  const claims = consent.claims.map(({ kind, value }) => `${kind} ${value}`).sort();
+  return digestOf([request.name, [...new Set(claims)], code, consent.callees]);
+}

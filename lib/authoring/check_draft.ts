@@ -1,0 +1,81 @@
+import type { Runtimes } from "../calls/runtimes.ts";
+import { type Entry, FIELD_NAMES, FIELDS } from "../catalog/entry.ts";
+import { sourceClaims } from "../inventory/entry_claims.ts";
+import { withoutQuoting } from "../inventory/explain.ts";
+import type { Snapshot } from "../inventory/snapshot.ts";
+import type { ToolStatus, TrustSettings } from "../inventory/status.ts";
+import { canonicalJson } from "../json/digest.ts";
+import type { Claim } from "../permissions/claims.ts";
+import type { Draft } from "./draft.ts";
+import { checkDeclarations, inspectSource } from "./inspect.ts";
+import { UnreadableSource } from "./source/capture.ts";
+import { checkSourcePath } from "./source/path.ts";
+import { ANY_SOURCE, readSourceFiles } from "./source/read.ts";
+import { requireUnwritable } from "./source/watching.ts";
+
+export interface CheckedDraft {
+  entry: Entry;
+  /** Its source has been read and inspected. If not, that waits for the user's approval. */
+  inspected: boolean;
+  /** It differs only in cosmetic fields from the stored entry, which passed every check. */
+  unchanged?: boolean;
+  /** Why its source file could not be read yet. */
+  unread?: UnreadableSource;
+  /** A user who names a file to watch has thereby allowed toolkiln to read it. */
+  impliedGrants: Claim[];
+}
+
+interface Surroundings {
+  snapshot: Snapshot;
+  settings: TrustSettings;
+  runtimes: Runtimes;
+}
+
+/** Reads and inspects a draft as far as the actor may see the results. It runs none of its code. */
+export async function checkDraft(
+  draft: Draft,
+  previous: ToolStatus | undefined,
+  { snapshot, settings, runtimes }: Surroundings,
+): Promise<CheckedDraft> {
+  const { project, actor } = settings;
+  const { trust, origin = {} } = draft;
+  let { entry } = draft;
+  withoutQuoting({ name: entry.name, trust, settings }, () => {
+    const { source_path: path, language } = entry;
+    if (path) entry = { ...entry, source_path: checkSourcePath(project, path, language) };
+    snapshot.claims(entry, []);
+  });
+  // The other checks quote the entry, so for an untrusted one they wait until it is approved.
+  if (trust === "none") return { entry, inspected: false, impliedGrants: [] };
+  await checkDeclarations(entry);
+
+  const readByUser = entry.source === undefined && actor === "user" && trust === "recorded";
+  if (entry.source === undefined) {
+    const granted = readByUser ? ANY_SOURCE : snapshot.granted(entry, trust);
+    try {
+      entry = await readSourceFiles(entry, granted, { project, runtimes });
+    } catch (error) {
+      if (!(error instanceof UnreadableSource)) throw error;
+      // The spelling in which it was sent will be forgotten by the time that it is inspected.
+      if (origin.diy && entry.language === "python") {
+        entry = { ...entry, call_style: entry.call_style ?? "keywords" };
+      }
+      return { entry, inspected: false, unread: error, impliedGrants: [] };
+    }
+  }
+  requireUnwritable(entry, snapshot, project);
+  const impliedGrants = readByUser
+    ? sourceClaims(entry, project).map((claim) => ({ ...claim, imports: true }))
+    : [];
+  const unchanged = previous !== undefined && previous.state !== "invalid" && previous.checked &&
+    differsOnlyCosmetically(entry, previous.entry);
+  if (!unchanged) entry = await inspectSource(entry, origin, runtimes);
+  return { entry, inspected: true, unchanged, impliedGrants };
+}
+
+function differsOnlyCosmetically(a: Entry, b: Entry): boolean {
+  return FIELD_NAMES.every((name) =>
+    FIELDS[name].cosmetic || a[name] === b[name] ||
+    canonicalJson(a[name]) === canonicalJson(b[name])
+  );
+}

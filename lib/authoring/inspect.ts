@@ -1,0 +1,70 @@
+import { runnerFor } from "../../runners/mod.ts";
+import type { Inspection } from "../../runners/runner.ts";
+import type { Runtimes } from "../calls/runtimes.ts";
+import type { Entry } from "../catalog/entry.ts";
+import { programOf } from "../catalog/program.ts";
+import { Failure } from "../errors/failure.ts";
+import type { JsonObject } from "../json/exact.ts";
+import type { SourceOrigin } from "./draft.ts";
+import { describeFence, refuseFence } from "./input/fence.ts";
+
+/** Checks an entry's packages and schemas, which needs none of its source. */
+export async function checkDeclarations(entry: Entry): Promise<void> {
+  if (entry.dependencies?.length) {
+    const { registry } = await runnerFor(entry.language);
+    if (!registry) {
+      throw new Failure(
+        `A ${entry.language} tool cannot have "dependencies": only npm and PyPI packages are ` +
+          `installed. Name the programs that it needs under "run" instead.`,
+      );
+    }
+    (await import("../packages/mod.ts")).checkDependencies(registry, entry.dependencies);
+  }
+  for (const role of ["input_schema", "output_schema"] as const) {
+    const schema = entry[role];
+    if (schema) await (await import("../schemas/check.ts")).checkSchema(schema, role);
+  }
+}
+
+/** Checks an entry's source without running it, and infers its call style and its schema. */
+export async function inspectSource(
+  entry: Entry,
+  { diy = false, defaulted = false, replaces }: SourceOrigin,
+  runtimes: Runtimes,
+): Promise<Entry> {
+  const { source = "", language } = entry;
+  refuseFence(source);
+  const runner = await runnerFor(language);
+  const options = { interpreter: await runtimes.interpreter(language), diy, defaulted };
+  const inspect: Inspect = (of, call_style) =>
+    runner.inspect(programOf({ ...of, call_style }), { ...options, schema: declaredSchema(of) });
+  try {
+    const { callStyle, schema } = replaces?.call_style && replaces.source !== undefined
+      ? await inspectReplacement(entry, replaces, inspect)
+      : await inspect(entry, entry.call_style);
+    const inferred_schema = declaredSchema(entry) ? undefined : true;
+    return { ...entry, call_style: callStyle, input_schema: schema, inferred_schema };
+  } catch (error) {
+    const fence = describeFence(source);
+    if (fence && error instanceof Failure && error.code === "invalid") {
+      error.message += `\n${fence}`;
+    }
+    throw error;
+  }
+}
+
+type Inspect = (entry: Entry, callStyle: Entry["call_style"]) => Promise<Inspection>;
+
+/** A call style that the old signature implied follows the new one. One that was chosen is kept. */
+async function inspectReplacement(entry: Entry, old: Entry, inspect: Inspect): Promise<Inspection> {
+  const inferred = inspect(entry, undefined);
+  const styleOf = (inspection: Promise<Inspection>): Promise<Entry["call_style"]> =>
+    inspection.then(({ callStyle }) => callStyle, () => undefined);
+  const wasChosen = await styleOf(inferred) !== old.call_style &&
+    await styleOf(inspect(old, undefined)) !== old.call_style;
+  return wasChosen ? inspect(entry, old.call_style).catch(() => inferred) : inferred;
+}
+
+function declaredSchema({ inferred_schema, input_schema }: Entry): JsonObject | undefined {
+  return inferred_schema ? undefined : input_schema;
+}

@@ -1,0 +1,115 @@
+import type { CallContext } from "../calls/context.ts";
+import type { Executor } from "../calls/executor.ts";
+import type { Runtimes } from "../calls/runtimes.ts";
+import type { ToolWorkers } from "../calls/tool_workers.ts";
+import type { Entry } from "../catalog/entry.ts";
+import { Failure } from "../errors/failure.ts";
+import type { Inventory } from "../inventory/inventory.ts";
+import type { Action } from "../inventory/ledger.ts";
+import type { ToolStatus } from "../inventory/status.ts";
+import { uncovered } from "../permissions/claims.ts";
+import { refuseNested } from "../permissions/nested.ts";
+import type { AuditLog } from "../project/audit_log.ts";
+import { checkDraft } from "./check_draft.ts";
+import { commitCompletion, commitRevision, type Consent } from "./commit.ts";
+import type { Draft } from "./draft.ts";
+import { type ExampleReport, requirePassed, runExamples } from "./examples.ts";
+
+/** Why a draft is saved. Every purpose takes the same steps, and decides how the result is stored. */
+export type Purpose =
+  /** It becomes the tool's next revision. `previous` is the tool as the draft found it. */
+  | { kind: "revision"; action: Action; previous?: ToolStatus }
+  /** The user has just approved the stored entry. */
+  | { kind: "approval"; previous: ToolStatus; consent: Consent }
+  /** The stored entry is allowed but was never checked, as when it was written by hand. */
+  | { kind: "completion"; previous: ToolStatus };
+
+export interface SaveServices {
+  inventory: Inventory;
+  runtimes: Runtimes;
+  workers: ToolWorkers;
+  executor: Executor;
+  log: AuditLog;
+}
+
+export interface Saved {
+  /** The tool as this change left it, whatever another process has done since. */
+  tool: ToolStatus;
+  examples: ExampleReport[];
+}
+
+/**
+ * The steps of saving a tool: inspect, install, run the examples, commit. A draft that the user has
+ * not yet allowed is committed as pending after the first step, and takes them all again when it is
+ * approved. Returns nothing, and changes nothing, if another change to the tool landed first.
+ */
+export async function saveTool(
+  draft: Draft,
+  { purpose, context }: { purpose: Purpose; context: CallContext },
+  services: SaveServices,
+): Promise<Saved | undefined> {
+  const { inventory, runtimes, workers } = services;
+  const { settings } = inventory;
+  const { previous } = purpose;
+  const snapshot = inventory.freshSnapshot(draft.entry.name);
+
+  const checked = await checkDraft(draft, previous, { snapshot, settings, runtimes });
+  const claims = snapshot.claims(checked.entry);
+  if (purpose.kind === "revision" && draft.trust === "recorded") {
+    const had = previous?.trust === "recorded" && previous.state !== "invalid"
+      ? previous.claims
+      : [];
+    refuseNested(uncovered(claims, [...had, ...previous?.record.approval?.claims ?? []]));
+  }
+
+  const commit = async (entry: Entry, complete: boolean): Promise<ToolStatus | undefined> => {
+    if (purpose.kind === "revision") {
+      const revision = { ...checked, entry, complete, trust: draft.trust };
+      return await commitRevision(revision, purpose, services);
+    }
+    if (checked.unread) throw checked.unread;
+    const consent = purpose.kind === "approval" ? purpose.consent : undefined;
+    return await commitCompletion(entry, { previous: purpose.previous, consent }, inventory);
+  };
+
+  const approval = snapshot.approval(checked.entry, draft.trust);
+  const consent: Consent = purpose.kind === "approval" ? purpose.consent : {
+    claims: [...settings.standing, ...approval?.claims ?? [], ...checked.impliedGrants],
+    callees: approval?.code?.callees,
+  };
+  if (!checked.inspected || uncovered(claims, consent.claims).length > 0) {
+    const tool = purpose.kind === "approval" ? undefined : await commit(checked.entry, false);
+    return tool && { tool, examples: [] };
+  }
+
+  const installed = await runtimes.packages(checked.entry, context);
+  const entry = {
+    ...checked.entry,
+    pinned: installed && (checked.entry.pinned ?? installed.pinned),
+  };
+
+  // The examples get workers of their own, so that a change that fails disturbs no running tool.
+  const config = workers.create(entry, claims);
+  let adopted = false;
+  try {
+    const proven = purpose.kind === "completion" ||
+      (checked.unchanged && previous?.state === "ready");
+    const code = () => snapshot.code(entry);
+    const trial = { entry, claims, config, code, approvedCallees: consent.callees };
+    const examples = proven ? [] : await runExamples(trial, context, services);
+    requirePassed(examples);
+    if (context.signal?.aborted) {
+      throw new Failure("The change was cancelled.", { code: "cancelled" });
+    }
+
+    // A change that the workers in use cannot notice leaves them, and their state, in place.
+    const replacesWorkers = !workers.find(entry);
+    if (replacesWorkers && settings.actor === "agent") workers.pools.warm(config);
+    const tool = await commit(entry, true);
+    adopted = tool?.state === "ready" && replacesWorkers;
+    return tool && { tool, examples };
+  } finally {
+    if (adopted) workers.adopt(config);
+    else workers.pools.retire(config);
+  }
+}

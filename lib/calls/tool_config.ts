@@ -1,0 +1,124 @@
+import { runnerFor } from "../../runners/mod.ts";
+import type { Entry } from "../catalog/entry.ts";
+import { programOf } from "../catalog/program.ts";
+import { Failure } from "../errors/failure.ts";
+import { tryStat } from "../files/stat.ts";
+import type { Inventory } from "../inventory/inventory.ts";
+import { digestOf } from "../json/digest.ts";
+import { resolveAccess } from "../permissions/resolve_access.ts";
+import { type Claim, ownClaims, uncovered } from "../permissions/claims.ts";
+import { LIMITS } from "../product/limits.ts";
+import { absolutePath } from "../project/paths.ts";
+import { Credentials } from "../secrets/credentials.ts";
+import type { Secrets } from "../secrets/store.ts";
+import { REVOKED } from "../workers/faults.ts";
+import type { PoolConfig, WorkerSpec } from "../workers/spec.ts";
+import type { Runtimes } from "./runtimes.ts";
+
+export interface WorkerSources {
+  inventory: Inventory;
+  runtimes: Runtimes;
+  secrets: Secrets;
+  /** The server's variables that no tool may get, whatever was approved. */
+  withheld?: string[];
+}
+
+const keys = new WeakMap<Entry, string>();
+
+/** Two entries with the same key can share workers, as they differ only in what the server reads. */
+export function workerKey(entry: Entry): string {
+  return keys.getOrInsertComputed(entry, () => digestOf(workerInputs(entry)));
+}
+
+/** The only parts of an entry that `ToolConfig.spec` may give to a worker. */
+function workerInputs(entry: Entry) {
+  const { language, dependencies, pinned, permissions = {}, memory_mb } = entry;
+  return { program: programOf(entry), language, dependencies, pinned, permissions, memory_mb };
+}
+
+/** How to start the workers of one tool, under the claims that it was granted. */
+export class ToolConfig implements PoolConfig {
+  readonly name: string;
+  readonly key: string;
+  readonly keepAlive: boolean;
+  /** The tool's count of revocations when these claims were granted. */
+  readonly revocations: number;
+  /** The credentials that its workers may hold: its own, and any that a kept-alive one was handed. */
+  readonly credentials = new Set<Credentials>();
+  readonly #entry: Entry;
+  readonly #claims: Claim[];
+  readonly #sources: WorkerSources;
+  readonly #variables: Map<string, string | undefined>;
+  /** The files that its scopes led to when its first worker started. */
+  #scopeFiles?: string;
+
+  constructor(entry: Entry, claims: Claim[], sources: WorkerSources) {
+    this.name = entry.name;
+    this.key = workerKey(entry);
+    this.keepAlive = entry.keep_alive ?? false;
+    this.revocations = sources.inventory.snapshot().record(entry.name).revocations;
+    this.#entry = entry;
+    this.#claims = ownClaims(claims);
+    this.#sources = sources;
+    this.#variables = new Map(entry.permissions?.env?.map((name) => [name, this.#lookUp(name)]));
+    const values = [...this.#variables].filter(([, value]) => value !== undefined);
+    const isStored = (name: string): boolean => sources.secrets.get(name) !== undefined;
+    this.credentials.add(
+      new Credentials(Object.fromEntries(values) as Record<string, string>, isStored),
+    );
+  }
+
+  /** The declared variables that have no value, and that the user could give one. */
+  get unsetVariables(): string[] {
+    return [...this.#variables.keys()].filter((name) =>
+      this.#variables.get(name) === undefined && !this.#sources.withheld?.includes(name)
+    );
+  }
+
+  /** Whether its scopes and variables are still those that its workers were given. */
+  get current(): boolean {
+    return this.#variables.entries().every(([name, value]) => this.#lookUp(name) === value) &&
+      (this.#scopeFiles === undefined || this.#scopeFiles === this.#identifyScopeFiles());
+  }
+
+  async spec(): Promise<WorkerSpec> {
+    const { runtimes, inventory: { settings: { project } } } = this.#sources;
+    const inputs = workerInputs(this.#entry);
+    const { program, language, permissions, memory_mb: memoryMb = LIMITS.defaultMemoryMb } = inputs;
+    const runner = await runnerFor(language);
+    const interpreter = await runtimes.interpreter(language);
+    const packages = (await runtimes.packages(inputs))?.folder;
+    this.#requireStillGranted();
+    const variable = (name: string): string | undefined => this.#variables.get(name);
+    const access = resolveAccess(this.#claims, { permissions, project, variable });
+    this.#scopeFiles ??= this.#identifyScopeFiles();
+    const [cwd, closed] = [project.root, [project.state]];
+    return { runner, program, interpreter, packages, cwd, access, closed, memoryMb };
+  }
+
+  /** The user may have revoked the tool, or a link in a scope may have moved, since it was granted. */
+  #requireStillGranted(): void {
+    const snapshot = this.#sources.inventory.freshSnapshot(this.name);
+    const revoked = snapshot.record(this.name).revocations !== this.revocations;
+    const [moved] = revoked ? [] : uncovered(snapshot.claims(this.#entry, []), this.#claims);
+    if (!revoked && !moved) return;
+    throw new Failure(
+      moved ? `A scope now leads to ${moved.value}, which is not approved.` : REVOKED.message,
+      { code: "not_allowed" },
+    );
+  }
+
+  #lookUp(name: string): string | undefined {
+    const { withheld, secrets } = this.#sources;
+    return withheld?.includes(name) ? undefined : secrets.get(name) ?? Deno.env.get(name);
+  }
+
+  /** The kernel grants a file and not its name, so a file that an editor replaced needs new workers. */
+  #identifyScopeFiles(): string {
+    const { read = [], write = [] } = this.#entry.permissions ?? {};
+    return [...read, ...write].map((scope) => {
+      const info = tryStat(absolutePath(scope, this.#sources.inventory.settings.project));
+      return info && `${info.dev}:${info.ino}`;
+    }).join();
+  }
+}

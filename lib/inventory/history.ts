@@ -1,0 +1,28 @@
+import { Failure } from "../errors/failure.ts";
+import { parseExact, stringifyExact } from "../json/exact.ts";
+import type { BlobStore } from "../state/blob_store.ts";
+import type { Entry } from "../catalog/entry.ts";
+
+/** Every entry that a catalog has held, by its digest. */
+export class History {
+  readonly #blobs: BlobStore;
+
+  constructor(blobs: BlobStore) {
+    this.#blobs = blobs;
+  }
+
+  keep(digest: string, entry: Entry): Promise<void> {
+    return this.#blobs.write(fileOf(digest), stringifyExact(entry));
+  }
+
+  entry(digest: string): Entry {
+    const text = this.#blobs.read(fileOf(digest));
+    if (text !== undefined) return parseExact(text) as unknown as Entry;
+    throw new Failure(`That revision is gone: ${this.#blobs.locate(fileOf(digest))} was deleted.`);
+  }
+}
+
+/** In subfolders, so that a write's cost does not grow with the length of the history. */
+function fileOf(digest: string): string {
+  return `history/${digest.slice(0, 2)}/${digest.slice(2)}.json`;
+}

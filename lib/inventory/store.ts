@@ -1,0 +1,101 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import type { StoredEntry } from "../catalog/stored.ts";
+import type { BlobStore } from "../state/blob_store.ts";
+import { Table } from "../state/table.ts";
+import { History } from "./history.ts";
+import type { ToolRecord } from "./ledger.ts";
+import { LEDGER_VERSION, migrateLedger } from "./migration.ts";
+
+/** The catalog's entries and the ledger's records at one moment, each by its tool's name. */
+export interface Contents {
+  entries: ReadonlyMap<string, StoredEntry>;
+  records: ReadonlyMap<string, ToolRecord>;
+}
+
+/** A tool's digest and record before a change. Each is absent if the tool had none. */
+interface RollbackNote {
+  digest?: string;
+  account?: ToolRecord;
+}
+
+type RollbackNotes = ReadonlyMap<string, RollbackNote>;
+
+/**
+ * Changes the catalog and the ledger, which are two files, as one transaction. A change writes
+ * rollback notes, then the ledger, then the catalog, and then deletes the notes. A note is in force
+ * for as long as the catalog has the old entry, so the write of the catalog is the commit. Neither a
+ * reader nor a crash can see half of a change.
+ */
+export class Store {
+  readonly catalog: Catalog;
+  readonly history: History;
+  readonly ledger: Table<ToolRecord>;
+  readonly #notes: Table<RollbackNote>;
+  #last?: { files: Contents; notes: RollbackNotes; contents: Contents };
+
+  constructor(catalog: Catalog, blobs: BlobStore) {
+    this.catalog = catalog;
+    this.history = new History(blobs);
+    this.ledger = new Table(blobs, "ledger.json", LEDGER_VERSION);
+    this.#notes = new Table(blobs, "undo.json", LEDGER_VERSION);
+  }
+
+  /** Takes no lock. Returns the same object until either file changes. */
+  read(): Contents {
+    for (;;) {
+      const files = { entries: this.catalog.read(), records: this.ledger.read() };
+      const last = this.#last;
+      const same = files.entries === last?.files.entries && files.records === last.files.records;
+      if (same && (last.notes.size === 0 || last.notes === this.#notes.read())) {
+        return last.contents;
+      }
+      // A writer may move on before the notes are read, so only the next round confirms this one.
+      const notes = this.#notes.read();
+      const records = migrateLedger(rollBack(files, notes), this.history);
+      this.#last = { files, notes, contents: { ...files, records } };
+    }
+  }
+
+  /**
+   * Writes `records`, and has `changeCatalog` give each tool in `changing` another digest. The
+   * caller must have held the catalog's lock since it read `before`.
+   */
+  async write(
+    before: Contents,
+    { records, changing }: { records: Contents["records"]; changing: string[] },
+    changeCatalog: () => Promise<void>,
+  ): Promise<void> {
+    if (this.#notes.read().size > 0) await this.#restore(before);
+    if (changing.length === 0) return await this.ledger.write(records);
+    const noteFor = (name: string): [string, RollbackNote] => [name, {
+      digest: before.entries.get(name)?.digest,
+      account: before.records.get(name),
+    }];
+    await this.#notes.write(new Map(changing.map(noteFor)));
+    try {
+      await this.ledger.write(records);
+      await changeCatalog();
+    } catch (error) {
+      // On a full disk this fails too, and the notes stay in force.
+      await this.#restore(before).catch(() => {});
+      throw error;
+    }
+    this.#notes.remove();
+  }
+
+  async #restore({ records }: Contents): Promise<void> {
+    if (records !== this.ledger.read()) await this.ledger.write(records);
+    this.#notes.remove();
+  }
+}
+
+function rollBack({ entries, records }: Contents, notes: RollbackNotes): Contents["records"] {
+  const inForce = [...notes].filter(([name, { digest }]) => entries.get(name)?.digest === digest);
+  if (inForce.length === 0) return records;
+  const restored = new Map(records);
+  for (const [name, { account }] of inForce) {
+    if (account) restored.set(name, account);
+    else restored.delete(name);
+  }
+  return restored;
+}

@@ -1,0 +1,30 @@
+import type { Inventory } from "../inventory/inventory.ts";
+import { withRevision } from "../inventory/ledger.ts";
+import type { ToolStatus } from "../inventory/status.ts";
+import type { AuditLog } from "../project/audit_log.ts";
+
+interface Stores {
+  inventory: Inventory;
+  log: AuditLog;
+}
+
+export async function removeTool(name: string, stores: Stores): Promise<void> {
+  stores.inventory.requireWritable();
+  let removed = false;
+  while (!removed) removed = await removeIfUnchanged(stores.inventory.status(name), stores);
+}
+
+/** Removes a tool and its approval, unless its entry has changed. Tells whether it did. */
+export async function removeIfUnchanged(
+  { name, digest }: ToolStatus,
+  { inventory, log }: Stores,
+): Promise<boolean> {
+  const after = await inventory.commit([{
+    name,
+    expected: digest,
+    entry: null,
+    record: (before) => withRevision({ ...before, approval: undefined }, { action: "removed" }),
+  }]);
+  if (after) log.change("removed", name);
+  return after !== undefined;
+}

@@ -1,0 +1,34 @@
+import type { Project } from "../project/project.ts";
+import type { Claim } from "./claims.ts";
+import { type KindName, KINDS } from "./kinds.ts";
+
+/** What a tool could do with one kind of permission, in as few words as a small dialog needs. */
+export interface AccessSummary {
+  kind: KindName;
+  /** Our own words, such as `connect to`. */
+  verb: string;
+  /** The agent's words, such as `example.com`. A kind that is a switch has none. */
+  scopes: string[];
+}
+
+/** What a tool with these claims could do, one fact a line, gravest first. */
+export function describeClaims(claims: Claim[], project: Project): string[] {
+  const lines = gravestFirst(claims).map(({ kind, value, via }) => {
+    const words = KINDS[kind].describe(value, project);
+    return via ? `${words}, through the tool "${via}"` : words;
+  });
+  return [...new Set(lines)];
+}
+
+/** One summary for each kind, gravest first. A callee's claims count as the tool's own. */
+export function summarizeClaims(claims: Claim[], project: Project): AccessSummary[] {
+  return [...Map.groupBy(gravestFirst(claims), ({ kind }) => kind)].map(([kind, group]) => {
+    const { field, verb, display } = KINDS[kind];
+    const scopes = group.map(({ value }) => display?.(value, project) ?? value);
+    return { kind, verb, scopes: field?.takes === "switch" ? [] : [...new Set(scopes)] };
+  });
+}
+
+function gravestFirst(claims: Claim[]): Claim[] {
+  return claims.toSorted((a, b) => KINDS[b.kind].gravity - KINDS[a.kind].gravity);
+}
