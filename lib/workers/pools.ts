@@ -100,14 +100,4 @@ export class Pools {
     const { gc } = globalThis as { gc?(options: object): void };
     if (this.#pools.size === 0) gc?.({ type: "major", flavor: "last-resort" });
   }
-
-  /** @deprecated Use `warm` and `run`. */
-  of(config: PoolConfig): { warm(): void; pools: Pools; config: PoolConfig } {
-    return { warm: () => this.warm(config), pools: this, config };
-  }
-
-  /** @deprecated Use `configs`. */
-  recipes(): Iterable<PoolConfig> {
-    return this.configs();
-  }
 }

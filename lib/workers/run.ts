@@ -6,10 +6,6 @@ import type { Arguments } from "./arguments.ts";
 import { CallLimit } from "./call_limit.ts";
 import { CANCELLED, timedOut } from "./faults.ts";
 import type { Outcome } from "./outcome.ts";
-import { Credentials } from "../secrets/credentials.ts";
-import { Mask } from "../secrets/mask.ts";
-import { maskError, maskOutcome, maskProgress } from "./masking.ts";
-import type { PoolConfig } from "./spec.ts";
 import type { ToolWorker } from "./worker.ts";
 
 /** One call may have this many other tools running. The rest wait. */
@@ -78,31 +74,3 @@ class NestedCalls {
     this.#controller.abort();
   }
 }
-
-/** @deprecated Use `Pools.run`, and mask in the outermost call. */
-export async function runOn(
-  { pools, config }: {
-    pools: { run(config: PoolConfig, args: Arguments, options: RunOptions): Promise<Outcome> };
-    config: PoolConfig;
-  },
-  args: Arguments,
-  options: RunOptions,
-): Promise<Outcome> {
-  const mask = new Mask();
-  const spec = async (): Promise<void> => {
-    const { access } = await config.spec();
-    known.set(config, new Credentials(access.env, () => true));
-  };
-  if (!known.has(config)) await spec();
-  mask.add(known.get(config)!);
-  const onProgress = (progress: Progress): void =>
-    options.onProgress?.(maskProgress(progress, mask));
-  try {
-    const run = { ...options, nested: true, onProgress };
-    const { masked: _, ...outcome } = maskOutcome(await pools.run(config, args, run), mask);
-    return outcome;
-  } catch (error) {
-    throw maskError(error, mask);
-  }
-}
-const known = new WeakMap<PoolConfig, Credentials>();

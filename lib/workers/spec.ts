@@ -21,6 +21,3 @@ export interface PoolConfig {
   /** This is called whenever a worker starts, so that scopes are checked again. */
   spec(): Promise<WorkerSpec>;
 }
-
-/** @deprecated */
-export type Recipe = PoolConfig;
