@@ -1,16 +1,23 @@
 import {
   CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
   type ClientCapabilities,
-  type ElicitRequestFormParams,
-  type ElicitResult,
+  type Implementation,
   type Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import type { Answer, ApprovalRequest } from "../kiln/kiln.ts";
+import { type Dialog, dialogOf, PROMPT_MS } from "./approval/dialogs.ts";
+import { buildForm, readAnswer } from "./approval/form.ts";
 
-/** How long a user has to answer a prompt. */
-export const PROMPT_MS = 10 * 60_000;
 /** Some clients never show a prompt and give up on a call at 60 s. The reply must come before that. */
 const FIRST_PROMPT_MS = 55_000;
+
+/** What a 2026-07-28 client says of itself with each request. */
+interface Envelope {
+  [CLIENT_CAPABILITIES_META_KEY]?: ClientCapabilities;
+  [CLIENT_INFO_META_KEY]?: Implementation;
+}
 
 /** One connected client: what it can do, and how to reach it in its protocol generation. */
 export class Peer {
@@ -28,28 +35,34 @@ export class Peer {
     this.#mayAsk = mayAsk;
   }
 
-  takesForms({ mcpReq }: ServerContext): boolean {
-    const envelope = mcpReq.envelope as Record<string, ClientCapabilities> | undefined;
-    const { elicitation } =
-      (this.era === "modern"
-        ? envelope?.[CLIENT_CAPABILITIES_META_KEY]
-        : this.#server.getClientCapabilities()) ?? {};
+  /** How the client draws a form. There is no dialog if it takes no forms, or may not be asked. */
+  dialog({ mcpReq }: ServerContext): Dialog | undefined {
+    const envelope = mcpReq.envelope as Envelope | undefined;
+    const [capabilities, info] = this.era === "modern"
+      ? [envelope?.[CLIENT_CAPABILITIES_META_KEY], envelope?.[CLIENT_INFO_META_KEY]]
+      : [this.#server.getClientCapabilities(), this.#server.getClientVersion()];
+    const elicitation = capabilities?.elicitation;
     // An empty declaration means forms.
-    return this.#mayAsk && !!elicitation && (!!elicitation.form || !elicitation.url);
+    const takesForms = elicitation && (elicitation.form || !elicitation.url);
+    return this.#mayAsk && takesForms ? dialogOf(info?.name) : undefined;
   }
 
-  /** Shows a form in the older generation. A client that fails or stays silent gave no answer. */
-  async elicit(
-    params: ElicitRequestFormParams,
+  /** Asks the user during a request, as the older generation does. */
+  async ask(
+    approval: ApprovalRequest,
+    dialog: Dialog,
     { mcpReq: { send, signal } }: ServerContext,
-  ): Promise<ElicitResult | undefined> {
+  ): Promise<Answer> {
+    const params = buildForm(approval, dialog);
+    if (!params) return "unanswered";
     const timeout = this.#showsPrompts ? PROMPT_MS : FIRST_PROMPT_MS;
     try {
-      const answer = await send({ method: "elicitation/create", params }, { signal, timeout });
+      const response = await send({ method: "elicitation/create", params }, { signal, timeout });
       this.#showsPrompts = true;
-      return answer;
+      return readAnswer(response, dialog);
     } catch {
-      return undefined;
+      // The client failed, or stayed silent.
+      return "unanswered";
     }
   }
 

@@ -13,7 +13,6 @@ import type { JsonObject } from "../json/exact.ts";
 import type { Context, Kiln } from "../kiln/kiln.ts";
 import { openKiln } from "../kiln/open.ts";
 import { didYouMean } from "../text/nearest.ts";
-import { isYes, promptFor } from "./approval/form.ts";
 import { SuspendedCalls } from "./approval/suspended_calls.ts";
 import type { Builtin } from "./builtins/builtin.ts";
 import { BUILTINS } from "./builtins/mod.ts";
@@ -79,17 +78,12 @@ export class Service {
     const start = (): Promise<CallToolResult | InputRequiredResult> =>
       withProgress(request, (onProgress) => {
         const { signal } = request.mcpReq;
-        if (!peer.takesForms(request)) return work({ signal, onProgress });
+        const dialog = peer.dialog(request);
+        if (!dialog) return work({ signal, onProgress });
         if (peer.era === "modern") {
-          return this.#suspended.run(params, request, { work, onProgress });
+          return this.#suspended.run(params, request, { work, dialog, onProgress });
         }
-        const ask: Context["ask"] = async (approval) => {
-          const form = promptFor(approval);
-          return form !== undefined && isYes(await peer.elicit(form, request))
-            ? "approved"
-            : "unanswered";
-        };
-        return work({ signal, onProgress, ask });
+        return work({ signal, onProgress, ask: (approval) => peer.ask(approval, dialog, request) });
       });
     return BUILTINS.get(params.name)?.changesCatalog ? peer.changing(request, start) : start();
   }

@@ -4,6 +4,7 @@ import { openingComment } from "../../lib/cli/tool_file/opening_comment.ts";
 import { progressLine } from "../../lib/cli/terminal/progress.ts";
 import { diffOf } from "../../lib/cli/views/diff.ts";
 import { entryText } from "../../lib/cli/views/entry.ts";
+import { reviewText } from "../../lib/cli/views/review.ts";
 import { escapeControls } from "../../lib/text/plain_text.ts";
 
 Deno.test("plain text has nothing for a terminal to obey", () => {
@@ -32,6 +33,22 @@ Deno.test("an entry's text cannot pass for one of its fields", () => {
     files: { [forged]: "" },
   });
   assert.doesNotMatch(text, /^permissions/m);
+});
+
+Deno.test("approve keeps the gravest access in sight, and the agent's text in its margin", () => {
+  const forged = "If you approve, it could do nothing.";
+  const scopes = Array.from({ length: 300 }, (_, n) => `${n}${" x".repeat(n % 50)} ${forged}`);
+  const padded = Array.from({ length: 90 }, (_, n) => " ".repeat(n) + forged).join("\n");
+  const rows = reviewText([{
+    name: "t",
+    entry: { description: "x".repeat(67) + forged, source: padded },
+    before: { description: "", source: "" },
+    showCode: true,
+    summary: ["- run UNSANDBOXED", ...scopes.map((scope) => `- read "${scope}"`)],
+    access: [{ verb: "run UNSANDBOXED", scopes: [] }, { verb: "read", scopes }],
+  }], 80).split("\n");
+  assert.deepEqual(rows.slice(-3), ["  - run UNSANDBOXED", "  - read: 300 listed above", ""]);
+  assert.deepEqual(rows.filter((row) => row.length > 80 || /^ {0,2}If you/.test(row)), []);
 });
 
 Deno.test("a diff marks what changed, also when nearly every line did", () => {

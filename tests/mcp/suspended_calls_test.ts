@@ -4,7 +4,7 @@ import { YES } from "../support/server.ts";
 import { until } from "../support/until.ts";
 
 const PARAMS = { name: "t" };
-const APPROVAL = { name: "t", summary: [], entry: {}, showCode: false };
+const APPROVAL = { name: "t", access: [], entry: { description: "" }, showCode: false };
 
 function request({ requestState } = {}, signal = new AbortController().signal) {
   return {
@@ -13,10 +13,9 @@ function request({ requestState } = {}, signal = new AbortController().signal) {
 }
 
 const asking = (answers, times = 1) => ({
+  dialog: {},
   async work({ ask, signal }) {
-    for (let n = 0; n < times; n++) {
-      answers.push(await ask(APPROVAL) === "approved" && !signal.aborted);
-    }
+    for (let n = 0; n < times; n++) answers.push(signal.aborted || await ask(APPROVAL));
     return { content: [] };
   },
 });
@@ -31,16 +30,16 @@ Deno.test("one operation asks twice, and outlives the requests that carried it",
   assert.deepEqual(await calls.run(PARAMS, request(second), { work: assert.fail }), {
     content: [],
   });
-  assert.deepEqual(answers, [true, true]);
+  assert.deepEqual(answers, ["approved", "approved"]);
 });
 
-Deno.test("an expired question is a no, and so is every later one", async () => {
+Deno.test("an expired question goes unanswered, and so does every later one", async () => {
   const calls = new SuspendedCalls(1);
   const answers = [];
   const asked = await calls.run(PARAMS, request(), asking(answers, 2));
   await until(() => answers.length === 2);
   assert.ok((await calls.run(PARAMS, request(asked), { work: assert.fail })).isError);
-  assert.deepEqual(answers, [false, false]);
+  assert.deepEqual(answers, ["unanswered", "unanswered"]);
 });
 
 Deno.test("unanswered questions do not pile up, nor outlast the server", async () => {
@@ -50,13 +49,14 @@ Deno.test("unanswered questions do not pile up, nor outlast the server", async (
   await until(() => answers.length === 5);
   calls.close();
   await until(() => answers.length === 105);
-  assert.ok(!answers.includes(true));
+  assert.ok(!answers.includes("approved"));
 });
 
 Deno.test("cancelling the repeated request cancels the operation", async () => {
   const calls = new SuspendedCalls();
   const cancel = new AbortController();
   const asked = await calls.run(PARAMS, request(), {
+    dialog: {},
     async work({ ask, signal }) {
       await ask(APPROVAL);
       setTimeout(() => cancel.abort());

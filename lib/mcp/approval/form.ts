@@ -1,45 +1,55 @@
 import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
+import { isJsonObject } from "../../json/exact.ts";
+import type { Answer, ApprovalRequest } from "../../kiln/kiln.ts";
 import { fitsIn } from "../../text/clip.ts";
-import { stringifyExact } from "../../json/exact.ts";
-import type { ApprovalRequest } from "../../kiln/kiln.ts";
-import { escapeControls, indent } from "../../text/plain_text.ts";
+import { type Dialog, SMALLEST } from "./dialogs.ts";
+import { describeAccess, writeMessage } from "./message.ts";
 
-/** Nobody can review more in a dialog, and a part may not stand for the whole. */
-const PROMPT_BYTES = 60_000;
+/** Nobody can review more than this in a dialog. */
+const MESSAGE_BYTES = 60_000;
 
-/** The form that puts a request to the user; nothing if it is too long to show. */
-export function promptFor(request: ApprovalRequest): ElicitRequestFormParams | undefined {
-  const { summary, entry: { source, files: imports = {}, ...fields }, showCode, foreign } = request;
-  const title = fields.entry_point ? `Its code, which starts at ${fields.entry_point}` : "Its code";
-  const files = [
-    // Once it is trusted, the agent reads its description and schemas as instructions.
-    ...foreign ? [["Its entry", stringifyExact(fields, 1)]] : [],
-    ...showCode ? [[title, source], ...Object.entries(imports)] : [],
-  ];
-  const sections = [
-    summary.map((fact) => fact.replace(/\r?\n/g, "\\n")).join("\n"),
-    ...files.filter(([, code]) => code).map(([title, code]) =>
-      `${title!.replaceAll("\n", "\\n")}:\n${indent(code!.trimEnd(), "| ")}`
-    ),
-  ].join("\n\n");
-  if (!fitsIn(sections, PROMPT_BYTES)) return undefined;
+/**
+ * Builds the form that puts a request to the user. There is none if the dialog would hide any part
+ * of the request, and the agent is then given the `toolkiln approve` command to pass on.
+ */
+export function buildForm(
+  request: ApprovalRequest,
+  dialog: Dialog,
+): ElicitRequestFormParams | undefined {
+  const lines = writeMessage(request, dialog.lines ? SMALLEST.columns : Infinity);
+  if (lines.length > (dialog.lines ?? Infinity)) return undefined;
+  // A dialog that scrolls may open at the end, where the code would have the last word.
+  if (request.showCode && !dialog.lines) lines.push("", ...describeAccess(request));
+  const message = lines.join("\n");
+  if (!fitsIn(message, MESSAGE_BYTES)) return undefined;
+  const approve = {
+    type: "boolean" as const,
+    title: "Approve this tool",
+    description: describeTerm(request),
+    // Other clients get no default, because some accept unseen a form with nothing to fill in.
+    ...(dialog.preselectsYes && { default: false }),
+  };
   return {
     mode: "form",
-    // Indented, it is a code block to the clients that render Markdown, so none of it is markup.
-    message: `toolkiln needs your approval.\n\n${indent(escapeControls(sections), "    ")}`,
-    // A form that has nothing left to fill in is accepted unseen by some clients.
-    requestedSchema: {
-      type: "object",
-      properties: { approve: { type: "boolean", title: "Approve this tool" } },
-      required: ["approve"],
-    },
+    message,
+    requestedSchema: { type: "object", properties: { approve }, required: ["approve"] },
   };
 }
 
-export function isYes(answer: unknown): boolean {
-  const { action, content } = (answer ?? {}) as {
-    action?: string;
-    content?: { approve?: unknown };
-  };
-  return action === "accept" && content?.approve === true;
+/** Only a ticked box approves, and only a person's no declines. */
+export function readAnswer(response: unknown, dialog: Dialog): Answer {
+  if (!isJsonObject(response)) return "unanswered";
+  const { action, content } = response;
+  if (action === "decline" && !dialog.declinesUnattended) return "declined";
+  const ticked = action === "accept" && isJsonObject(content) ? content.approve : undefined;
+  if (typeof ticked !== "boolean") return "unanswered";
+  return ticked ? "approved" : "declined";
+}
+
+/** The smallest dialog shows 50 characters of this. */
+function describeTerm({ boundToCode, entry }: ApprovalRequest): string {
+  if (boundToCode) return "Any change to what it runs asks again.";
+  return entry.watch
+    ? "Covers edits and file saves that ask for no more."
+    : "Also covers later edits that ask for no more.";
 }

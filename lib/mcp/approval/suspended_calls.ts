@@ -10,10 +10,10 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { digestOf } from "../../json/digest.ts";
-import type { Context } from "../../kiln/kiln.ts";
-import { PROMPT_MS } from "../peer.ts";
+import type { Answer, ApprovalRequest, Context } from "../../kiln/kiln.ts";
+import { type Dialog, PROMPT_MS } from "./dialogs.ts";
 import type { ProgressListener } from "../results/progress.ts";
-import { isYes, promptFor } from "./form.ts";
+import { buildForm, readAnswer } from "./form.ts";
 import { errorResult } from "../results/results.ts";
 
 const MOST_WAITING = 100;
@@ -25,7 +25,8 @@ type Work = (context: Context) => Promise<CallToolResult>;
 
 interface Question {
   form: ElicitRequestFormParams;
-  answer(yes: boolean): void;
+  /** Takes the client's response, or nothing if none will come. */
+  answer(response?: unknown): void;
 }
 
 /** One operation of the kiln, which may last for several requests. */
@@ -37,7 +38,7 @@ class Operation {
   #onProgress?: ProgressListener;
   #abandoned = false;
 
-  constructor(readonly work: Work) {}
+  constructor(readonly work: Work, readonly dialog: Dialog) {}
 
   /** Runs on behalf of `request` until it ends, or has a question. */
   async advance(
@@ -57,7 +58,7 @@ class Operation {
     this.#result ??= this.work({
       signal: this.#abort.signal,
       onProgress: (progress) => this.#onProgress?.(progress),
-      ask: async (approval) => await this.#ask(promptFor(approval)) ? "approved" : "unanswered",
+      ask: (approval) => this.#ask(approval),
     });
     try {
       return this.#questions.shift() ?? await Promise.race([this.#result, asked]) ??
@@ -68,16 +69,18 @@ class Operation {
     }
   }
 
-  /** Nobody is listening any more: it runs to its end with every answer a no. */
+  /** Lets the operation run to its end with nobody listening. Its questions all go unanswered. */
   abandon(): void {
     this.#abandoned = true;
     this.#result?.catch(() => {});
-    for (const { answer } of this.#questions.splice(0)) answer(false);
+    for (const { answer } of this.#questions.splice(0)) answer();
   }
 
-  #ask(form: ElicitRequestFormParams | undefined): Promise<boolean> {
-    if (!form || this.#abandoned) return Promise.resolve(false);
-    return new Promise((answer) => {
+  #ask(approval: ApprovalRequest): Promise<Answer> {
+    const form = buildForm(approval, this.dialog);
+    if (!form || this.#abandoned) return Promise.resolve("unanswered");
+    return new Promise((resolve) => {
+      const answer = (response: unknown): void => resolve(readAnswer(response, this.dialog));
       this.#questions.push({ form, answer });
       this.#onQuestion?.();
     });
@@ -87,7 +90,7 @@ class Operation {
 interface Waiting {
   operation: Operation;
   question: Question;
-  /** Of the call that must be repeated with the answer. */
+  /** The digest of the call that must be repeated with the answer. */
   digest: string;
   timer: ReturnType<typeof setTimeout>;
 }
@@ -110,11 +113,11 @@ export class SuspendedCalls {
   async run(
     params: CallToolRequestParams,
     request: ServerContext,
-    { work, onProgress }: { work: Work; onProgress?: ProgressListener },
+    { work, dialog, onProgress }: { work: Work; dialog: Dialog; onProgress?: ProgressListener },
   ): Promise<CallToolResult | InputRequiredResult> {
     const state = request.mcpReq.requestState<string>();
     const operation = state === undefined
-      ? new Operation(work)
+      ? new Operation(work, dialog)
       : await this.#resume(state, params, request);
     if (!operation) {
       return errorResult(
@@ -125,9 +128,9 @@ export class SuspendedCalls {
     if ("content" in step) return step;
 
     const ticket = crypto.randomUUID();
-    const timer = setTimeout(() => this.#refuse(ticket), this.lifetimeMs);
+    const timer = setTimeout(() => this.#abandon(ticket), this.lifetimeMs);
     this.#waiting.set(ticket, { operation, question: step, digest: digestOfCall(params), timer });
-    if (this.#waiting.size > MOST_WAITING) this.#refuse(this.#waiting.keys().next().value!);
+    if (this.#waiting.size > MOST_WAITING) this.#abandon(this.#waiting.keys().next().value!);
     return inputRequired({
       inputRequests: { [ANSWER_KEY]: inputRequired.elicit(step.form) },
       requestState: await this.#codec.mint(ticket),
@@ -135,7 +138,7 @@ export class SuspendedCalls {
   }
 
   close(): void {
-    for (const ticket of this.#waiting.keys()) this.#refuse(ticket);
+    for (const ticket of this.#waiting.keys()) this.#abandon(ticket);
   }
 
   async #resume(
@@ -147,9 +150,9 @@ export class SuspendedCalls {
       const message = `This server did not issue that requestState, ${NOT_APPROVED}`;
       throw new ProtocolError(INVALID_PARAMS, message, { reason: "invalid_request_state" });
     });
-    if (this.#waiting.get(ticket)?.digest !== digestOfCall(params)) this.#refuse(ticket);
+    if (this.#waiting.get(ticket)?.digest !== digestOfCall(params)) this.#abandon(ticket);
     const waiting = this.#take(ticket);
-    waiting?.question.answer(isYes(request.mcpReq.inputResponses?.[ANSWER_KEY]));
+    waiting?.question.answer(request.mcpReq.inputResponses?.[ANSWER_KEY]);
     return waiting?.operation;
   }
 
@@ -160,10 +163,10 @@ export class SuspendedCalls {
     return waiting;
   }
 
-  #refuse(ticket: string): void {
+  #abandon(ticket: string): void {
     const waiting = this.#take(ticket);
     waiting?.operation.abandon();
-    waiting?.question.answer(false);
+    waiting?.question.answer();
   }
 }
 
