@@ -2,13 +2,13 @@ import { Failure } from "../errors/failure.ts";
 import { COMMANDS } from "./commands/mod.ts";
 import { parse } from "./arguments/parse.ts";
 
-/** Runs a command line, then ends the process, in which a read of stdin may still be pending. */
+/** Runs a command line. It then exits, because a pending read of stdin would keep Deno alive. */
 export async function run(args: string[]): Promise<void> {
   try {
     const { command, invocation } = await parse(args, COMMANDS);
     Deno.exit(await command.run(invocation) ?? 0);
   } catch (error) {
-    // The reader, such as `head`, has all that it wants.
+    // A reader such as `head` closed the pipe early, which is no error.
     if (error instanceof Deno.errors.BrokenPipe) Deno.exit(0);
     if (!(error instanceof Failure)) throw error;
     const { escapeControls } = await import("../text/plain_text.ts");

@@ -10,7 +10,7 @@ import { KeptResults, RESULT_PREFIX } from "./results/kept_results.ts";
 const EXAMPLE_PREFIX = "toolkiln://examples/";
 const mimeType = "application/json";
 
-/** The example tools, and what is kept of results. */
+/** Serves the example tools and the kept results as MCP resources. */
 export class Resources {
   readonly kept: KeptResults = new KeptResults();
 

@@ -5,7 +5,7 @@ import type { KilnOptions } from "../kiln/kiln.ts";
 export interface Settings {
   project: Project;
   options: KilnOptions;
-  /** Most custom tools in `tools/list`. */
+  /** `tools/list` holds at most this many custom tools. */
   listLimit: number;
   /** Input schemas are listed as written, not in the form that every client takes. */
   exactSchemas: boolean;

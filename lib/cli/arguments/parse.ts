@@ -1,4 +1,4 @@
-// Commander takes 30 ms to load. The MCP SDK has the server load most of `node:util` in any case.
+// A parser package would slow every start, and the MCP SDK loads most of `node:util` in any case.
 import { parseArgs } from "node:util";
 import { UsageFailure } from "../../errors/failure.ts";
 import { didYouMean } from "../../text/nearest.ts";

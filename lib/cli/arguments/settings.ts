@@ -5,7 +5,7 @@ import type { Settings } from "../../mcp/settings.ts";
 import { type Flags, INTERPRETER_FLAGS } from "./flags.ts";
 import { wholeNumber } from "./values.ts";
 
-/** A timer set any later fires at once. */
+/** A timer with a longer delay overflows, and fires at once. */
 const MOST_SECONDS = Math.floor((2 ** 31 - 1) / 1000);
 
 export function settingsFrom(flags: Flags, actor: KilnOptions["actor"]): Settings {

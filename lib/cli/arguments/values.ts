@@ -1,7 +1,7 @@
 import { UsageFailure } from "../../errors/failure.ts";
 import { didYouMean } from "../../text/nearest.ts";
 
-/** A word that is none of `choices`: names the nearest, or else all of them. */
+/** Makes the error for a word outside `choices`. It suggests the nearest, or else lists them. */
 export function notOneOf(what: string, word: string, choices: readonly string[]): UsageFailure {
   const advice = didYouMean(word, choices) || ` Choose from: ${choices.join(", ")}.`;
   return new UsageFailure(`Unknown ${what} "${word}".${advice}`);

@@ -28,9 +28,10 @@ function run({ operands: [file], flags }: Invocation): Promise<void> {
     const change = await attended((context) =>
       exists ? kiln.edit(stated, context) : kiln.add(entry, context)
     ).catch((error) => {
-      // The core's advice names the entry's field, which a source file does not have.
-      if (defaults && error instanceof Failure && error.message.includes('"input_schema"')) {
-        error.message += "\nHere, pass it with --schema.";
+      // The core's messages name the fields of an entry, which a source file does not have.
+      if (defaults && !flags.schema && error instanceof Failure && error.code === "invalid") {
+        error.message +=
+          "\nFor a source file, fields are flags, such as --schema. See toolkiln add --help.";
       }
       throw error;
     });

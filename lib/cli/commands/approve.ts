@@ -72,8 +72,8 @@ function calledFirst(requests: ApprovalRequest[]): ApprovalRequest[] {
   return requests.flatMap(({ name }) => take(name));
 }
 
-/** Whether the examples passed. */
-async function approve(request: ApprovalRequest, kiln: Kiln): Promise<boolean> {
+/** Records the approval, and returns whether the tool's examples passed. */
+async function approve(request: Request, kiln: Kiln): Promise<boolean> {
   const examples = await attended(({ onProgress }) => kiln.approve(request, { onProgress }));
   console.log(`Approved ${oneLine(request.name)}.`);
   for (const example of examples) console.log(exampleText(request.name, example));

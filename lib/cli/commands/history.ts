@@ -20,7 +20,7 @@ export const command: Command = {
 function run({ operands: [name], flags }: Invocation): Promise<void> {
   const limit = flags.limit === undefined ? Infinity : wholeNumber("--limit", flags.limit);
   return withKiln(flags, (kiln) => {
-    // One more than is shown, as the first diff needs the revision before it.
+    // One extra revision is read, because the first diff needs the one before it.
     let before = "";
     const history = kiln.history(name).slice(-limit - 1).map((revision) => {
       const text = textOf(kiln, name, revision);

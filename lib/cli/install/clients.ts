@@ -22,7 +22,7 @@ export interface Client {
   fields?: Record<string, string>;
   /** It is not started from a shell, so its servers get neither the user's PATH nor the project. */
   desktop?: boolean;
-  /** What it expands to the open project, where it would start a project's servers elsewhere. */
+  /** It starts servers outside the project, but expands this variable to the project's path. */
   projectVariable?: string;
   /** Its file holds the program and its arguments as one list, and names `env` "environment". */
   commandAsList?: boolean;

@@ -27,7 +27,7 @@ export async function formatOf(file: string): Promise<Format> {
       const settings = toml.parse(text);
       settings[key] = { ...settings[key], [name]: value };
       const patched = withCommentsOf(text, toml.patch(text, settings, { inlineTableStart: 2 }));
-      // The editor heads a new table with its empty parent, which a later line could not define.
+      // The editor adds an empty parent table, and TOML would forbid the user to define it again.
       const parent = new RegExp(`^\\[${key}\\]\\s*(?=\\[${key}\\.)`, "m");
       return text.includes(`[${key}]`) ? patched : patched.replace(parent, "");
     },

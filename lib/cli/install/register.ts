@@ -77,7 +77,7 @@ function objectOf(value: Json | undefined, what: string): JsonObject {
 
 function read(file: string): string {
   try {
-    // A lenient reading would write other bytes back.
+    // Decoding is strict, because a replaced byte would be written back into the user's file.
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(
       Deno.readFileSync(file),
     );

@@ -26,13 +26,13 @@ export function userTarget(client: Client, project: Project): Target {
   const places = { home, settings: settingsFolder(Deno.build.os, home, readEnv), env: readEnv };
   const env: Record<string, string> = {};
   if (client.desktop) env.PATH = lastingPath(project);
-  // Clients drop these, and the server would then miss what the user approves at a terminal.
+  // Clients do not pass these on, and the server would then look for approvals in another folder.
   if (readEnv("TOOLKILN_HOME") || readEnv("XDG_STATE_HOME")) env.TOOLKILN_HOME = state;
   const file = resolve(...client.userFile(places));
   return { file, mode: 0o600, command: ownCommand(), flags: [], env };
 }
 
-/** It names no path of this machine. */
+/** The project's file is shared by a team, so it gets no path of this machine. */
 export function sharedTarget(client: Client, { root }: Project): Target {
   if (!client.projectFile) {
     throw new UsageFailure(
@@ -57,8 +57,9 @@ export function settingsFolder(os: string, home: string, env: Env): string {
 }
 
 /**
- * Where the interpreters are, and the programs that tools run: the user's PATH, less the folders
- * that belong to one project or one shell, or that npx or Deno added.
+ * A desktop client's server needs a PATH to find interpreters and programs. This is the user's
+ * own, without the folders that belong to one project or one shell,
+ * or that npx or Deno added.
  */
 function lastingPath({ root }: Project): string {
   const repository = root && tryStat(join(root, ".git")) ? root : undefined;

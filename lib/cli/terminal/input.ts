@@ -1,6 +1,6 @@
 import { messageOf, UsageFailure } from "../../errors/failure.ts";
 
-/** The text of a file, or for `-` of standard input. Reading stops once it passes `mostBytes`. */
+/** Reads a file as text, or standard input for `-`. It fails as soon as it passes `mostBytes`. */
 export async function readInput(path: string, mostBytes: number): Promise<string> {
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;

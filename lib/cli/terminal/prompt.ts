@@ -14,9 +14,9 @@ export function readHidden(question: string): Promise<string> {
   return read(question, { hidden: true });
 }
 
-/** One typed line, or all of a paste, so that none of it is left over for the shell to run. */
+/** Reads a typed line, or all of a paste, so that no part of it is left for the shell to run. */
 function read(question: string, { hidden }: { hidden: boolean }): Promise<string> {
-  // As a `terminal`, readline turns the echo off and does its own, which goes nowhere.
+  // With `terminal` set, readline echoes keys to `output` itself, so discarding that hides them.
   const output = new Writable({ write: (_chunk, _encoding, done) => done() });
   const reader = createInterface({ input: process.stdin, output, terminal: hidden });
   const lines: string[] = [];

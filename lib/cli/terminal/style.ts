@@ -9,12 +9,12 @@ export function isCapable(stream: { isTerminal(): boolean }): boolean {
 
 const COLOURED = !Deno.noColor && isCapable(Deno.stdout) && isCapable(Deno.stderr);
 
-/** `text` must already be plain. */
+/** Styles `text`, whose control characters must already be escaped. */
 export function paint(style: Style | undefined, text: string): string {
   return COLOURED && style ? `\x1b[${CODES[style]}m${text}\x1b[0m` : text;
 }
 
-/** How many characters fit on a line of the stream; any number, if it is no terminal. */
+/** How many characters fit on a line of the stream. Only a terminal has a limit. */
 export function widthOf(stream: { isTerminal(): boolean }): number {
   return stream.isTerminal() ? Deno.consoleSize().columns || 80 : Infinity;
 }

@@ -3,12 +3,12 @@ import { paint, type Style, widthOf } from "./style.ts";
 
 export type Cell = string | { text: string; style?: Style };
 
-/** A longer cell pushes its own row aside rather than every row. */
+/** A column grows no wider than this, so that one long cell shifts only its own row. */
 const MOST_PADDING = 48;
 const LEAST_FOR_LAST = 20;
 const GAP = "  ";
 
-/** Aligned columns. On a terminal the last is cut to fit; no other is ever cut. */
+/** Aligns rows in columns. On a terminal the last column is cut to fit, and no other ever is. */
 export function table(headings: string[], rows: Cell[][]): string {
   const cells = [headings.map((text): Cell => ({ text, style: "dim" })), ...rows].map((row) =>
     row.map((cell) => typeof cell === "string" ? { text: cell } : cell)

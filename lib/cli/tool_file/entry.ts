@@ -12,13 +12,13 @@ import { nameOfInput, readInput } from "../terminal/input.ts";
 import { wholeNumber } from "../arguments/values.ts";
 import { openingComment } from "./opening_comment.ts";
 
-/** Room for a source at its limit, with every character escaped. */
+/** This leaves room for a source at its limit, with every character escaped. */
 const MOST_JSON_BYTES = LIMITS.sourceBytes * 7;
 
 export interface Draft {
   /** What the file and the flags say. */
   stated: JsonObject;
-  /** What a new tool needs besides, and an existing one already has. */
+  /** Values for a new tool only, which must not replace those of an existing one. */
   defaults?: JsonObject;
 }
 

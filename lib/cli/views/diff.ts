@@ -6,7 +6,7 @@ const STYLES: Record<string, Style> = { "+": "green", "-": "red", "@": "cyan" };
 /** Finding the shortest diff takes time in the square of its length. */
 const MOST_EDITS = 2_000;
 
-/** The hunks of a unified diff; empty when the texts are equal. */
+/** Returns the hunks of a unified diff, or an empty string when the texts are equal. */
 export function diffOf(before: string, after: string): string {
   const options = { context: 3, maxEditLength: MOST_EDITS };
   const patch = structuredPatch("", "", before && `${before}\n`, `${after}\n`, "", "", options);

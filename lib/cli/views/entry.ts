@@ -13,7 +13,7 @@ export const STATE_STYLES: Record<State, Style> = {
 
 const MOST_ON_ONE_LINE = 100;
 
-/** All of an entry as plain lines that suit a diff. A bar marks each line of its own text. */
+/** Writes an entry as lines that suit a diff. A bar keeps its text from passing for a field. */
 export function entryText({ name: _, description, source, files, ...fields }: Entry): string {
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
   return [
@@ -24,7 +24,7 @@ export function entryText({ name: _, description, source, files, ...fields }: En
   ].join("\n");
 }
 
-/** Such as `read:data net:example.com`. */
+/** Writes permissions on one line, such as `read:data net:example.com`. */
 export function permissionsText(permissions: Permissions = {}): string {
   const words = DECLARED_KINDS.flatMap((kind) => {
     const declared = permissions[kind] || [];

@@ -101,7 +101,7 @@ interface Waiting {
  */
 export class SuspendedCalls {
   readonly #waiting = new Map<string, Waiting>();
-  /** A ticket expires by leaving `#waiting`, so that a late one is told from a forged one. */
+  /** A signature never expires, so that a late ticket and a forged one get different errors. */
   readonly #codec = createRequestStateCodec<string>({
     key: crypto.getRandomValues(new Uint8Array(32)),
     ttlSeconds: 2 ** 31,

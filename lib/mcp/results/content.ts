@@ -10,8 +10,8 @@ const FORMS = `Each block is one of: {"type": "text", "text"}, {"type": "image" 
 {"type": "resource_link", "uri", "name"}.`;
 
 /**
- * The blocks of a result that is `{"$content": [...]}`. Nothing for any other result, and for one
- * too large to send, which is then kept like any other.
+ * Returns the blocks of a result that is `{"$content": [...]}`. It returns nothing for any other
+ * result, and for one too large to send, which is then kept like any large result.
  */
 export function contentOf(json: string): ContentBlock[] | undefined {
   if (!/^\s*\{\s*"\$content"\s*:/.test(json) || !fitsIn(json, LIMITS.contentBytes)) return;

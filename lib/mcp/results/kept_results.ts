@@ -29,7 +29,7 @@ export class KeptResults {
 
   constructor(readonly retention: typeof RETENTION = RETENTION) {}
 
-  /** Links to `json`: one, or as many as it takes for each to fit in a message. */
+  /** Stores `json` and returns links to it, as many as it takes for each part to fit a message. */
   keep(json: Uint8Array): ResourceLink[] {
     const pieces = split(json);
     const whole = pieces.length === 1;
@@ -54,7 +54,7 @@ export class KeptResults {
     try {
       this.#store(uri, new TextEncoder().encode(text), { mimeType, form });
     } catch {
-      // The client has it in the result all the same.
+      // The result itself carries the resource, so only a second read is lost.
     }
   }
 
@@ -109,7 +109,7 @@ function namelessFile(): Deno.FsFile {
   }
 }
 
-/** Cuts between characters. */
+/** Splits JSON between characters, into parts that each fit in a message once escaped. */
 function split(json: Uint8Array): Uint8Array[] {
   if (json.length * 2 <= PART_BYTES) return [json];
   const pieces = [];

@@ -62,7 +62,7 @@ export function toolResult(
   return result;
 }
 
-/** What a built-in tool has to say. */
+/** Reports a built-in's reply. A large one is cut, but keeps its short fields. */
 export function builtinResult(reply: object, kept: KeptResults): CallToolResult {
   const json = stringifyExact(reply);
   if (fitsIn(json, LIMITS.inlineResultBytes)) return inline(json);

@@ -4,17 +4,17 @@ import { LIMITS } from "../../product/limits.ts";
 const MAY_ROUND = /[\d.]{16}|\de[+-]?\d{3}/i;
 /** Strings are matched too, so that digits within them are passed over. */
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|\d[\d.e+-]*/gi;
-/** Clients' parsers give up a little past this, and take the connection with them. */
+/** A little past this depth, a client's parser fails and the client drops the connection. */
 const DEEPEST = LIMITS.argumentDepth + 16;
 
-/** The value of a JSON object's text, unless a client would change it or choke on it. */
+/** Parses a JSON object, unless a client would round a number in it or find it too deep. */
 export function structuredForm(text: string): JsonObject | undefined {
   if (MAY_ROUND.test(text) && text.match(STRING_OR_NUMBER)?.some(isRounded)) return undefined;
   const value = parseWellFormed(text) as JsonObject;
   return text.length > 2 * DEEPEST && isDeeper(value, DEEPEST) ? undefined : value;
 }
 
-/** Python's client drops a whole message that holds a lone surrogate. */
+/** Replaces lone surrogates, because Python's client drops a whole message that holds one. */
 export function parseWellFormed(text: string): Json {
   const escapes = /\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)/gi;
   return JSON.parse(text.replace(escapes, (escape, lone) => lone ? "\\ufffd" : escape));

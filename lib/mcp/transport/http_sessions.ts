@@ -17,7 +17,7 @@ interface Session {
 
 /** Clients with the older handshake need a session for notifications, prompts and cancellation. */
 export class Sessions {
-  /** The least recently used first. */
+  /** The sessions are kept in order of use, with the least recent first. */
   readonly #sessions = new Map<string, Session>();
 
   constructor(
