@@ -23,21 +23,27 @@ for (const client of [...SDK_CLIENTS, "python", "python-legacy"]) {
 }
 
 for (const client of SDK_CLIENTS) {
-  Deno.test(`${client}: anything but a yes leaves it pending, and a call asks again`, async () => {
+  Deno.test(`${client}: with no clear answer it stays pending, and a call asks again`, async () => {
     using space = scratch(FILES);
     const unsure = [
       { action: "cancel" },
       { action: "accept", content: {} },
-      { action: "accept", content: { approve: false } },
       { action: "accept", content: { approve: "true" } },
-      { action: "decline", content: { approve: true } },
     ];
-    const answers = [NO, ...unsure, YES];
+    const answers = [{ action: "cancel" }, ...unsure, YES];
     await using kiln = await connect(space, { client, answer: () => answers.shift() });
     assert.equal((await kiln.add(READER)).state, "pending");
     for (const _ of unsure) assert.match(await kiln.error("reader"), /approve reader/);
     assert.equal(await kiln.result("call_tool", { name: "reader" }), "granted");
     assert.equal(answers.length, 0);
+  });
+
+  Deno.test(`${client}: after a no, the agent is told and the user is not asked again`, async () => {
+    using space = scratch(FILES);
+    await using kiln = await connect(space, { client, answer: NO });
+    assert.match((await kiln.add(READER)).approval, /declined/);
+    assert.match(await kiln.error("reader"), /declined/);
+    assert.equal(kiln.prompts.length, 1);
   });
 
   Deno.test(`${client}: with no elicitation, the reply gives the command`, async () => {
@@ -61,6 +67,41 @@ Deno.test("an entry from elsewhere is shown to the user before it runs", async (
   assert.equal(await kiln.result("cloned"), 42);
   assert.match(kiln.prompts[0].message, /return 6 \* 7/);
 });
+
+for (const era of ["2025-11-25", "2026-07-28"]) {
+  Deno.test(`${era}: Claude Code is asked only what its dialog can show`, async () => {
+    using space = scratch(FILES);
+    await using client = lineClient(space);
+    const [clientInfo, capabilities] = [{ name: "claude-code", version: "2" }, { elicitation: {} }];
+    const forms = [];
+    let _meta;
+    if (era === "2026-07-28") {
+      _meta = {
+        "io.modelcontextprotocol/protocolVersion": era,
+        "io.modelcontextprotocol/clientCapabilities": capabilities,
+        "io.modelcontextprotocol/clientInfo": clientInfo,
+      };
+    } else await client.result("initialize", { protocolVersion: era, capabilities, clientInfo });
+    client.onMessage = async ({ id, method, params }) => {
+      if (method !== "elicitation/create") return;
+      forms.push(params);
+      await client.send({ id, result: YES });
+    };
+    const add = (entry) =>
+      client.result("tools/call", { name: "add_tool", arguments: entry, _meta });
+
+    const free = await add(tool("free", "return 1;", { permissions: { unsandboxed: true } }));
+    assert.match(free.structuredContent.approval, /approve free/);
+    const reply = await add({ ...READER, permissions: { read: ["data"], net: ["localhost:9"] } });
+    if (reply.inputRequests) forms.push(reply.inputRequests.approval.params);
+    assert.deepEqual(forms.map(({ message }) => message.split("\n")), [[
+      'Allow the tool "reader" to:',
+      '- connect to "localhost:9"',
+      '- read "data"',
+      'The agent says: "The reader tool."',
+    ]]);
+  });
+}
 
 Deno.test("no forged, replayed, moved or unasked answer approves anything", async () => {
   using space = scratch(FILES);
