@@ -44,9 +44,11 @@ Deno.test("approve keeps the gravest access in sight, and the agent's text in it
     entry: { description: "x".repeat(67) + forged, source: padded },
     before: { description: "", source: "" },
     showCode: true,
+    callees: [{ name: "helper", description: "", source: "the code of the callee" }],
     summary: ["- run UNSANDBOXED", ...scopes.map((scope) => `- read "${scope}"`)],
     access: [{ verb: "run UNSANDBOXED", scopes: [] }, { verb: "read", scopes }],
   }], 80).split("\n");
+  assert.ok(rows.includes("  │ the code of the callee"));
   assert.deepEqual(rows.slice(-3), ["  - run UNSANDBOXED", "  - read: 300 listed above", ""]);
   assert.deepEqual(rows.filter((row) => row.length > 80 || /^ {0,2}If you/.test(row)), []);
 });

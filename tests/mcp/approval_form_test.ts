@@ -10,7 +10,14 @@ const READ = { verb: "read", scopes: ["data"] };
 const UNSANDBOXED = { verb: "run UNSANDBOXED", scopes: [] };
 
 const request = (access, entry, more) => (
-  { name: "t", access, entry: { description: "Counts.", ...entry }, showCode: false, ...more }
+  {
+    name: "t",
+    access,
+    entry: { description: "Counts.", ...entry },
+    showCode: false,
+    callees: [],
+    ...more,
+  }
 );
 const withCode = (entry) => request([UNSANDBOXED], entry, { showCode: true, boundToCode: true });
 const linesOf = (...given) => buildForm(...given)?.message.split("\n");
@@ -46,7 +53,7 @@ Deno.test("whatever the agent wrote, a small dialog shows every scope or is not 
       shown++;
       assert.ok(lines.length <= 4 && lines.every((line) => columnsOf(line) <= 72));
       for (const line of lines) {
-        assert.match(line, /^(Allow the|- read|The agent says: "|  )[^\p{C}]*$/u);
+        assert.match(line, /^(Allow the|- read|The agent says: "| {2})[^\p{C}]*$/u);
       }
       assert.doesNotMatch(lines.join("\n"), /<[ab!]|\]\(/);
       const joined = lines.filter((line) => !line.startsWith("The agent")).join("");
@@ -70,6 +77,12 @@ Deno.test("code stays behind a bar, with the access before and after it", () => 
     ...['Its file "b\\n.py":', "    | b"],
     ...access,
   ]);
+});
+
+Deno.test("the code of a called tool is shown if the approval is bound to it", () => {
+  const callees = [{ name: "helper", source: "theirs" }];
+  const { message } = buildForm({ ...withCode({ source: "ours" }), callees }, OTHER);
+  assert.match(message, /\| ours\s+The called tool "helper", its code:\s+\| theirs/);
 });
 
 Deno.test("code is shown whole, or the user is not asked in the client", () => {

@@ -1,3 +1,5 @@
+import { DECLARED_KINDS, FLAG_KINDS, type FlagKind, KINDS } from "../../permissions/kinds.ts";
+
 import { type InterpretedLanguage, INTERPRETERS } from "../../../runners/mod.ts";
 
 export interface Flag {
@@ -38,6 +40,17 @@ const INTERPRETER_PATHS = Object.fromEntries(
 
 export const INTERPRETER_FLAGS = INTERPRETERS.map(({ language }) => language);
 
+const ALLOW_FLAGS = Object.fromEntries(FLAG_KINDS.map((kind) => {
+  const { list, help } = KINDS[kind].flag!;
+  return [`allow-${kind}`, list ? scope(list, help) : toggle(help)];
+})) as Record<`allow-${FlagKind}`, FlagOf<"scope" | "switch">>;
+
+const PERMISSION_FLAGS = Object.fromEntries(DECLARED_KINDS.map((kind) => {
+  const { field, flag } = KINDS[kind];
+  const { takes, help } = field!;
+  return [kind, takes === "list" ? list(flag?.list ?? "NAMES", help) : toggle(help)];
+})) as Record<typeof DECLARED_KINDS[number], FlagOf<"list" | "switch">>;
+
 /** Every flag, under the heading that the help gives it. */
 export const FLAG_GROUPS = {
   "Catalog": {
@@ -51,15 +64,7 @@ export const FLAG_GROUPS = {
     "timeout": value("SECONDS", "Time limit of a tool that sets none (30)"),
     ...INTERPRETER_PATHS,
   },
-  "Standing approval (a tool still gets only what it declares)": {
-    "allow-read": scope("PATHS", "Approve reading these paths, or any"),
-    "allow-write": scope("PATHS", "Approve writing these paths, or any"),
-    "allow-net": scope("HOSTS", "Approve reaching these hosts, or any"),
-    "allow-env": scope("NAMES", "Approve these variables and secrets, or any"),
-    "allow-run": scope("PROGRAMS", "Approve running these programs, or any"),
-    "allow-install": toggle("Approve installing dependencies"),
-    "allow-unsandboxed": toggle("Approve tools that ask for your full access"),
-  },
+  "Standing approval (a tool still gets only what it declares)": ALLOW_FLAGS,
   "Serving": {
     "list-limit": value("N", "Most custom tools in tools/list (64)"),
     "exact-schemas": toggle("List schemas as written, for clients that take all of JSON Schema"),
@@ -78,15 +83,7 @@ export const FLAG_GROUPS = {
     "keep-alive": toggle("Keep its module state between calls"),
     "replace": toggle("Change the tool of that name, if there is one"),
   },
-  "Permissions that it declares": {
-    "read": list("PATHS", "Files and folders that it reads"),
-    "write": list("PATHS", "Files and folders that it writes"),
-    "net": list("HOSTS", "Hosts that it reaches"),
-    "env": list("NAMES", "Variables and secrets that it gets"),
-    "run": list("PROGRAMS", "Programs that it runs"),
-    "tools": list("NAMES", "Tools that it calls"),
-    "unsandboxed": toggle("It needs your full access"),
-  },
+  "Permissions that it declares": PERMISSION_FLAGS,
   "Options": {
     "all": toggle("Every pending tool, with one question"),
     "revision": value("N", "An earlier revision"),

@@ -2,6 +2,7 @@ import { findProject } from "../../project/project.ts";
 import { UsageFailure } from "../../errors/failure.ts";
 import type { KilnOptions } from "../../kiln/kiln.ts";
 import type { Settings } from "../../mcp/settings.ts";
+import { FLAG_KINDS } from "../../permissions/kinds.ts";
 import { type Flags, INTERPRETER_FLAGS } from "./flags.ts";
 import { wholeNumber } from "./values.ts";
 
@@ -16,15 +17,7 @@ export function settingsFrom(flags: Flags, actor: KilnOptions["actor"]): Setting
     readOnly: flags["read-only"] ?? false,
     trustCatalog: flags["trust-catalog"] ?? false,
     timeoutMs: timeoutMs(flags.timeout ?? "30"),
-    standing: {
-      read: flags["allow-read"],
-      write: flags["allow-write"],
-      net: flags["allow-net"],
-      env: flags["allow-env"],
-      run: flags["allow-run"],
-      install: flags["allow-install"],
-      unsandboxed: flags["allow-unsandboxed"],
-    },
+    standing: Object.fromEntries(FLAG_KINDS.map((kind) => [kind, flags[`allow-${kind}`]])),
     interpreters: Object.fromEntries(INTERPRETER_FLAGS.map((name) => [name, flags[name]])),
     withheld: ["TOOLKILN_TOKEN"],
   };

@@ -19,17 +19,14 @@ function run({ operands: [file], flags }: Invocation): Promise<void> {
   return withKiln(flags, async (kiln, project) => {
     const { defaults, stated } = await entryFrom(file, flags, project);
     const entry: JsonObject = { ...defaults, ...stated };
-    const exists = kiln.tools().some(({ name }) => name === entry.name);
-    if (exists && !flags.replace) {
-      throw new Failure(
-        `A tool named "${entry.name}" already exists. Pass --replace, or another --name.`,
-      );
-    }
+    const replaces = flags.replace && kiln.tools().some(({ name }) => name === entry.name);
     const change = await attended((context) =>
-      exists ? kiln.edit(stated, context) : kiln.add(entry, context)
+      replaces ? kiln.edit(stated, context) : kiln.add(entry, context)
     ).catch((error) => {
       // The core's messages name the fields of an entry, which a source file does not have.
-      if (defaults && !flags.schema && error instanceof Failure && error.code === "invalid") {
+      if (
+        defaults && error instanceof Failure && error.code === "invalid" && !error.remedies.length
+      ) {
         error.message +=
           "\nFor a source file, fields are flags, such as --schema. See toolkiln add --help.";
       }

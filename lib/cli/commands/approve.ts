@@ -73,7 +73,7 @@ function calledFirst(requests: ApprovalRequest[]): ApprovalRequest[] {
 }
 
 /** Records the approval, and returns whether the tool's examples passed. */
-async function approve(request: Request, kiln: Kiln): Promise<boolean> {
+async function approve(request: ApprovalRequest, kiln: Kiln): Promise<boolean> {
   const examples = await attended(({ onProgress }) => kiln.approve(request, { onProgress }));
   console.log(`Approved ${oneLine(request.name)}.`);
   for (const example of examples) console.log(exampleText(request.name, example));

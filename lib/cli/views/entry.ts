@@ -1,5 +1,5 @@
 import type { Entry } from "../../catalog/entry.ts";
-import { DECLARED_KINDS, type Permissions } from "../../permissions/kinds.ts";
+import { DECLARED_KINDS, KINDS, type Permissions } from "../../permissions/kinds.ts";
 import { stringifyExact } from "../../json/exact.ts";
 import type { State } from "../../kiln/kiln.ts";
 import { escapeControls, indent, oneLine } from "../../text/plain_text.ts";
@@ -24,9 +24,10 @@ export function entryText({ name: _, description, source, files, ...fields }: En
   ].join("\n");
 }
 
-/** Writes permissions on one line, such as `read:data net:example.com`. */
+/** Writes permissions on one line, gravest first, such as `net:example.com read:data`. */
 export function permissionsText(permissions: Permissions = {}): string {
-  const words = DECLARED_KINDS.flatMap((kind) => {
+  const gravestFirst = DECLARED_KINDS.toSorted((a, b) => KINDS[b].gravity - KINDS[a].gravity);
+  const words = gravestFirst.flatMap((kind) => {
     const declared = permissions[kind] || [];
     if (declared === true) return kind.toUpperCase();
     return declared.length > 0 ? `${kind}:${declared.join()}` : [];

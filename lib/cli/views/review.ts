@@ -1,3 +1,4 @@
+import type { Entry } from "../../catalog/entry.ts";
 import type { ApprovalRequest } from "../../kiln/kiln.ts";
 import { count, oneLine } from "../../text/plain_text.ts";
 import { wrap } from "../../text/wrap.ts";
@@ -34,19 +35,24 @@ export function reviewText(requests: ApprovalRequest[], width: number): string {
   ].join("\n");
 }
 
-function codeText({ name, entry, before, showCode }: ApprovalRequest, width: number): string {
+function codeText(
+  { name, entry, before, showCode, callees }: ApprovalRequest,
+  width: number,
+): string {
   const changes = before && diffOf(entryText(before), entryText(entry));
   const heading = (text: string): string => paint("bold", `── ${oneLine(name)}${text}`);
   const wrapped = (text: string, marginOf: (line: string) => string): string =>
     text.split("\n").flatMap((line) => wrap(line, { width, margin: marginOf(line) })).join("\n");
+  const show = (shown: Entry): string => wrapped(entryText(shown), () => "  ┆ ");
   return [
-    ...!changes || showCode ? [heading(""), wrapped(entryText(entry), () => "  ┆ ")] : [],
+    ...!changes || showCode ? [heading(""), show(entry)] : [],
     ...changes
       ? [
         heading(": changes since you last trusted it"),
         colourDiff(wrapped(changes, ([sign]) => `${sign}  ┆ `)),
       ]
       : [],
+    ...callees.flatMap((callee) => [heading(` calls ${oneLine(callee.name)}`), show(callee)]),
   ].join("\n");
 }
 

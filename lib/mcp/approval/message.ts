@@ -1,3 +1,4 @@
+import type { Entry } from "../../catalog/entry.ts";
 import { stringifyExact } from "../../json/exact.ts";
 import type { ApprovalRequest } from "../../kiln/kiln.ts";
 import { escapeControls, oneLine } from "../../text/plain_text.ts";
@@ -19,7 +20,13 @@ export function writeMessage(request: ApprovalRequest, width: number): string[] 
     lines.push(describePurpose(request));
   }
   if (!request.showCode) return lines;
-  for (const [title, text] of sectionsToReview(request)) {
+  const sections = [
+    ...sectionsOf(request.entry, "Its", request.foreign),
+    ...request.callees.flatMap((callee) =>
+      sectionsOf(callee, `The called tool ${quote(callee.name)}, its`, false)
+    ),
+  ];
+  for (const [title, text] of sections) {
     const code = escapeControls(text).trimEnd().split("\n")
       .flatMap((line) => wrap(`    | ${line}`, { width, margin: "    : " }));
     // After a blank line, the indent makes a code block in a client that renders Markdown.
@@ -47,17 +54,17 @@ function describePurpose({ entry: { description } }: ApprovalRequest): string {
 }
 
 /** The titles and texts of everything that decides what would run. */
-function sectionsToReview({ entry, foreign }: ApprovalRequest): [string, string][] {
+function sectionsOf(entry: Entry, whose: string, foreign: boolean): [string, string][] {
   const { name: _name, permissions: _permissions, description, source, files, ...rest } = entry;
   // Once an entry is trusted, the agent reads its description as instructions.
   const fields = Object.entries({ description: foreign ? description : undefined, ...rest })
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `${key}: ${stringifyExact(value)}`);
   const sections: [string, string][] = [
-    ["Its entry", fields.join("\n")],
-    ["Its code", source ?? ""],
+    [`${whose} entry`, fields.join("\n")],
+    [`${whose} code`, source ?? ""],
     ...Object.entries(files ?? {})
-      .map(([path, text]): [string, string] => [`Its file ${quote(path)}`, text]),
+      .map(([path, text]): [string, string] => [`${whose} file ${quote(path)}`, text]),
   ];
   return sections.filter(([, text]) => text);
 }

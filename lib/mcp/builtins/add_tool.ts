@@ -1,6 +1,6 @@
+import { advertisedFields } from "../../catalog/entry.ts";
 import { defineBuiltin, RUNS_CODE } from "./builtin.ts";
 import { describeChange } from "./change_reply.ts";
-import { ENTRY_FIELDS } from "./entry_fields.ts";
 import { entryParameters } from "./parameters.ts";
 
 const DESCRIPTION = `Save a new tool. Its source defines main and returns JSON data:
@@ -24,7 +24,7 @@ export const addTool = defineBuiltin({
   description: DESCRIPTION,
   annotations: { ...RUNS_CODE, destructiveHint: false },
   changesCatalog: true,
-  parameters: entryParameters(ENTRY_FIELDS, ["name", "description"]),
+  parameters: entryParameters(advertisedFields(), ["name", "description"]),
   async run(entry, kiln, context) {
     const change = describeChange(await kiln.add(entry, context));
     // Many clients do not show a tool that was added during the conversation.

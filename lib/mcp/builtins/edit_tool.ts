@@ -1,6 +1,6 @@
+import { advertisedFields } from "../../catalog/entry.ts";
 import { defineBuiltin, RUNS_CODE } from "./builtin.ts";
 import { describeChange } from "./change_reply.ts";
-import { ENTRY_FIELDS } from "./entry_fields.ts";
 import { entryParameters } from "./parameters.ts";
 
 const DESCRIPTION =
@@ -11,7 +11,7 @@ field). The change is checked and the examples run first; if that fails, the too
 /** `add_tool` explains these fields, so their descriptions are not sent a second time. */
 const BARE_FIELDS = JSON.parse(
   JSON.stringify(
-    ENTRY_FIELDS,
+    advertisedFields(),
     (key, value) => key === "description" && typeof value === "string" ? undefined : value,
   ),
 );
