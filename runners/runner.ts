@@ -54,8 +54,6 @@ export interface Inspection {
   callStyle?: CallStyle;
   /** The declared schema, else the inferred one. */
   schema: JsonObject;
-  /** The line on which the source calls its own entry point, so that a call would run it twice. */
-  calledAt?: number;
 }
 
 /** What a runner is told about the process that it will start. */

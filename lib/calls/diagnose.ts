@@ -1,7 +1,7 @@
 import {
   fileRefusal,
-  lastComplaint,
-  refusalOfProgram,
+  findLastDenial,
+  refusalOfDenial,
 } from "../../runners/diagnostics/denied_access.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { tryStat } from "../files/stat.ts";
@@ -50,8 +50,8 @@ export function diagnose(outcome: Outcome, tool: PreparedTool, inventory: Invent
 
 /** Finds a refusal that only a program's own message shows. */
 function findPrintedRefusal(output: string, { root }: Project): Refusal | undefined {
-  const complaint = lastComplaint(output);
-  if (complaint) return refusalOfProgram(complaint, root);
+  const denial = findLastDenial(output);
+  if (denial) return refusalOfDenial(denial, root);
   if (root && NO_REPOSITORY.test(output) && tryStat(`${root}/.git`)) {
     return { permission: "read", value: root };
   }

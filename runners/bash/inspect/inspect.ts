@@ -10,15 +10,21 @@ import { callsOfEntry, functionNames, parseFiles, type ScriptFile, variableFor }
 export async function inspect(program: Program, options: InspectOptions): Promise<Inspection> {
   const files = parseFiles(program);
   for (const file of files) {
-    await checkSyntax(
-      file,
-      options.interpreter,
-      program.path === undefined ? undefined : file.path,
-    );
+    const path = program.path === undefined ? undefined : file.path;
+    refuseMarkdown(file, path);
+    await checkSyntax(file, options.interpreter, path);
   }
   checkEntryPoint(files, program.entryPoint);
   if (options.schema) checkSpelling(files, options.schema);
   return { schema: options.schema ?? inferSchema(files, program.entryPoint) };
+}
+
+/** A fenced block is valid Bash: it runs the block, and then runs what that printed. */
+function refuseMarkdown({ text, outline }: ScriptFile, path?: string): void {
+  const fence = outline.commands.find(({ node }) => /^(```|~~~)/.test(node.name?.text ?? ""));
+  if (!fence) return;
+  const at = { path, ...positionOf(text, fence.node.pos) };
+  throw syntaxFailure("a Markdown fence is not a command.", text, at);
 }
 
 /** Bash reads a pipe a byte at a time, and the nameless file behind a here-string in blocks. */

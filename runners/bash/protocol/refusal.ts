@@ -2,8 +2,8 @@ import type { Redirect } from "unbash";
 import type { Refusal } from "../../../lib/sandbox/sandbox.ts";
 import {
   fileRefusal,
-  lastComplaint,
-  refusalOfProgram,
+  findLastDenial,
+  refusalOfDenial,
   runRefusal,
 } from "../../diagnostics/denied_access.ts";
 import { outlineScript } from "../inspect/outline.ts";
@@ -27,12 +27,12 @@ export function findRefusal(evidence: Evidence): Refusal | undefined {
   const { stderr, status, cwd, command = "", listing } = evidence;
   const variable = unsetVariable(evidence);
   if (variable) return { permission: "env", value: variable };
-  const complaint = lastComplaint(stderr);
-  if (!complaint) return undefined;
-  const frame = frameNamedIn(complaint.line);
-  if (!frame) return refusalOfProgram(complaint, cwd);
+  const denial = findLastDenial(stderr);
+  if (!denial) return undefined;
+  const frame = frameNamedIn(denial.line);
+  if (!frame) return refusalOfDenial(denial, cwd);
 
-  const { path } = complaint;
+  const { path } = denial;
   // Bash 3.2 gives status 1 for a program that it may not start.
   if (status === 126 || command.split(" ", 1)[0] === path) return runRefusal(path, cwd);
   // A compound command's redirection is not part of the command that was noted.

@@ -272,6 +272,12 @@ test("inspection runs nothing, and says what is wrong", async () => {
   await assert.rejects(load("bash", "set -e\nmian() { :; }"), /no function "main".*mian/);
 });
 
+test("a Markdown fence is refused by name, except as text", async () => {
+  const block = "```bash\necho 1\n```";
+  await assert.rejects(load("bash", `The script\n${block}\n`), /line 2\b.*Markdown fence/);
+  assert.equal(await resultOf(`cat <<'END'\n${block}\nEND`), block);
+});
+
 test("a schema is inferred only for a script that uses no argument", async () => {
   const none = `f() { echo "$1"; }\nmain() { f x | awk '{print $1}'; }\nmain "$@"`;
   await using tool = await load("bash", none, { schema: null });
