@@ -9,7 +9,7 @@ const INHERITED = ["PATH", "XDG_CACHE_HOME", "TMPDIR", "TEMP", "SYSTEMROOT", "LO
 
 let cache;
 /** Deno looks for its cache under HOME, which tests replace. */
-function denoCache() {
+export function denoCache() {
   const info = new Deno.Command(Deno.execPath(), { args: ["info", "--json"] });
   return cache ??= Deno.env.get("DENO_DIR") ??
     JSON.parse(new TextDecoder().decode(info.outputSync().stdout)).denoDir;

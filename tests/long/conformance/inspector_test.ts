@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { AWKWARD } from "../../e2e/awkward_schemas.ts";
 import { catalogOf } from "../../support/entries.ts";
+import { denoCache, listen } from "../../support/product.ts";
 import { scratch } from "../../support/scratch.ts";
-import { listen, product } from "../../support/server.ts";
 import { lacksSuites, runSuite } from "./suites.ts";
 
 const ignore = lacksSuites();
@@ -16,7 +16,10 @@ Deno.test(
     const { code, stdout, stderr } = await runSuite("inspector", [
       ...["--cli", http.url, "--transport", "http", "--method", "tools/list", "--strict"],
       ...["--header", `Authorization: Bearer ${http.token}`],
-    ], { env: { ...product(space).env, MCP_INSPECTOR_SECRET_STORE: "memory" }, cwd: space.home });
+    ], {
+      env: { ...space.env, DENO_DIR: denoCache(), MCP_INSPECTOR_SECRET_STORE: "memory" },
+      cwd: space.home,
+    });
     assert.equal(code, 0, stderr);
     const names = JSON.parse(stdout).tools.map(({ name }) => name);
     assert.ok(names.includes("add_tool") && names.includes("recursive"), String(names));

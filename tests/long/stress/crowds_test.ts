@@ -40,10 +40,16 @@ Deno.test("32 calls run, 1,000 wait, and the rest are refused as busy", { ignore
     if (isError && /server is busy/.test(text)) busy++;
     else if (JSON.parse(text).result === n) right++;
   });
-  await until(() => running() >= 32 && busy >= 3_000 - 1_032, "a full server", 60_000);
-  assert.equal(running(), 32);
-  space.write("room/go", "");
-  await calls;
+  try {
+    await until(() => running() >= 32 && busy >= 3_000 - 1_032, "a full server", 60_000)
+      .catch((cause) => {
+        throw new Error(`${running()} calls run, and ${busy} were refused.`, { cause });
+      });
+    assert.equal(running(), 32);
+  } finally {
+    space.write("room/go", "");
+    await calls;
+  }
   assert.deepEqual({ right, busy }, { right: 1_032, busy: 3_000 - 1_032 });
 });
 

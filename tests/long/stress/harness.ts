@@ -60,12 +60,12 @@ export async function stress({ seed, kills, fillDisks, onKill = () => {} }) {
       })
     ),
     repeat("killer", async (dice) => {
-      await dice.pause(100);
+      await dice.delay(100);
       const event = steps > (killed + 2) * STEPS_A_KILL && await killOne(fronts, dice);
       if (event) count(event), onKill(++killed);
     }),
     fillDisks && repeat("filler", async (dice) => {
-      await dice.pause(1500);
+      await dice.delay(1500);
       await fillOne(disks, dice);
       count("disks filled");
     }),
