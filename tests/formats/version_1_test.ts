@@ -63,3 +63,16 @@ Deno.test("format 1: the log is read, and old revisions are restored", { ignore 
   }
   assert.match(Deno.readTextFileSync(space.catalog), /^\/\/ The team's tools/);
 });
+
+Deno.test("format 1: an approval is bound to the schema that it was given for", {
+  ignore,
+}, async () => {
+  using space = installed();
+  await using kiln = open(space);
+  const input_schema = { type: "object", properties: { anything: {} } };
+  assert.equal((await kiln.edit({ name: "keyed", input_schema })).state, "pending");
+  await using later = open(space);
+  assert.equal((await later.restore("keyed")).state, "ready");
+  assert.equal(await later.result("keyed"), "not-a-real-key".length);
+  assert.equal(await later.result("reader"), "A");
+});
