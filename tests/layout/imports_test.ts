@@ -1,27 +1,16 @@
 import assert from "node:assert/strict";
 import { posix } from "node:path";
-import { parse } from "@babel/parser";
-import { nodesOf } from "../../runners/javascript/inspect/parse.ts";
-import { inCheckout } from "../../scripts/checkout.ts";
+import { FILES, layerOf, layers, nodesIn, read } from "./sources.ts";
 
-function filesIn(folder) {
-  return [...Deno.readDirSync(inCheckout(folder))].flatMap(({ name, isDirectory }) =>
-    isDirectory ? filesIn(`${folder}/${name}`) : `${folder}/${name}`
-  );
+/** Lists a module's relative imports, the lazy and type-only ones included. */
+function importsIn(text) {
+  return nodesIn(text).map(({ source }) => source?.value)
+    .filter((specifier) => /^\..*\.ts$/.test(specifier));
 }
 
-/** Lazy and type-only imports too. */
-function importsOf(file) {
-  const text = Deno.readTextFileSync(inCheckout(file));
-  return nodesOf(parse(text, { sourceType: "module", plugins: ["typescript"] }))
-    .map(({ source }) => source?.value)
-    .filter((specifier) => /^\..*\.ts$/.test(specifier))
-    .map((specifier) => posix.join(posix.dirname(file), specifier));
-}
-
-const IMPORTS = ["lib", "runners", "examples"].flatMap(filesIn)
-  .filter((file) => file.endsWith(".ts"))
-  .flatMap((file) => importsOf(file).map((imported) => [file, imported]));
+const IMPORTS = FILES.filter((file) => file.endsWith(".ts")).flatMap((file) =>
+  importsIn(read(file)).map((specifier) => [file, posix.join(posix.dirname(file), specifier)])
+);
 
 function circlesIn(edges) {
   const next = Map.groupBy(edges, ([from]) => from);
@@ -37,12 +26,11 @@ function circlesIn(edges) {
 }
 
 Deno.test("a folder imports only from those below it in the architecture page", () => {
-  const page = Deno.readTextFileSync(inCheckout("docs/architecture.md"));
-  const folders = page.split(/^## /m)[1].match(/(?<=^\| `)[\w/]+/gm);
-  const rankOf = (file) => folders.indexOf(file.match(/^(lib\/\w+|\w+)\//)[1]);
+  const table = layers();
+  const rankOf = (file) => layerOf(file, table);
   assert.ok(IMPORTS.some(([from, to]) => rankOf(from) < rankOf(to)));
-  const astray = IMPORTS.filter(([from, to]) => rankOf(from) < 0 || rankOf(to) < rankOf(from));
-  assert.deepEqual(astray, []);
+  const upward = IMPORTS.filter(([from, to]) => rankOf(from) < 0 || rankOf(to) < rankOf(from));
+  assert.deepEqual(upward, []);
 });
 
 Deno.test("no language imports from another", () => {
@@ -62,4 +50,19 @@ Deno.test("folders side by side import each other in no circle, at any depth", (
   });
   assert.deepEqual(circlesIn([["a", "b"], ["b", "a"]]), ["a > b > a"]);
   assert.deepEqual(circlesIn(between), []);
+});
+
+Deno.test("every form of import is seen", () => {
+  const text = `import type { A } from "./a.ts"; export * from "./b.ts";
+    type C = import("./c.ts").C; await import("./d.ts");`;
+  assert.deepEqual(importsIn(text), ["./a.ts", "./b.ts", "./c.ts", "./d.ts"]);
+});
+
+Deno.test("files import each other in no circle", () => {
+  assert.deepEqual(circlesIn(IMPORTS), []);
+});
+
+Deno.test("every file of lib/ is in a folder", () => {
+  assert.ok(FILES.includes("lib/errors/failure.ts"));
+  assert.deepEqual(FILES.filter((file) => posix.dirname(file) === "lib"), []);
 });
