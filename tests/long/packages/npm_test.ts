@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { lacks } from "../support/runtimes.ts";
-import { npmRegistry } from "../support/registry_npm.ts";
-import { scratch } from "../support/scratch.ts";
+import { lacks } from "../../support/runtimes.ts";
+import { npmRegistry } from "../../support/registry_npm.ts";
+import { scratch } from "../../support/scratch.ts";
 import { failureOf, installNpm, namesIn, writeFile } from "./installing.ts";
 
 const versionAt = (folder, ...names) =>

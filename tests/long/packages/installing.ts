@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { Failure } from "../../lib/errors/failure.ts";
-import { install } from "../../lib/packages/mod.ts";
+import { Failure } from "../../../lib/errors/failure.ts";
+import { install } from "../../../lib/packages/mod.ts";
 
 /** Installs from npm into a scratch space, seeing none of this machine's settings. */
 export function installNpm(space, specs, { env, ...options } = {}) {

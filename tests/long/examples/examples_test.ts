@@ -3,12 +3,12 @@ import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { EXAMPLES } from "../../examples/mod.ts";
-import { serveRegistry } from "../support/registry.ts";
-import { npmRegistry } from "../support/registry_npm.ts";
-import { lacks, lacksLanguage } from "../support/runtimes.ts";
-import { scratch } from "../support/scratch.ts";
-import { connect, YES } from "../support/server.ts";
+import { EXAMPLES } from "../../../examples/mod.ts";
+import { serveRegistry } from "../../support/registry.ts";
+import { npmRegistry } from "../../support/registry_npm.ts";
+import { lacks, lacksLanguage } from "../../support/runtimes.ts";
+import { scratch } from "../../support/scratch.ts";
+import { connect, YES } from "../../support/server.ts";
 
 const entryOf = (name) => EXAMPLES.find((example) => example.name === name).entry;
 const tested = new Set();

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { npmRegistry } from "../support/registry_npm.ts";
-import { pypiRegistry } from "../support/registry_pypi.ts";
-import { lacksLanguage } from "../support/runtimes.ts";
-import { scratch } from "../support/scratch.ts";
-import { connect, NO, YES } from "../support/server.ts";
+import { npmRegistry } from "../../support/registry_npm.ts";
+import { pypiRegistry } from "../../support/registry_pypi.ts";
+import { lacksLanguage } from "../../support/runtimes.ts";
+import { scratch } from "../../support/scratch.ts";
+import { connect, NO, YES } from "../../support/server.ts";
 
 const INSTALL = ["--allow-install"];
 

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { install } from "../../lib/packages/mod.ts";
-import { findProgram } from "../../lib/sandbox/programs.ts";
-import { pypiRegistry } from "../support/registry_pypi.ts";
-import { lacks } from "../support/runtimes.ts";
-import { scratch } from "../support/scratch.ts";
+import { install } from "../../../lib/packages/mod.ts";
+import { findProgram } from "../../../lib/sandbox/programs.ts";
+import { pypiRegistry } from "../../support/registry_pypi.ts";
+import { lacks } from "../../support/runtimes.ts";
+import { scratch } from "../../support/scratch.ts";
 import { failureOf, namesIn, writeFile } from "./installing.ts";
 
 const python = (code, program = "python3") =>

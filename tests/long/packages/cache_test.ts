@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { npmRegistry } from "../support/registry_npm.ts";
-import { scratch } from "../support/scratch.ts";
-import { until } from "../support/until.ts";
+import { npmRegistry } from "../../support/registry_npm.ts";
+import { scratch } from "../../support/scratch.ts";
+import { until } from "../../support/until.ts";
 import { installNpm, namesIn } from "./installing.ts";
 
 const records = (space) =>
@@ -29,7 +29,7 @@ function installElsewhere(space, env) {
     import { installNpm } from ${JSON.stringify(import.meta.resolve("./installing.ts"))};
     const [space, env] = Deno.args.map((text) => JSON.parse(text));
     console.log(JSON.stringify(await installNpm(space, ["a"], { env })));`;
-  const config = join(import.meta.dirname, "../../deno.json");
+  const config = join(import.meta.dirname, "../../../deno.json");
   return new Deno.Command(Deno.execPath(), {
     args: ["eval", "--config", config, code, JSON.stringify(space), JSON.stringify(env)],
     stdout: "piped",
