@@ -134,9 +134,9 @@ export class Pool {
   }
 
   async #release(worker: ToolWorker): Promise<void> {
-    const clean = await worker.reset();
+    // More workers would not speed up a clean-up, which needs only the CPU.
     this.#busySince.delete(worker);
-    if (clean) this.#offer(worker);
+    if (await worker.reset()) this.#offer(worker);
   }
 
   #offer(worker: ToolWorker): void {

@@ -22,10 +22,14 @@ export function refusePositional({ node }: Found, name: string, schema: JsonObje
     (!secondIsContext && declared.includes(second)) ||
     isUsedAsValue(node, first, declared);
   if (!positional) return;
-  const written = parameters.map((parameter) => nameOf(parameter) ?? "…").join(", ");
+  const written = parameters.map((parameter) => nameOf(parameter) ?? "…");
+  const known = written.filter((each) => declared.includes(each));
+  const suggested = known.length > 0 ? known : declared.slice(0, 20);
   throw new Failure(
-    `${name}(${written}) would not get its arguments one by one: they come in one object. ` +
-      `Write ${name}({ ${declared.slice(0, 20).join(", ")} }).`,
+    `${name}(${
+      written.join(", ")
+    }) would not get its arguments one by one: they come in one object. ` +
+      `Write ${name}({ ${suggested.join(", ")} }).`,
   );
 }
 

@@ -5,18 +5,17 @@
 import { parseExact } from "../../../lib/json/exact.ts";
 import { closeContext, deliverAnswer, openContext } from "./call/context.ts";
 import { encode } from "./call/encode.ts";
-import { EntryCall, installEntryWrapper } from "./call/entry_call.ts";
+import { EntryCall, installEntryWrapper, shareWithSource } from "./call/entry_call.ts";
 import { type EntryPoint, findEntryPoint, type RunEntry } from "./call/entry_point.ts";
 import { describeThrown } from "./call/fault.ts";
 import { FileOperations } from "./call/file_operations.ts";
-import { globFromPrefix } from "./guards/glob.ts";
-import { reportRefusedPrograms } from "./guards/programs.ts";
 import { guardWithoutKernel } from "./guards/without_kernel.ts";
 import { formatReport, type Report, type WorkerSetup } from "./messages.ts";
 import { Builtins } from "./modules/builtins.ts";
 import { Loader } from "./modules/loader.ts";
 import { prepareEntry } from "./modules/prepare.ts";
 import { Sources } from "./modules/sources.ts";
+import { patchBuiltins } from "./node/patches.ts";
 
 /** How long the server is left to pass a reply on, before a new Worker competes for the CPU. */
 const REPLY_HEAD_START_MS = 2;
@@ -98,7 +97,8 @@ async function serveCall(json: string): Promise<void> {
   const call = new EntryCall();
   const calling = state = { kind: "calling", call } as const;
   try {
-    call.begin([parseExact(json), openContext(report)]);
+    call.args = [parseExact(json), openContext(report)];
+    shareWithSource(entryPoint ? undefined : call);
     entryPoint ??= findEntryPoint(await runEntry(), setup.entryPoint);
     const result = encode(await call.run(entryPoint), "result");
     await fileOperations.settle();
@@ -127,9 +127,6 @@ function installGuards(): void {
   Object.assign(Deno, { exit });
   scope.close = exit;
   builtins.patch("process", (process) => Object.assign(process, { exit, reallyExit: exit }));
-  if (typeof setup.permissions !== "object") return;
-  builtins.patch("child_process", reportRefusedPrograms);
-  if (!setup.withoutKernel) builtins.patch("fs", (fs) => globFromPrefix(fs, builtins));
 }
 
 async function prepare(message: WorkerSetup): Promise<void> {
@@ -137,6 +134,7 @@ async function prepare(message: WorkerSetup): Promise<void> {
   sources = new Sources(setup, builtins);
   const loader = new Loader(sources, builtins, setup.entryPoint);
   installGuards();
+  patchBuiltins(builtins, setup);
   if (setup.withoutKernel) guardWithoutKernel(builtins, (specifier) => loader.import(specifier));
   fileOperations.track(sources.ownCode);
   if (setup.entryWrapped) installEntryWrapper(builtins);
@@ -144,10 +142,19 @@ async function prepare(message: WorkerSetup): Promise<void> {
   addEventListener("error", onUncaught);
   addEventListener("unhandledrejection", onUncaught);
   runEntry = await prepareEntry(setup, { sources, loader, builtins, abort: stop });
-  // V8 compiles a function when it first runs, which the call should not have to wait for.
-  encode([parseExact('{"a":1,"b":""}'), Object.keys(openContext(report))], "result");
+  await rehearse();
   state = { kind: "idle" };
   report({ kind: "ready", payload: "" });
+}
+
+/** V8 compiles each function as it first runs, so this takes a call's steps with no tool code. */
+async function rehearse(): Promise<void> {
+  const call = new EntryCall();
+  call.args = [parseExact('{"a":1,"b":""}'), openContext(report)];
+  const namespace = { main: (args: unknown) => args };
+  encode(await call.run(findEntryPoint({ namespace }, "main")), "result");
+  closeContext();
+  await fileOperations.settle();
 }
 
 addEventListener("message", (event) => {

@@ -86,10 +86,33 @@ export const programs = {
       fs.rmSync("copy", { recursive: true, force: true });
       fs.cpSync("data", "copy", { recursive: true });
       fs.renameSync("copy/sub", "copy/moved");
+      fs.promises.cp("data/sub", "copy/again", { recursive: true });
       return fs.statSync("copy/a.csv").size;
     }`,
     files: DATA,
   },
+  "copies with options": {
+    source: `${FS} async function main() {
+      await fs.promises.cp("data", "a/b", { recursive: true, filter: async (from) => !from.endsWith(".csv") });
+      const codeOf = (...args) => fs.promises.cp(...args).catch((error) => error.code);
+      return [
+        await codeOf("data", "c"),
+        await codeOf("data", "data/sub/in", { recursive: true }),
+        await codeOf("data/a.csv", "data/sub/b.txt", { force: false, errorOnExist: true }),
+        await codeOf("data/a.csv", "data/sub"),
+        await codeOf("data/a.csv", "d/e.csv"),
+      ];
+    }`,
+    files: DATA,
+  },
+  "modes of new and old files": `${FS} async function main() {
+    fs.writeFileSync("private", "", { mode: 0o600 });
+    fs.appendFileSync("private", "61", "hex");
+    await fs.promises.appendFile("private", "b");
+    await new Promise((resolve) => fs.appendFile("private", "c", resolve));
+    await fs.promises.writeFile("script", "d", { mode: 0o777 });
+    await new Promise((resolve) => fs.writeFile("script", "e", { mode: 0o600 }, resolve));
+  }`,
   "a temporary folder": `${FS} import os from "node:os"; import path from "node:path";
     function main() {
       const folder = fs.mkdtempSync(path.join(os.tmpdir(), "t-"));

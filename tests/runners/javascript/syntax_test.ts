@@ -113,7 +113,12 @@ Deno.test("one parameter for each argument is refused, with the form that works"
       `function main(word) { return word.length; }`,
       `function main(w, n) { return w + n; }`,
     ]
-  ) await assert.rejects(load("typescript", source, { schema }), /Write main\(\{ word, times \}\)/);
+  ) {
+    await assert.rejects(
+      load("typescript", source, { schema }),
+      /Write main\(\{ word(, times)? \}\)/,
+    );
+  }
   await using tool = await load("typescript", `const main = (word, ctx) => word.word;`, { schema });
   assert.equal(await tool.result({ word: "a" }), "a");
 });

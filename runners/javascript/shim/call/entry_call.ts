@@ -9,7 +9,6 @@ type Outcome = { value: unknown } | { error: unknown };
 let insideEntry: AsyncLocalStorage<boolean> | undefined;
 /** The call that loads the tool's files, until a kept-alive tool gets its second. */
 let loadingCall: EntryCall | undefined;
-let calls = 0;
 
 /**
  * One run of the entry point. Many scripts end by calling their own `main`, which would do the work
@@ -19,13 +18,8 @@ let calls = 0;
 export class EntryCall {
   /** How the run ended, once it has. */
   outcome?: Outcome;
-  #args: unknown[] = [];
+  args: unknown[] = [];
   #started?: Outcome;
-
-  begin(args: unknown[]): void {
-    this.#args = args;
-    loadingCall = calls++ === 0 ? this : undefined;
-  }
 
   /** Returns or throws what the entry point did, calling it only if nobody has. */
   run(entryPoint: EntryPoint): unknown {
@@ -35,7 +29,7 @@ export class EntryCall {
   }
 
   #start(entryPoint: EntryPoint): Outcome {
-    const start = (): unknown => entryPoint(...this.#args);
+    const start = (): unknown => entryPoint(...this.args);
     try {
       const value = insideEntry ? insideEntry.run(true, start) : start();
       if (!(value instanceof Promise)) return this.outcome = { value };
@@ -45,6 +39,11 @@ export class EntryCall {
       return this.outcome = { error };
     }
   }
+}
+
+/** Sets the call that the source joins if it calls its own entry point. */
+export function shareWithSource(call: EntryCall | undefined): void {
+  loadingCall = call;
 }
 
 /** Defines the global that the compiled source wraps its entry point in. Recursion passes through. */

@@ -24,9 +24,9 @@ export function exposeTopLevel(code: string, name: string, format: "module" | "c
 }
 
 function isVariableName(name: string): boolean {
-  if (!/^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name)) return false;
+  if (!/^[\w$\x80-\uffff]+$/.test(name)) return false;
   try {
-    // The compiler knows which words are reserved.
+    // The compiler knows which of these are names.
     new Function(`"use strict"; async () => { let ${name}; }`);
     return true;
   } catch {
