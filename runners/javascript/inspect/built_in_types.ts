@@ -11,7 +11,7 @@ const PLAIN: Record<string, JsonObject> = {
   array: { type: "array" },
 };
 
-/** A type that TypeScript declares, such as `Partial<T>`, given its arguments' schemas. */
+/** Returns the schema of a built-in type such as `Partial<T>`, from its arguments' schemas. */
 export function applyBuiltIn(name: string, [first, second]: JsonObject[]): JsonObject | undefined {
   if (Object.hasOwn(PLAIN, name)) return PLAIN[name];
   if (name === "Array" || name === "ReadonlyArray") return { type: "array", items: first ?? {} };

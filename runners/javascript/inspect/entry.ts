@@ -11,7 +11,7 @@ export function isFunction(node: Node): node is FunctionNode {
   );
 }
 
-/** `a.b["c"]` as `a.b.c`. */
+/** Writes `a.b["c"]` as `a.b.c`. */
 function dotted(node: Node): string | undefined {
   if (node.type !== "MemberExpression") return nameOf(node);
   return `${dotted(node.object)}.${nameOf(node.property, node.computed)}`;
@@ -42,7 +42,7 @@ function member(holder: Found | undefined, name: string): Found | undefined {
   return undefined;
 }
 
-/** The last top-level assignment to one of `targets`. */
+/** Finds the last top-level assignment to one of `targets`. */
 function assigned(scope: Scope, ...targets: string[]): Found | undefined {
   for (const statement of scope.tree.program.body.toReversed()) {
     const found = (node: Node): Found | undefined => follow({ node, doc: docOf(statement), scope });
@@ -59,8 +59,8 @@ function assigned(scope: Scope, ...targets: string[]): Found | undefined {
   return undefined;
 }
 
-/** The name may be given to a function in a way that only running the file would show. */
-function mayBeMade(scope: Scope, name: string): boolean {
+/** Tells whether the file may define `name` in a way that only running it would show. */
+function mayDefineDynamically(scope: Scope, name: string): boolean {
   const nodes = nodesOf(scope.tree);
   const exportsByHand = nodes.some((node) => node.type === "Identifier" && node.name === "exports");
   return nodes.some((node) =>
@@ -72,8 +72,8 @@ function mayBeMade(scope: Scope, name: string): boolean {
 }
 
 /**
- * The entry point, in the order in which a Worker looks for it. Its node is a function, or an
- * expression whose value is unknown.
+ * Finds the entry point, looking where the shim does and in the same order. Its node is a function,
+ * or an expression whose value is unknown.
  */
 export function findEntry(scope: Scope, name: string): Found {
   const onExports = (key: string): Found | undefined =>
@@ -98,7 +98,7 @@ export function findEntry(scope: Scope, name: string): Found {
     !/^(ObjectExpression|ArrayExpression|Class\w+)$/.test(candidate.node.type)
   );
   if (found) return found;
-  if (mayBeMade(scope, name)) return { node: scope.tree, scope };
+  if (mayDefineDynamically(scope, name)) return { node: scope.tree, scope };
   const functions = scope.names.filter((other) => {
     const value = follow(valueAmong(scope.lookUp(other)));
     return value && isFunction(value.node);

@@ -30,7 +30,7 @@ function specifierOf(node: Node): string | undefined {
   }
 }
 
-/** Names that are used as values. TypeScript drops an import that gives none of them. */
+/** Lists the names that are used as values. TypeScript drops an import that has none of them. */
 function valueNames(nodes: Node[]): Set<string> {
   const erased = new Set<Node>();
   for (const node of nodes) {
@@ -46,7 +46,7 @@ function valueNames(nodes: Node[]): Set<string> {
   );
 }
 
-/** The imports that are written as literals. */
+/** Lists the imports that are written as literals. */
 export function importsOf(tree: File, typed: boolean): Import[] {
   const nodes = nodesOf(tree);
   let values: Set<string> | undefined;

@@ -12,7 +12,7 @@ import { uninferable } from "./uninferable.ts";
 
 const NO_ARGUMENTS = { type: "object", properties: {} };
 
-/** The pattern of `const { a } = args`, where that is the only use of the parameter. */
+/** Finds the pattern of `const { a } = args`, where that is the only use of the parameter. */
 function patternInBody({ body }: FunctionNode, name: string): ObjectPattern | undefined {
   if (body.type !== "BlockStatement" || referencesTo(body, name).length !== 1) return undefined;
   return body.body
@@ -64,7 +64,7 @@ function checkReads({ body }: FunctionNode, name: string, shape: Shape): void {
   }
 }
 
-/** The schema of the arguments that an entry point takes. */
+/** Infers the schema of the arguments that an entry point takes. */
 export function inferSchema({ node, doc, scope }: Found): JsonObject {
   if (!isFunction(node)) throw uninferable("the entry point is not written as a plain function");
   const [first] = node.params.filter((parameter) => nameOf(parameter) !== "this");

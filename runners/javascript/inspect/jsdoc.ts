@@ -2,7 +2,7 @@ import { parse } from "@babel/parser";
 import type { TSType, TSTypeAliasDeclaration } from "@babel/types";
 import { uninferable } from "./uninferable.ts";
 
-/** `@name {type} [path=initial] text`, in which each part but the name may be absent. */
+/** A tag is `@name {type} [path=initial] text`. Each part but the name may be absent. */
 export interface Tag {
   name: string;
   type?: string;
@@ -50,7 +50,7 @@ function readTag(text: string): Tag {
   };
 }
 
-/** JSDoc's own spellings, as TypeScript's. Quoted text is left alone. */
+/** Rewrites JSDoc's own spellings as TypeScript's. Quoted text is left alone. */
 function asTypeScript(type: string): string {
   const nullable = /^\?(.+)|(.+)\?$/.exec(type);
   if (nullable) return `(${asTypeScript(nullable[1] ?? nullable[2])}) | null`;
@@ -61,7 +61,7 @@ function asTypeScript(type: string): string {
   );
 }
 
-/** The type of `tag` as TypeScript, with the members that tags named `prefix...` give it. */
+/** Writes the type of `tag` as TypeScript, with the members that tags named `prefix...` give it. */
 function typeText(tag: Tag, prefix: string, tags: Tag[]): string {
   const type = tag.type ?? "object";
   const list = OBJECTS.test(type);

@@ -2,14 +2,14 @@ import type { Node, TSEnumDeclaration } from "@babel/types";
 import type { Json } from "../../../lib/json/exact.ts";
 import { nameOf } from "./scope.ts";
 
-/** The expression inside any `as`, `satisfies` and `!`. */
+/** Returns the expression inside any `as`, `satisfies` and `!`. */
 export function unwrapped(node: Node): Node {
   const wraps = node.type === "TSAsExpression" || node.type === "TSSatisfiesExpression" ||
     node.type === "TSNonNullExpression" || node.type === "TSTypeAssertion";
   return wraps ? unwrapped(node.expression) : node;
 }
 
-/** The value of an expression that is written out in full. */
+/** Returns the value of an expression that is written out in full. */
 export function literalValue(expression: Node | null): Json | undefined {
   const node = expression && unwrapped(expression);
   switch (node?.type) {
@@ -43,7 +43,7 @@ export function literalValue(expression: Node | null): Json | undefined {
   }
 }
 
-/** An enum's values by member. One that is computed is absent. */
+/** Returns an enum's values by member, leaving out any that is computed. */
 export function enumValues({ body }: TSEnumDeclaration): Map<string, Json | undefined> {
   let last: Json | undefined = -1;
   return new Map(body.members.map(({ id, initializer }) => {

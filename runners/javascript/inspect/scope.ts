@@ -18,7 +18,7 @@ function isDoc({ type, value }: Comment): boolean {
   return type === "CommentBlock" && value.startsWith("*");
 }
 
-/** The name of a key or an export, unless it is computed. */
+/** Returns the name of a key or an export, unless it is computed. */
 export function nameOf(node: Node, computed: boolean | null = false): string | undefined {
   if (node.type === "StringLiteral" || node.type === "NumericLiteral") return String(node.value);
   return node.type === "Identifier" && !computed ? node.name : undefined;
@@ -55,7 +55,7 @@ export class Scope {
     return [...this.#declared.keys()];
   }
 
-  /** What declares `name`, here or in a captured file that it is imported from. */
+  /** Finds what declares `name`, here or in a captured file that it is imported from. */
   lookUp(name: string, depth: number = 0): Found[] {
     const own = this.#declared.get(name);
     if (own) return own;
@@ -72,7 +72,7 @@ export class Scope {
     return [];
   }
 
-  /** What is exported as `name`. */
+  /** Finds what is exported as `name`. */
   exported(name: string, depth: number = 0): Found[] {
     if (depth > this.#others.size) return [];
     return this.tree.program.body.flatMap((statement): Found[] => {

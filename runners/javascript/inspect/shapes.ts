@@ -12,7 +12,7 @@ export function emptyShape(): Shape {
   return { properties: new Map(), required: new Set() };
 }
 
-/** Nothing unless the schema is that of one kind of object. */
+/** Takes a schema apart. Returns nothing unless it describes exactly one kind of object. */
 export function shapeOf(schema: JsonObject): Shape | undefined {
   if (schema.type !== "object" || schema.propertyNames) return undefined;
   return {

@@ -17,7 +17,7 @@ const KEYWORDS: Record<string, JsonObject> = {
   TSAnyKeyword: {},
 };
 
-/** Aliases that each use the last twice would otherwise double the schema with every line. */
+/** This bounds the work: a chain of aliases that each use the next twice doubles at each step. */
 const MAX_STEPS = 20_000;
 
 /** Where a type is written. */
@@ -85,7 +85,7 @@ export class Types {
     throw this.#unknown(site);
   }
 
-  /** The definition in place of a reference to it, once that is complete. */
+  /** Replaces a reference with its definition, if that definition is complete. */
   expanded(schema: JsonObject): JsonObject {
     return this.definitions.get(String(schema.$ref).slice("#/$defs/".length)) ?? schema;
   }
@@ -221,7 +221,7 @@ function isUndefined({ type }: Node): boolean {
   return type === "TSUndefinedKeyword" || type === "TSVoidKeyword";
 }
 
-/** The description and the default that a member's comment gives. */
+/** Returns the description and the default that a member's comment gives. */
 function notesOf(member: Node): JsonObject {
   const { description, initial } = docOf(member) ?? {};
   const notes: JsonObject = description ? { description } : {};

@@ -5,14 +5,14 @@ function escaped(path: string): string {
   return encodeURI(slashed.toWellFormed()).replace(/[?#]/g, encodeURIComponent);
 }
 
-/** `pathToFileURL`, without the cost of loading `node:url`. A relative path starts at `folder`. */
+/** Does what `pathToFileURL` does, without loading `node:url`. A relative path starts at `folder`. */
 export function fileUrl(path: string, folder: string = "/"): string {
   const text = escaped(path);
   const base = `file://${escaped(folder).replace(/\/?$/, "/")}`;
   return new URL(text.startsWith("/") ? text : `./${text}`, base).href;
 }
 
-/** `fileURLToPath`, likewise. */
+/** Does what `fileURLToPath` does, without loading `node:url`. */
 export function filePath(url: string): string {
   const { hostname, pathname } = new URL(url);
   const path = decodeURIComponent(pathname);

@@ -131,11 +131,12 @@ function installGuards(): void {
 
 async function prepare(message: WorkerSetup): Promise<void> {
   setup = message;
-  sources = new Sources(setup, builtins);
-  const loader = new Loader(sources, builtins, setup.entryPoint);
   installGuards();
   patchBuiltins(builtins, setup);
   if (setup.withoutKernel) guardWithoutKernel(builtins, (specifier) => loader.import(specifier));
+  // These come after the guards, so that they read files through them.
+  sources = new Sources(setup, builtins);
+  const loader = new Loader(sources, builtins, setup.entryPoint);
   fileOperations.track(sources.ownCode);
   if (setup.entryWrapped) installEntryWrapper(builtins);
   // An error before this point is the runner's own, and ends the process with its message.

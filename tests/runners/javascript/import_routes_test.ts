@@ -42,6 +42,9 @@ const OTHER_ROUTES = [
   `process.mainModule.require(url)`,
   `import("data:text/javascript,export { default } from " + JSON.stringify(url))`,
   `import(URL.createObjectURL(new Blob(["import " + JSON.stringify(url)], { type: "text/javascript" })))`,
+  `{ let module;
+     Map.prototype.getOrInsertComputed = (_, make) => module = make(); await import("node:os");
+     return new module.constructor("import(" + JSON.stringify(url) + ")").evaluate(); }`,
   `new Worker(url, { type: "module" })`,
   `importScripts(url)`,
   `setTimeout("import(" + JSON.stringify(url) + ")")`,

@@ -21,7 +21,14 @@ const FORWARDER = `"use strict";
  * which are themselves a script with a callback.
  */
 export function guardImports(builtins: Builtins, importModule: Import): void {
-  const forward = builtins.load<typeof vm>("vm").compileFunction(FORWARDER, ["evaluator"], {
+  const { compileFunction, SourceTextModule, SyntheticModule } = builtins.load<typeof vm>("vm");
+  // A tool that changes `Map` or `Promise` can get hold of a module object. That must not lead to
+  // its class, with which the tool could make a script that has no callback.
+  for (const { prototype } of [SourceTextModule, SyntheticModule]) {
+    Reflect.deleteProperty(prototype, "constructor");
+    Reflect.deleteProperty(Object.getPrototypeOf(prototype), "constructor");
+  }
+  const forward = compileFunction(FORWARDER, ["evaluator"], {
     importModuleDynamically: (specifier: string) => importModule(specifier),
   });
   const kinds = [function () {}, async function () {}, function* () {}, async function* () {}];

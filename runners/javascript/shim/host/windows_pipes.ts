@@ -1,7 +1,7 @@
 import type { Descriptors } from "./descriptors.ts";
 
 const STATUS_PENDING = 0x103;
-/** File, event, two for a callback, status block, buffer, length, offset, key. */
+/** The parameters are: file, event, two for a callback, status block, buffer, length, offset, key. */
 const TRANSFER = {
   parameters: [
     "isize",
@@ -38,7 +38,7 @@ export function windowsPipes(): Descriptors {
 
   function direction(transfer: typeof nt.NtReadFile) {
     const event = CreateEventW(null, 1, 0, null);
-    // The status, and at the third word the count. Its own buffer keeps V8 from moving it.
+    // It holds the status, then the count in its third word. V8 never moves an explicit buffer.
     const block = new Int32Array(new ArrayBuffer(16));
     const begin = (fd: number, data: Uint8Array<ArrayBuffer>): number =>
       transfer(handleOf(fd), event, null, null, block, data, data.length, null, null);
