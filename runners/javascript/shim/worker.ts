@@ -6,7 +6,7 @@ import { parseExact } from "../../../lib/json/exact.ts";
 import { closeContext, deliverAnswer, openContext } from "./call/context.ts";
 import { encode } from "./call/encode.ts";
 import { EntryCall, installEntryWrapper, shareWithSource } from "./call/entry_call.ts";
-import { type EntryPoint, findEntryPoint, type RunEntry } from "./call/entry_point.ts";
+import { type EntryPoint, findEntryPoint, type RunEntry } from "./modules/entry_point.ts";
 import { describeThrown } from "./call/fault.ts";
 import { FileOperations } from "./call/file_operations.ts";
 import { guardWithoutKernel } from "./guards/without_kernel.ts";

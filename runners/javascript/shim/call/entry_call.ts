@@ -1,7 +1,7 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
 import { ENTRY_WRAPPER } from "../messages.ts";
 import type { Builtins } from "../modules/builtins.ts";
-import type { EntryPoint } from "./entry_point.ts";
+import type { EntryPoint } from "../modules/entry_point.ts";
 
 type Outcome = { value: unknown } | { error: unknown };
 

@@ -6,7 +6,7 @@
  * copy that the user approved, and the loader of a compiled binary checks no permission.
  */
 import type * as vm from "node:vm";
-import { type EntryExports, exposeTopLevel } from "../call/entry_point.ts";
+import { type EntryExports, exposeTopLevel } from "./entry_point.ts";
 import { builtinName, type Builtins, type Exports } from "./builtins.ts";
 import { CommonJs, runWrapper, SCOPE_NAMES, type Wrapper } from "./commonjs.ts";
 import type { Sources } from "./sources.ts";

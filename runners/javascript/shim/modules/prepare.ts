@@ -1,5 +1,5 @@
 /* What a Worker does before its call comes. None of it may change what the call sees. */
-import type { RunEntry } from "../call/entry_point.ts";
+import type { RunEntry } from "./entry_point.ts";
 import type { WorkerSetup } from "../messages.ts";
 import { type Modules, preloadPackages } from "./preload.ts";
 import { compileStandalone } from "./standalone.ts";

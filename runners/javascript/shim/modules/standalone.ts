@@ -1,4 +1,4 @@
-import { type EntryExports, exposeTopLevel, type RunEntry } from "../call/entry_point.ts";
+import { type EntryExports, exposeTopLevel, type RunEntry } from "./entry_point.ts";
 import type { Greeting } from "../messages.ts";
 import { type CommonJs, runWrapper, SCOPE_NAMES, type Wrapper } from "./commonjs.ts";
 import type { Sources } from "./sources.ts";
