@@ -1,6 +1,7 @@
 import { shellJoin } from "../../lib/text/shell_join.ts";
 import type { Program } from "../runner.ts";
 import { callsOfEntry, functionNames, type ScriptFile } from "./inspect/files.ts";
+import { outlineScript } from "./inspect/outline.ts";
 import { findSourced } from "./inspect/sourced_files.ts";
 
 /** A file as Bash runs it. Its lines keep their numbers. */
@@ -36,12 +37,22 @@ export function link(files: ScriptFile[], program: Program, folder: string): Lin
   // `set -E` would make a script's own ERR trap fire once for each enclosing function.
   const tracing = files.some(({ outline }) => outline.trapsErrors) ? "" : `${TRACE_FAILURES}; `;
   const opening = `source "$2"; __kiln_begin; set -e -- "$ARGS"; ${tracing}`;
-  // A call in the background may not have begun by the end of the file, so it is taken on trust.
-  const inSubshell = callsOfEntry(own, program.entryPoint).some(({ forked }) => forked);
-  const entryCall = hasEntry && !inSubshell ? `${shellJoin([program.entryPoint])} "$ARGS"` : "";
+  const needsCall = hasEntry && !mayCallEntryLater(own, program.entryPoint);
+  const entryCall = needsCall ? `${shellJoin([program.entryPoint])} "$ARGS"` : "";
   const body = entryCall ? `${own.code}\n\n${unlessEntered(entryCall)}` : own.code;
   const code = opening + (program.keepAlive ? callLoop(body, entryCall) : body);
   return [{ ...own, code }, ...others];
+}
+
+/** A call from a subshell or an EXIT trap may not have begun by the end of the file. */
+function mayCallEntryLater(file: ScriptFile, entryPoint: string): boolean {
+  const exitHandlers = file.outline.commands.flatMap(({ node: { name, args }, inside }) => {
+    const [handler, ...signals] = args.filter((arg) => arg.type === "Word").map((arg) => arg.value);
+    const isExitTrap = name?.value === "trap" && signals.some((one) => /^(EXIT|0)$/i.test(one));
+    return isExitTrap && inside === undefined ? outlineScript(handler).commands : [];
+  });
+  return exitHandlers.some(({ node }) => node.name?.value === entryPoint) ||
+    callsOfEntry(file, entryPoint).some(({ forked }) => forked);
 }
 
 /** If the script has called the entry point itself, it ends with the status that it had. */

@@ -83,6 +83,7 @@ test("the entry point runs once, however the file ends", async () => {
     'run() { main "$@"; }; run "$@"',
     'run() { main "$@" | cat; }; run "$@"',
     'run() { out=$(main "$@"); echo "$out"; }; run "$@"',
+    `trap 'main "$ARGS"' EXIT`,
     `eval 'main "$@"' & wait`,
     'export -f main; bash -c \'main "$1"\' _ "$1"',
     "# a last line with no end \\",
