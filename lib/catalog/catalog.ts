@@ -12,13 +12,13 @@ import type { StoredEntry } from "./stored.ts";
 import { readTextFile } from "../files/text_file.ts";
 
 export interface Catalog {
-  /** In name order, and the same map until something changes. Throws `UsageFailure` if broken. */
+  /** Returns the entries in name order, as the same map until they change. Throws if it is broken. */
   read(): ReadonlyMap<string, StoredEntry>;
   /** Keeps every other toolkiln from changing the catalog meanwhile. It is not re-entrant. */
   locked<T>(work: () => T | Promise<T>): Promise<T>;
   /** Adds or replaces all of the entries or none. Call it inside `locked`. */
   put(entries: Entry[]): Promise<void>;
-  /** Call it inside `locked`. */
+  /** Removes an entry. Call it inside `locked`. */
   delete(name: string): Promise<void>;
 }
 
@@ -32,17 +32,17 @@ class SavedMeanwhile extends Failure {}
 
 export function fileCatalog(project: Project): Catalog {
   const path = project.catalog;
-  let stamp: string | undefined;
-  /** As last read: `undefined` for no file, `null` for one that could not be read. */
+  let fingerprint: string | undefined;
+  /** The text that was last read. It is `undefined` for no file, and `null` after a failed read. */
   let text: string | undefined | null = null;
   let document: CatalogDocument | undefined;
   let failure: UsageFailure | undefined;
-  /** The tools that the holder of the lock has decided on. */
+  /** The entries on which the holder of the lock has based its change. */
   let basis: ReadonlyMap<string, StoredEntry> | undefined;
 
   function refresh(): void {
     const now = fingerprintOf(path);
-    if (now === stamp) return;
+    if (now === fingerprint) return;
     const before = text;
     text = null;
     try {
@@ -57,7 +57,7 @@ export function fileCatalog(project: Project): Catalog {
       );
     }
     // A read can fail for a reason that leaves no mark on the file, such as too many open files.
-    stamp = text === null ? undefined : now;
+    fingerprint = text === null ? undefined : now;
   }
 
   function current(): CatalogDocument {
@@ -102,7 +102,7 @@ export function fileCatalog(project: Project): Catalog {
         );
       };
       const afterReplace = (): void => {
-        [stamp, text, document, basis] = [undefined, nextText, next, next.tools];
+        [fingerprint, text, document, basis] = [undefined, nextText, next, next.tools];
       };
       try {
         await writeAtomic(path, nextText, { beforeReplace, afterReplace });
@@ -123,7 +123,7 @@ export function fileCatalog(project: Project): Catalog {
         basis = failure ? undefined : document!.tools;
         return await work();
       };
-      // The folder's own lock is the one that servers with different state folders share.
+      // Servers with different state folders share only the second lock, on the catalog's folder.
       return await withLock(
         join(project.projectState, "catalog.lock"),
         () => withFolderLock(dirname(path), holding, LOCK),
@@ -136,7 +136,7 @@ export function fileCatalog(project: Project): Catalog {
   };
 }
 
-/** For `--no-persist`: it touches no file. */
+/** The catalog for `--no-persist`, which touches no file. */
 export function memoryCatalog(): Catalog {
   let document = CatalogDocument.parse("", "memory");
   let line: Promise<unknown> = Promise.resolve();

@@ -20,7 +20,7 @@ import { invalidEntry, readStoredEntry, type StoredEntry, toFileForm } from "./s
 const VERSION = 1;
 const KEYS = ["version", "tools"];
 
-/** The catalog's text, taken apart as far as its entries. */
+/** The catalog's text, split down to the text of each entry, with its comments and layout. */
 interface Parts {
   layout: Layout;
   file: Item;
@@ -28,9 +28,9 @@ interface Parts {
   tools: Container;
 }
 
-/** One state of a catalog's text. A change gives another, and reads only the entries it touches. */
+/** A catalog's text. A change returns a new document, and parses only the entries that it touches. */
 export class CatalogDocument {
-  /** In name order. */
+  /** The entries, in name order. */
   readonly tools: ReadonlyMap<string, StoredEntry>;
   readonly #path: string;
   readonly #parts: Parts;
@@ -55,11 +55,11 @@ export class CatalogDocument {
       previous && previous.#parts.tools.items.map(({ value }, at) => [value, previous.#stored[at]]),
     );
     try {
-      const parts = takeApart(text, path);
+      const parts = splitCatalog(text, path);
       const stored = parts.tools.items.map(({ value }) => known.get(value) ?? read(value, path));
       return new CatalogDocument(path, parts, stored);
     } catch (error) {
-      // A part knows nothing of its place, so the whole is parsed for the line and column.
+      // An error in one part has no line and column in the file, so the whole text is parsed for them.
       parseJsonc(text, path);
       throw error;
     }
@@ -128,8 +128,8 @@ function read(text: string, path: string): StoredEntry {
   return readStoredEntry(parseJsonc(text, path)!);
 }
 
-/** What an empty file lacks of `{"version": 1, "tools": []}` is supplied, for the first write. */
-function takeApart(text: string, path: string): Parts {
+/** Splits the text, and adds `version` and `tools` if they are missing, ready for the first write. */
+function splitCatalog(text: string, path: string): Parts {
   const broken = (fault: string): UsageFailure =>
     new UsageFailure(`${path} is not a catalog that this toolkiln can use: ${fault}`);
   const shape = `Give it the form {"version": ${VERSION}, "tools": [entries]}.`;

@@ -3,7 +3,7 @@ import { LANGUAGES } from "../../runners/mod.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
 import { LIMITS } from "../product/limits.ts";
 import * as types from "./field_types.ts";
-import { nameType } from "./names.ts";
+import { isName } from "./names.ts";
 
 interface Field {
   type: z.ZodMiniType;
@@ -22,7 +22,11 @@ interface Field {
 
 /** The fields of an entry, in the order in which the catalog lists them. */
 const TABLE = {
-  name: { type: nameType, help: "Letters, digits, _ and -; at most 48", harmless: true },
+  name: {
+    type: types.text('must be 1 to 128 letters, digits, "_", "." or "-"', isName),
+    help: "Letters, digits, _ and -; at most 48",
+    harmless: true,
+  },
   description: {
     type: types.text(
       "must be text of 1 to 10,000 characters",

@@ -22,7 +22,7 @@ export class History {
   }
 }
 
-/** In subfolders, so that a write's cost does not grow with the length of the history. */
+/** The files are spread over subfolders, so that a long history does not slow a write. */
 function fileOf(digest: string): string {
   return `history/${digest.slice(0, 2)}/${digest.slice(2)}.json`;
 }

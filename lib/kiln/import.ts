@@ -5,7 +5,6 @@ import { draftNewTool } from "../authoring/input/drafts.ts";
 import { checkDeclarations, inspectSource } from "../authoring/inspect.ts";
 import type { Runtimes } from "../calls/runtimes.ts";
 import type { Entry } from "../catalog/entry.ts";
-import { BUILTIN_NAMES } from "../catalog/names.ts";
 import { entryDigest } from "../catalog/stored.ts";
 import { Failure } from "../errors/failure.ts";
 import type { Inventory, Update } from "../inventory/inventory.ts";
@@ -22,6 +21,7 @@ interface ImportServices {
   inventory: Inventory;
   runtimes: Runtimes;
   log: AuditLog;
+  reservedNames: string[];
 }
 
 /** Copies in the tools of an older server's store, untrusted and with no permissions. */
@@ -75,15 +75,13 @@ export async function importStores(
 async function makeEntry(
   input: JsonObject,
   taken: Map<string, Entry>,
-  { inventory, runtimes }: ImportServices,
+  { inventory, runtimes, reservedNames }: ImportServices,
 ): Promise<Entry> {
   const wanted = String(input.name);
-  const reserved = BUILTIN_NAMES.includes(wanted.toLowerCase());
+  const reserved = reservedNames.includes(wanted.toLowerCase());
   const nameAt = (attempt: number): string =>
     attempt === 0 ? wanted : `${wanted.slice(0, 110)}_imported${attempt > 1 ? attempt : ""}`;
-  const { entry: drafted, origin = {} } = draftNewTool(
-    reserved ? { ...input, name: nameAt(1) } : input,
-  );
+  const { entry: drafted, origin = {} } = draftNewTool(input);
   await checkDeclarations(drafted);
   const inspected = await inspectSource(drafted, origin, runtimes);
   const snapshot = inventory.snapshot();

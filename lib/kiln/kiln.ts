@@ -38,6 +38,8 @@ export interface KilnOptions {
   interpreters: { [language in Language]?: string };
   /** The server's variables that no tool may get, whatever was approved. */
   withheld?: string[];
+  /** The names that no new tool may take, in lower case. A stored tool keeps the name that it has. */
+  reservedNames(): Promise<string[]>;
 }
 
 /**

@@ -73,13 +73,18 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     },
     view: (name, revision) => viewTool(name, revision, inventory),
     history: (name) => listRevisions(name, inventory),
-    add: async (input, context) => change((await import("./add.ts")).planAdd(input), context),
+    add: async (input, context) =>
+      change((await import("./add.ts")).planAdd(input, await options.reservedNames()), context),
     edit: async (input, context) =>
       change((await import("./edit.ts")).planEdit(input, inventory), context),
     restore: async (name, revision, context) =>
       change((await import("./restore.ts")).planRestore(name, revision, inventory), context),
     remove: (name) => removeTool(name, parts),
-    import: async (path) => (await import("./import.ts")).importStores(path, parts),
+    import: async (path) =>
+      (await import("./import.ts")).importStores(path, {
+        ...parts,
+        reservedNames: await options.reservedNames(),
+      }),
     call: (name, args, context = {}) => callTool(name, { args, context }, parts),
     async test(name, context = {}) {
       const { runExamples } = await import("../authoring/examples.ts");

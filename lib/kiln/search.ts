@@ -2,7 +2,7 @@ import MiniSearch from "minisearch";
 import type { Tool } from "./list.ts";
 
 const indexes = new WeakMap<readonly Tool[], MiniSearch>();
-/** Beyond this a query only costs time. */
+/** Further words of a query would cost time and improve nothing. */
 const QUERY_WORDS = 32;
 
 /** Splits `snake_case` and `camelCase` names as well as sentences. */

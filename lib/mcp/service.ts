@@ -61,7 +61,6 @@ export class Service {
 
   /** How a custom tool is, or would be, listed. */
   definitionOf(name: string): Definition | undefined {
-    if (BUILTINS.has(name)) return undefined;
     return ignoreFailure(() => {
       const { kiln, listing } = this.#open();
       return listing.definitionOf(kiln.tool(name));

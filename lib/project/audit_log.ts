@@ -4,7 +4,7 @@ import { diskBlobStore } from "../state/blob_store.ts";
 
 /** One line of the log. It never holds an argument, a result or a secret. */
 export interface LogEvent {
-  /** ISO 8601. */
+  /** The time, in ISO 8601. */
   at: string;
   event: string;
   tool: string;
@@ -13,7 +13,7 @@ export interface LogEvent {
 
 /** Calls have a file of their own, so that a flood of them cannot push an approval out. */
 const FILES = { changes: "changes.log", calls: "calls.log" };
-/** A file this large becomes the one older file that is kept. */
+/** A file is rotated at this size, and one older file is kept. */
 const FILE_BYTES = 512 * 1024;
 const GATHER_MS = 25;
 
@@ -30,7 +30,7 @@ export class AuditLog {
     this.#append(FILES.changes, [eventNow(event, tool, detail)]);
   }
 
-  /** Written a moment later, off the path of the reply. */
+  /** The event is written a moment later, so that the reply does not wait for it. */
   call(event: string, tool: string, detail?: string): void {
     this.#calls.push(eventNow(event, tool, detail));
     this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
@@ -49,7 +49,7 @@ export class AuditLog {
     if (this.#calls.length > 0) this.#append(FILES.calls, this.#calls.splice(0));
   }
 
-  /** Oldest first. */
+  /** Returns the events, oldest first. */
   read(): LogEvent[] {
     this.flush();
     const blobs = diskBlobStore(this.#folder);
@@ -61,7 +61,7 @@ export class AuditLog {
 
   #append(name: string, events: LogEvent[]): void {
     const path = join(this.#folder, name);
-    // Each line starts with its break, so that a line cut short by a full disk spoils no other.
+    // The newline comes first, so that a line that a full disk cut short does not spoil the next.
     const text = events.map((event) => `\n${JSON.stringify(event)}`).join("");
     try {
       makePrivateFolder(this.#folder);

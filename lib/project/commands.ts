@@ -2,7 +2,7 @@ import type { Project } from "./project.ts";
 import { ownCommand } from "../product/installation.ts";
 import { shellJoin } from "../text/shell_join.ts";
 
-/** A command on this catalog that works as pasted, in any folder. `words` are it and its flags. */
+/** Writes a command on this catalog that works in any folder. `words` are its name and its flags. */
 export function commandFor({ root, state }: Project, words: string[], operand?: string): string {
   // A client may give the server a state folder that the user's terminal knows nothing of.
   const moved = Deno.env.get("TOOLKILN_HOME") && Deno.build.os !== "windows";

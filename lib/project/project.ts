@@ -5,9 +5,9 @@ import { ABSENT, fingerprintOf } from "../files/fingerprint.ts";
 
 const CATALOG_FILE = "toolkiln.jsonc";
 
-/** Every path is absolute, with symlinks resolved. The catalog itself may still be one. */
+/** Where a project's files are. Each path is absolute, with the symlinks in its folders resolved. */
 export interface Project {
-  /** Absent for the personal catalog. */
+  /** The project folder. The personal catalog has none. */
   root?: string;
   catalog: string;
   home: string;
@@ -47,7 +47,7 @@ export function findProject(
     catalog: join(root, CATALOG_FILE),
     home,
     state,
-    // On first use, so that a server need not load node:crypto before its first answer.
+    // This is computed on first use, so that a server need not load node:crypto to start.
     get projectState(): string {
       return projectState ??= join(state, "projects", folderNameFor(root));
     },

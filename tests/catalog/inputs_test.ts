@@ -44,14 +44,14 @@ Deno.test("fields are read in either spelling, and every problem is named", () =
   assert.throws(
     () =>
       readFields({
-        name: "ADD_tool",
+        name: "a b",
         sorce: "",
         source: "",
         code: "",
         pinned: {},
         permissions: { reed: [] },
       }),
-    /reserved[^]*mean "source"[^]*same field[^]*written by toolkiln[^]*mean "read"/,
+    /letters, digits[^]*mean "source"[^]*same field[^]*written by toolkiln[^]*mean "read"/,
   );
 });
 

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { BUILTIN_NAMES } from "../../lib/catalog/names.ts";
 import { catalogOf, ECHO, tool } from "../support/entries.ts";
 import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
@@ -17,7 +16,6 @@ Deno.test("the built-ins fit their budget, and advertise one spelling", async ()
   await using kiln = await connect(space);
   const tools = await kiln.tools();
   assert.deepEqual(names(tools), BUILTINS);
-  assert.deepEqual(BUILTIN_NAMES.toSorted(), BUILTINS.toSorted());
   assert.ok(bytes(JSON.stringify(tools)) <= 8000, `${bytes(JSON.stringify(tools))} bytes`);
   for (const text of [instructions(kiln), ...tools.map(({ description }) => description)]) {
     assert.ok(bytes(text) < 2000, text);
@@ -250,4 +248,12 @@ Deno.test("the examples are resources that add_tool accepts", async () => {
   const entry = entries.find(({ name }) => name === "github_issues");
   assert.equal((await kiln.add(entry)).state, "pending");
   await assert.rejects(read({ uri: "toolkiln://examples/nothing" }), { code: -32602 });
+});
+
+Deno.test("no new tool takes a built-in's name, and a stored one that has it still works", async () => {
+  using space = scratch(catalogOf([tool("view_source", "return 7;")]));
+  await using kiln = await connect(space, { flags: ["--trust-catalog"] });
+  assert.match(await kiln.error("add_tool", tool("LIST_tools", "")), /reserved in any letter case/);
+  assert.equal(await kiln.result("call_tool", { name: "view_source" }), 7);
+  assert.deepEqual((await kiln.tools()).map(({ name }) => name).toSorted(), BUILTINS.toSorted());
 });

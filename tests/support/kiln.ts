@@ -1,4 +1,5 @@
 import { describeFault } from "../../lib/workers/outcome.ts";
+import { BUILTINS } from "../../lib/mcp/builtins/mod.ts";
 import { withRemedies } from "../../lib/mcp/remedies.ts";
 import { findProject } from "../../lib/project/project.ts";
 import { parseExact } from "../../lib/json/exact.ts";
@@ -21,6 +22,7 @@ export function open(space, options = {}) {
     timeoutMs: 30_000,
     standing: {},
     interpreters: {},
+    reservedNames: () => Promise.resolve([...BUILTINS.keys()]),
     ...options,
   });
   return {

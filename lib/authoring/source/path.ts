@@ -12,7 +12,7 @@ const SYSTEM =
   /^\/(private\/)?(etc|proc|sys|dev|boot|s?bin|usr\/s?bin|System)\/|^[a-z]:\\Windows\\/i;
 const PRIVATE = /(^|[\\/])\.(git|ssh|aws|gnupg)[\\/]/i;
 
-/** The path relative to the project, after the checks that tell nothing about the file. */
+/** Returns the path relative to the project. Its checks reveal nothing about the file itself. */
 export function checkSourcePath(
   project: Pick<Project, "root">,
   path: string,
@@ -29,7 +29,7 @@ export function checkSourcePath(
   return found;
 }
 
-/** Checked on both sides of the read, so that a folder swapped for a link meanwhile is noticed. */
+/** Links are refused before and after the read, so that one swapped in meanwhile is noticed. */
 export function readSource(path: string): string | undefined {
   const refuseLinks = (): void => {
     if (realPathOf(path).toLowerCase().normalize() === path.toLowerCase().normalize()) return;
@@ -51,7 +51,7 @@ function inProject({ root }: Pick<Project, "root">, path: string): string {
         'Send the code as "source", or start toolkiln with --project-dir.',
     );
   }
-  const steps = (isAbsolute(path) ? beneath(root, path) : path).split(sep).join("/");
+  const steps = (isAbsolute(path) ? relativeToRoot(root, path) : path).split(sep).join("/");
   const found = posix.normalize(steps);
   if (steps.split("/").includes("..") || !isProjectPath(found)) {
     throw new Failure(
@@ -62,8 +62,8 @@ function inProject({ root }: Pick<Project, "root">, path: string): string {
   return found;
 }
 
-/** The project may be named through a symlink, as `/tmp` is on a Mac. Nothing in it may be. */
-function beneath(root: string, path: string): string {
+/** The path may reach the project through a symlink, such as `/tmp` on a Mac, but none within it. */
+function relativeToRoot(root: string, path: string): string {
   if (isWithin(root, path)) return relative(root, path);
   const steps = path.split(sep);
   for (let length = 2; length < Math.min(steps.length, 64); length++) {

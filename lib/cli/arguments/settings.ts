@@ -20,6 +20,7 @@ export function settingsFrom(flags: Flags, actor: KilnOptions["actor"]): Setting
     standing: Object.fromEntries(FLAG_KINDS.map((kind) => [kind, flags[`allow-${kind}`]])),
     interpreters: Object.fromEntries(INTERPRETER_FLAGS.map((name) => [name, flags[name]])),
     withheld: ["TOOLKILN_TOKEN"],
+    reservedNames: async () => [...(await import("../../mcp/builtins/mod.ts")).BUILTINS.keys()],
   };
   const listLimit = wholeNumber("--list-limit", flags["list-limit"] ?? "64", 0);
   const project = findProject({ projectDir: flags["project-dir"], personal: flags.personal });

@@ -7,7 +7,7 @@ import { removeTool } from "./remove_tool.ts";
 import { restoreTool } from "./restore_tool.ts";
 import { viewSource } from "./view_source.ts";
 
-/** The built-ins by name, in the order in which they are listed. The catalog reserves each name. */
+/** The built-ins by name, in the order in which they are listed. No new tool may take one. */
 export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
   [addTool, editTool, removeTool, restoreTool, listTools, viewSource, callTool]
     .map((builtin) => [builtin.definition.name, builtin]),

@@ -71,7 +71,7 @@ export class Listing {
   }
 
   #define({ name, state, trusted, entry }: Tool): Definition | undefined {
-    if (state === "invalid" || name.length > LONGEST_NAME) return undefined;
+    if (state === "invalid" || name.length > LONGEST_NAME || BUILTINS.has(name)) return undefined;
     if (!trusted || !entry) return { name, description: UNTRUSTED, inputSchema: ANY_ARGUMENTS };
     const schema = entry.input_schema ?? this.#inferred.get(entry) ?? ANY_ARGUMENTS;
     const inputSchema = this.#settings.exactSchemas
