@@ -1,6 +1,6 @@
 import { delimiter, dirname } from "node:path";
 import { type InterpreterRequirement, locate } from "../interpreter/locate.ts";
-import { resultOf } from "../printed_result.ts";
+import { commandFailure, resultOf } from "../printed_result.ts";
 import type { LaunchContext, Program, Runner, ShimLaunch } from "../runner.ts";
 import { JSON_WIRE, type Wire } from "../wire.ts";
 import { compileBundle, moduleCommand, stripBoms } from "./bundle/bundle.ts";
@@ -25,8 +25,7 @@ const SCRIPT_WIRE: Wire = {
   reply(kind, payload, { stdout }) {
     if (kind === "result") return resultOf(stdout);
     const fault = JSON.parse(payload);
-    if (stdout.trim()) fault.message += `\nStandard output:\n${stdout.trimEnd()}`;
-    return { fault };
+    return { fault: { ...fault, message: commandFailure(fault.message, stdout).message } };
   },
 };
 

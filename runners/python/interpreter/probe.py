@@ -12,6 +12,7 @@ del sys.path[0]
 
 import os  # noqa: E402
 import site  # noqa: E402
+import sysconfig  # noqa: E402
 
 
 def find_site_folders() -> "list[str]":
@@ -40,11 +41,12 @@ def find_installation() -> "list[str]":
     if ".framework" in base:
         within += [".", "Resources/Python.app/Contents/MacOS/Python"]
     paths = sys.path + [os.path.join(base, name) for name in within]
+    paths += (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
     homebrew, cellar, _ = os.path.realpath(base).partition("/Cellar/")
     if cellar:
         shared = ["Cellar", "opt", "etc/ca-certificates", "etc/openssl@3/cert.pem"]
         paths += [os.path.join(homebrew, name) for name in shared]
-    return paths
+    return [path for path in paths if path]
 
 
 VERSION = ".".join(map(str, sys.version_info[:3]))

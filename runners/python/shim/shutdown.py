@@ -12,7 +12,6 @@ import io
 import sys
 import threading
 import time
-import weakref
 from types import FunctionType, ModuleType
 
 TYPE_CHECKING = False
@@ -67,45 +66,48 @@ def find_finalizers() -> list[Any]:
     return [item for item in found if not gc.is_finalized(item)]
 
 
-def free_modules(modules: list[ModuleType]) -> list[Any]:
-    """Returns the open files. They are held back, as the collector may close a buffer too soon."""
-    files = [item for item in find_finalizers() if isinstance(item, io.IOBase)]
-    modules.clear()
-    gc.collect()
-    return files
-
-
 def finalize(modules: list[ModuleType], preloaded: list[Any]) -> None:
-    """Frees the tool's `modules`, and then finalizes the objects that libraries still hold."""
-    functions = [ref for module in modules for ref in refer_to_functions(module)]
-    files = free_modules(modules)
-    finalized[:] = order_holders_first([*preloaded, *find_finalizers()], last=files)
-    for item in finalized:
-        try:
-            item.__del__()
-        except Exception as error:
-            print(f"Exception ignored in {type(item).__name__}.__del__: {error!r}", file=sys.stderr)
-    # A library's cache may keep a module's globals alive, and with them a database of C's own.
-    for reference in functions:
-        if function := reference():
-            function.__globals__.clear()
+    """Runs every pending `__del__`, and then frees the tool's `modules`."""
+    # The collector takes no care of order. It could close a database before the shelf that uses it.
+    run_finalizers(order_holders_first([*preloaded, *find_finalizers()], modules))
+    free_modules(modules)
     if "ctypes" in sys.modules and sys.platform != "win32":
         sys.modules["ctypes"].pythonapi.fflush(None)
 
 
-def refer_to_functions(module: ModuleType) -> list[weakref.ref[FunctionType]]:
-    functions = (value for value in vars(module).values() if type(value) is FunctionType)
-    return [weakref.ref(function) for function in functions if function.__globals__ is vars(module)]
+def run_finalizers(items: list[Any]) -> None:
+    for item in items:
+        try:
+            item.__del__()
+        except Exception as error:
+            print(f"Exception ignored in {type(item).__name__}.__del__: {error!r}", file=sys.stderr)
+    # Finalizers that are written in C can run twice, and some finish only as the object is freed.
+    finalized.extend(item for item in items if isinstance(type(item).__del__, FunctionType))
+    for item in finalized:
+        getattr(item, "__dict__", {}).clear()
 
 
-def order_holders_first(items: list[Any], last: list[Any]) -> list[Any]:
-    """Sorts each object before those that it holds, as a shelf comes before its database."""
+def free_modules(modules: list[ModuleType]) -> None:
+    for module in modules:
+        vars(module).clear()
+    gc.collect()
+
+
+def order_holders_first(items: list[Any], modules: list[ModuleType]) -> list[Any]:
+    """Sorts each object before those that it holds.
+
+    Otherwise the tool's globals come in the order of their definition, and files come last, since
+    any other finalizer may write to them.
+    """
     if len(items) < 2:
         return items
     wanted = {id(item) for item in items}
     seen: set[int] = set()
-    order = []
-    stack = [(item, False) for item in [*items, *reversed(last)]]
+    order: list[Any] = []
+    values = (value for module in modules for value in vars(module).values())
+    rank = {id(value): index for index, value in enumerate(values)}
+    roots = sorted(items, key=lambda item: (isinstance(item, io.IOBase), rank.get(id(item), -1)))
+    stack = [(item, False) for item in roots]
     while stack:
         item, is_done = stack.pop()
         if is_done:

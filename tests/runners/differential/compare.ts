@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { dirname, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { parseExact, stringifyExact } from "../../../lib/json/exact.ts";
 import { findProgram } from "../../../lib/sandbox/programs.ts";
 import { describeFault } from "../../../lib/workers/outcome.ts";
@@ -33,7 +33,8 @@ const PATH = Deno.env.get("PATH") ?? "";
  * A program may also be a function that returns such an object, if it needs setting up.
  */
 export function compareWithFresh(language, reference, programs) {
-  const missing = lacksLanguage(language) || lacks(reference.command[0]);
+  const [program] = reference.command;
+  const missing = lacksLanguage(language) || (!isAbsolute(program) && lacks(program));
   for (const [title, row] of Object.entries(programs)) {
     const ignore = missing || Boolean(row.ignore) || (row.run ?? []).some(lacks);
     Deno.test({ name: `${language}: ${title}`, ignore }, async () => {
