@@ -8,6 +8,7 @@ import type { Installed, InstallRequest, Pins } from "./request.ts";
  *
  *   KEY/        one finished install, never changed; KEY is of the versions that it holds
  *   KEY.json    which versions a request led to, and when; KEY is of the request
+ *   KEY.venv-*  the virtual environment in which Python tools use that install
  *   work/       installs under way
  *   downloads/  the installers' own caches
  */
@@ -18,7 +19,7 @@ export interface Choice {
   at: number;
 }
 
-/** Names what these specs and pins come to on this system. */
+/** Returns the cache key of these specs and pins on this system. */
 function keyOf(request: InstallRequest, pinned: Pins | undefined): string {
   const { registry, specs, interpreter } = request;
   const python = registry === "pypi" ? [interpreter.path, interpreter.version] : [];
@@ -30,12 +31,12 @@ export function rootOf(request: InstallRequest): string {
   return join(request.state, "packages");
 }
 
-/** The folder of an install with these pins; with `.json`, the record of a request for them. */
+/** Returns the folder of an install. The same path with `.json` records a request for it. */
 export function pathOf(request: InstallRequest, pinned: Pins | undefined): string {
   return join(rootOf(request), keyOf(request, pinned));
 }
 
-/** What this request led to before, if that is still installed. */
+/** Returns the packages that this request was last given, if they are still installed. */
 export function lookUp(request: InstallRequest): { installed: Installed; at: number } | undefined {
   try {
     const record = Deno.readTextFileSync(`${pathOf(request, request.pinned)}.json`);

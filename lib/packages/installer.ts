@@ -17,19 +17,19 @@ const ABANDONED_MS = 6 * 60 * 60 * 1000;
 const REASON_BYTES = 3_000;
 
 /**
- * Installs in a folder of its own, then renames that into place. So no lock is needed: a killed
- * install is never seen, and of two that finish with the same versions the first is kept.
+ * Installs into a temporary folder, and then renames that into place. This needs no lock: a killed
+ * install is never seen, and if two finish with the same versions, the first is kept.
  */
-export async function installAfresh(request: InstallRequest): Promise<Installed> {
+export async function runInstaller(request: InstallRequest): Promise<Installed> {
   const { registry, specs, signal } = request;
   const root = rootOf(request);
-  const workshop = join(root, "work");
+  const workRoot = join(root, "work");
   let work: string | undefined;
   try {
     signal?.throwIfAborted();
-    await makePrivateFolder(workshop);
-    await removeAbandoned(workshop);
-    work = await Deno.makeTempDir({ dir: workshop });
+    await makePrivateFolder(workRoot);
+    await removeAbandoned(workRoot);
+    work = await Deno.makeTempDir({ dir: workRoot });
     const target = join(work, "target");
     await Deno.mkdir(target);
 
@@ -57,18 +57,19 @@ export async function installAfresh(request: InstallRequest): Promise<Installed>
   } catch (error) {
     signal?.throwIfAborted();
     const reason = clip(redact(messageOf(error)), REASON_BYTES);
-    throw new Failure(`Could not install ${specs.join(", ")}. ${reason}`);
+    const message = `Could not install ${specs.join(", ")}. ${reason}`;
+    throw new Failure(message, { code: "unavailable" });
   } finally {
     if (work) await remove(work);
   }
 }
 
 /** Clears away what killed servers left. */
-async function removeAbandoned(workshop: string): Promise<void> {
-  for await (const { name } of Deno.readDir(workshop)) {
-    const changed = (await Deno.stat(join(workshop, name)).catch(() => undefined))?.mtime;
+async function removeAbandoned(workRoot: string): Promise<void> {
+  for await (const { name } of Deno.readDir(workRoot)) {
+    const changed = (await Deno.stat(join(workRoot, name)).catch(() => undefined))?.mtime;
     if (changed && Date.now() - changed.getTime() > ABANDONED_MS) {
-      await remove(join(workshop, name));
+      await remove(join(workRoot, name));
     }
   }
 }

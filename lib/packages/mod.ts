@@ -10,21 +10,21 @@ const FRESH_MS = 24 * 60 * 60 * 1000;
 /** How long newer versions are then waited for, as the network may be down without saying so. */
 const REFRESH_MS = 20_000;
 
-/** The folder that holds these packages, from the cache if it is there. */
+/** Returns a folder that holds these packages, and installs them unless they are cached. */
 export async function install(request: InstallRequest): Promise<Installed> {
   checkDependencies(request.registry, request.specs);
   checkPins(request.registry, request.pinned ?? {});
   const cached = lookUp(request);
   if (cached && (request.pinned || Date.now() - cached.at < FRESH_MS)) return cached.installed;
 
-  const { installAfresh } = await import("./installer.ts");
-  if (!cached) return await installAfresh(request);
+  const { runInstaller } = await import("./installer.ts");
+  if (!cached) return await runInstaller(request);
   const signal = AbortSignal.any([
     AbortSignal.timeout(REFRESH_MS),
     ...request.signal ? [request.signal] : [],
   ]);
   try {
-    return await installAfresh({ ...request, signal });
+    return await runInstaller({ ...request, signal });
   } catch {
     request.signal?.throwIfAborted();
     request.onProgress?.("Could not get newer versions; using the installed ones");

@@ -1,8 +1,8 @@
 const ADDRESS = /\b([a-z][a-z0-9+]{1,15}:\/\/)([^\s"'`<>]+)/gi;
 
 /**
- * An installer's words with no credential in them. Registries take tokens in a URL's user, path
- * and query alike, so only the host is kept. `secrets` are removed wherever they stand.
+ * Removes credentials from an installer's output. Registries take tokens in a URL's user, path and
+ * query alike, so only the host is kept. `secrets` are removed wherever they stand.
  */
 export function redact(text: string, secrets: string[] = []): string {
   const hidden = secrets.filter(Boolean).reduce((all, one) => all.replaceAll(one, "***"), text);

@@ -29,7 +29,7 @@ export interface Installed {
 }
 
 /** What an installer is given. It returns the versions that it chose. */
-export interface Job extends InstallRequest {
+export interface Installation extends InstallRequest {
   pinned: Pins;
   env: Record<string, string>;
   /** Empty; it becomes the installed folder. */

@@ -70,7 +70,7 @@ export function checkDependencies(registry: Registry, specs: string[]): void {
   }
 }
 
-export const REPIN =
+export const HOW_TO_REPIN =
   `To choose versions afresh, change "dependencies" or delete the entry's "pinned" field.`;
 
 /** Pins come from a catalog that anyone may have edited, and end up in an installer's input. */
@@ -83,7 +83,7 @@ export function checkPins(registry: Registry, pins: Pins): void {
     if (!fits(registry, "name", name) || !fits(registry, "pin", version)) {
       throw new Failure(
         `The pin ${quote(name)}: ${quote(version)} is not a package name with an exact version. ` +
-          REPIN,
+          HOW_TO_REPIN,
       );
     }
   }

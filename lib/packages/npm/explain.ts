@@ -1,6 +1,6 @@
 import { messageOf } from "../../errors/failure.ts";
 import type { Pins } from "../request.ts";
-import { REPIN } from "../specs.ts";
+import { HOW_TO_REPIN } from "../specs.ts";
 
 /** The fields that npm's libraries put on their errors. */
 export interface NpmError extends Error {
@@ -13,12 +13,12 @@ export interface NpmError extends Error {
   current?: { version?: string };
 }
 
-/** Why an install failed, and what to do about it. */
+/** Says why an install failed, and what to do about it. */
 export function explain(thrown: unknown, pins: Pins): string {
   const error = thrown as NpmError;
   const message = messageOf(thrown);
-  const needer = error.requiredBy?.split("node_modules/").at(-1);
-  const chain = needer && needer !== "." ? ` (needed by ${needer})` : "";
+  const dependent = error.requiredBy?.split("node_modules/").at(-1);
+  const chain = dependent && dependent !== "." ? ` (needed by ${dependent})` : "";
   switch (error.code) {
     case "E404":
       return `The registry has no package ${error.pkgid}${chain}. Check the name.`;
@@ -26,14 +26,14 @@ export function explain(thrown: unknown, pins: Pins): string {
     case "ENOVERSIONS":
       return Object.hasOwn(pins, error.name)
         ? `${error.name} is pinned to ${pins[error.name]}, which the registry lacks or which ` +
-          `does not satisfy "${error.wanted}"${chain}. ${REPIN}`
+          `does not satisfy "${error.wanted}"${chain}. ${HOW_TO_REPIN}`
         : `${message}${chain} Choose another version range.`;
     case "EALLOWGIT":
     case "EALLOWREMOTE":
     case "EALLOWFILE":
     case "EALLOWDIRECTORY":
     case "EUNSUPPORTEDPROTOCOL":
-      return `${needer ?? "A package"} depends on ${
+      return `${dependent ?? "A package"} depends on ${
         error.package ?? message.split(": ").at(-1)
       }, ` +
         `which is not in a registry. URL, Git, path and workspace dependencies are never ` +

@@ -3,11 +3,11 @@ import npm from "@npmcli/config/lib/definitions/index.js";
 import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import { findProgram } from "../../sandbox/programs.ts";
-import type { Order } from "./install.ts";
+import type { NpmRequest } from "./install.ts";
 
 export type Settings = Record<string, unknown>;
 
-/** Settings that say where packages come from. The rest would change what an install does. */
+/** These settings say where packages come from. The rest would change what an install does. */
 const KEPT = new Set([
   "registry",
   "replaceRegistryHost",
@@ -27,8 +27,8 @@ const KEPT = new Set([
 ]);
 const PER_REGISTRY = /^\/\/|^@.*:registry$/;
 
-/** The user's registry settings, read as npm reads them, but from no project. */
-export async function userSettings({ env, target }: Order): Promise<Settings> {
+/** Reads the user's registry settings as npm does, but leaves out any project's. */
+export async function readUserSettings({ env, target }: NpmRequest): Promise<Settings> {
   // npm's machine-wide file lies under the prefix of the user's Node, if there is one.
   const node = findProgram("node", env.PATH ?? "");
   const config = new Config({
@@ -44,13 +44,16 @@ export async function userSettings({ env, target }: Order): Promise<Settings> {
   const all: Settings = config.flat;
   const kept = Object.entries(all).filter(([key]) => KEPT.has(key) || PER_REGISTRY.test(key));
   // npm waits over a minute before it gives up on a registry, which outlasts a client's patience.
-  const patient = !config.isDefault("fetch-retry-mintimeout");
-  const retry = { ...all.retry as object, ...patient ? {} : { minTimeout: 100, maxTimeout: 500 } };
+  const userChoseDelay = !config.isDefault("fetch-retry-mintimeout");
+  const retry = {
+    ...all.retry as object,
+    ...userChoseDelay ? {} : { minTimeout: 100, maxTimeout: 500 },
+  };
   return { ...Object.fromEntries(kept), retry };
 }
 
-/** The credentials in the settings, in each form that a registry might send back. */
-export function secretsIn(settings: Settings): string[] {
+/** Lists the credentials in the settings, in each form that a registry might send back. */
+export function listCredentials(settings: Settings): string[] {
   return Object.entries(settings).flatMap(([key, value]) => {
     const [, registry, kind] = /^(.*):(_authToken|_auth|_password)$/.exec(key) ?? [];
     if (!kind) return [];

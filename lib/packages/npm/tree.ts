@@ -5,12 +5,12 @@ import { isFolder } from "../../files/stat.ts";
 import type { Pins } from "../request.ts";
 import { splitSpec } from "../specs.ts";
 import type { NpmError } from "./explain.ts";
-import type { Order } from "./install.ts";
+import type { NpmRequest } from "./install.ts";
 import { PinnedPackuments, pinsOf } from "./pins.ts";
 import type { Settings } from "./settings.ts";
 
 /** The part of a node in Arborist's tree that is read here. */
-interface Placed {
+interface TreeNode {
   packageName: string;
   version: string;
   path: string;
@@ -24,23 +24,24 @@ interface Placed {
 }
 
 /** Reasons for which an optional package is left out for good, and not just this time. */
-const LASTING = /^(E404|ETARGET|ENOVERSIONS|EALLOW.*|EUNSUPPORTEDPROTOCOL|EINCOMPLETEMANIFEST)$/;
+const PERMANENT_ERRORS =
+  /^(E404|ETARGET|ENOVERSIONS|EALLOW.*|EUNSUPPORTEDPROTOCOL|EINCOMPLETEMANIFEST)$/;
 
 /** Resolves the specs, checks the whole tree, and only then downloads it. */
-export async function installTree(order: Order, settings: Settings): Promise<Pins> {
-  const dependencies = Object.fromEntries(order.specs.map((spec) => {
+export async function installTree(request: NpmRequest, settings: Settings): Promise<Pins> {
+  const dependencies = Object.fromEntries(request.specs.map((spec) => {
     const { name, range } = splitSpec("npm", spec);
     return [name, range ?? "*"];
   }));
   await Deno.writeTextFile(
-    join(order.target, "package.json"),
+    join(request.target, "package.json"),
     JSON.stringify({ private: true, dependencies }),
   );
   const arborist = new Arborist({
     ...settings,
-    path: order.target,
-    cache: join(order.cache, "npm"),
-    packumentCache: new PinnedPackuments(order.pinned),
+    path: request.target,
+    cache: join(request.cache, "npm"),
+    packumentCache: new PinnedPackuments(request.pinned),
     preferOnline: true,
     ignoreScripts: true,
     binLinks: false,
@@ -53,13 +54,13 @@ export async function installTree(order: Order, settings: Settings): Promise<Pin
   });
 
   const tree = await arborist.buildIdealTree();
-  const placed: Placed[] = [...tree.inventory.values()].filter((node) => !node.isProjectRoot);
-  for (const { errors: [error], packageName } of placed) {
+  const nodes: TreeNode[] = [...tree.inventory.values()].filter((node) => !node.isProjectRoot);
+  for (const { errors: [error], packageName } of nodes) {
     if (!error) continue;
-    const stalePin = error.code === "ETARGET" && Object.hasOwn(order.pinned, packageName);
-    if (stalePin || !LASTING.test(error.code ?? "")) throw error;
+    const stalePin = error.code === "ETARGET" && Object.hasOwn(request.pinned, packageName);
+    if (stalePin || !PERMANENT_ERRORS.test(error.code ?? "")) throw error;
   }
-  const found = placed.filter((node) => node.errors.length === 0);
+  const found = nodes.filter((node) => node.errors.length === 0);
   found.forEach(checkSource);
   const pins = pinsOf(found);
   const optional = found.filter((node) => node.optional && !node.inert)
@@ -77,7 +78,7 @@ export async function installTree(order: Order, settings: Settings): Promise<Pin
   return pins;
 }
 
-function checkSource({ packageName, version, resolved, integrity }: Placed): void {
+function checkSource({ packageName, version, resolved, integrity }: TreeNode): void {
   const fault = !/^https?:\/\//.test(resolved ?? "")
     ? "HTTP address"
     : !integrity

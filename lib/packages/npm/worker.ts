@@ -1,24 +1,24 @@
 import process from "node:process";
 import { redact } from "../redact.ts";
 import { explain } from "./explain.ts";
-import type { Order, Report } from "./install.ts";
-import { secretsIn, userSettings } from "./settings.ts";
+import type { NpmMessage, NpmRequest } from "./install.ts";
+import { listCredentials, readUserSettings } from "./settings.ts";
 import { installTree } from "./tree.ts";
 
 const thread = self as unknown as {
-  onmessage(event: MessageEvent<Order>): void;
-  postMessage(report: Report): void;
+  onmessage(event: MessageEvent<NpmRequest>): void;
+  postMessage(report: NpmMessage): void;
 };
 
-thread.onmessage = async ({ data: order }) => {
+thread.onmessage = async ({ data: request }) => {
   let secrets: string[] = [];
   try {
-    const settings = await userSettings(order);
-    secrets = secretsIn(settings);
+    const settings = await readUserSettings(request);
+    secrets = listCredentials(settings);
     reportDownloads();
-    thread.postMessage({ pinned: await installTree(order, settings) });
+    thread.postMessage({ pinned: await installTree(request, settings) });
   } catch (error) {
-    thread.postMessage({ failure: redact(explain(error, order.pinned), secrets) });
+    thread.postMessage({ failure: redact(explain(error, request.pinned), secrets) });
   }
 };
 

@@ -1,39 +1,41 @@
-import type { Job } from "../request.ts";
+import type { Installation } from "../request.ts";
 
-export interface Finished {
+export interface CommandOutput {
   success: boolean;
   stdout: string;
   stderr: string;
 }
 
-/** Installer settings are passed on by choice; the rest would steer Python or the installer. */
-const STEERING = /^(PIP_|UV_|PYTHON|VIRTUAL_ENV$|CONDA_PREFIX$|__PYVENV_LAUNCHER__$)/i;
+/** These variables steer Python or an installer, so only chosen ones are passed on. */
+const WITHHELD = /^(PIP_|UV_|PYTHON|VIRTUAL_ENV$|CONDA_PREFIX$|__PYVENV_LAUNCHER__$)/i;
 const PROGRESS = /^\s*((?:Collecting|Downloading|Resolved|Prepared|Installing collected) .*)\n/gm;
 
-/** Runs a program in the job's own folder, where no project's files can be found. */
+/** Runs a program in the installation's own folder, where no project's files can be found. */
 export async function run(
-  job: Job,
+  installation: Installation,
   [command, ...args]: string[],
   env: Record<string, string> = {},
-): Promise<Finished> {
-  job.signal?.throwIfAborted();
-  const inherited = Object.entries(job.env).filter(([name]) => !STEERING.test(name));
+): Promise<CommandOutput> {
+  installation.signal?.throwIfAborted();
+  const inherited = Object.entries(installation.env).filter(([name]) => !WITHHELD.test(name));
   const child = new Deno.Command(command, {
     args,
-    cwd: job.work,
+    cwd: installation.work,
     clearEnv: true,
-    env: { ...Object.fromEntries(inherited), TMPDIR: job.work, NO_COLOR: "1", ...env },
+    env: { ...Object.fromEntries(inherited), TMPDIR: installation.work, NO_COLOR: "1", ...env },
     stdin: "null",
     stdout: "piped",
     stderr: "piped",
-    signal: job.signal,
+    signal: installation.signal,
   }).spawn();
   const read = async (stream: ReadableStream<Uint8Array<ArrayBuffer>>): Promise<string> => {
     let text = "";
     for await (const chunk of stream.pipeThrough(new TextDecoderStream())) {
       // uv writes a line in several pieces.
       const unreported = text.slice(text.lastIndexOf("\n") + 1) + chunk;
-      for (const [, line] of unreported.matchAll(PROGRESS)) job.onProgress?.(line.trimEnd());
+      for (const [, line] of unreported.matchAll(PROGRESS)) {
+        installation.onProgress?.(line.trimEnd());
+      }
       text += chunk;
     }
     return text;
@@ -43,15 +45,15 @@ export async function run(
     read(child.stdout),
     read(child.stderr),
   ]);
-  job.signal?.throwIfAborted();
+  installation.signal?.throwIfAborted();
   return { success, stdout, stderr };
 }
 
-/** Runs the tool's interpreter with none of its packages, so that no `.pth` file runs. */
+/** Runs the tool's interpreter with none of its packages, so that no `.pth` or `.start` file runs. */
 export function runBarePython(
-  job: Job,
+  installation: Installation,
   args: string[],
   env?: Record<string, string>,
-): Promise<Finished> {
-  return run(job, [job.interpreter.path, "-I", "-S", ...args], env);
+): Promise<CommandOutput> {
+  return run(installation, [installation.interpreter.path, "-I", "-S", ...args], env);
 }

@@ -1,41 +1,39 @@
-"""Runs pip so that it fetches no direct URL and builds nothing.
+"""Runs pip so that it builds nothing and fetches no direct URL.
 
 Even with --only-binary, pip downloads and builds a `name @ URL` requirement that it finds in a
-wheel's metadata, and has no option against that. If a later pip lacks what is replaced here, this
-fails before pip starts.
+wheel's metadata. Every build runs in another process, so an audit hook rules builds out.
+
+Nothing public tells of such a requirement before it is fetched, so this file holds the one use of
+pip's private modules. If a later pip lacks that class, this fails before pip starts. If pip stops
+using it, the test "nothing is built, or fetched from a direct URL" fails.
 """
 
-from __future__ import annotations
-
+import os
+import runpy
 import sys
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any
 
 # pip's modules import each other in circles, and load only in the order that pip itself uses.
-main = import_module("pip._internal.cli.main").main
+import_module("pip._internal.cli.main")
 import_module("pip._internal.commands.install")
 Requirement = import_module("pip._internal.req.req_install").InstallRequirement
-Source = import_module("pip._internal.distributions.sdist").SourceDistribution
-Refusal = import_module("pip._internal.exceptions").CommandError
+initialize = Requirement.__init__
 
 
-def replace(owner: type, method: str, replacement: object) -> Any:
-    original = vars(owner)[method]
-    setattr(owner, method, replacement)
-    return original
-
-
-def registry_only(self: Any, *args: Any, **keywords: Any) -> None:
-    initialise(self, *args, **keywords)
+def refuse_direct_url(self: Any, *args: Any, **keywords: Any) -> None:
+    initialize(self, *args, **keywords)
     if self.req is not None and self.req.url:
-        needer = getattr(self.comes_from, "name", "A package")
-        raise Refusal(f"{needer} depends on {self.req.name} by direct URL.")
+        dependent = getattr(self.comes_from, "name", "A package")
+        sys.exit(f"{dependent} depends on {self.req.name} by direct URL.")
 
 
-def never_build(self: Any, *_args: Any, **_keywords: Any) -> NoReturn:
-    raise Refusal(f"{self.req.name} has no usable wheels.")
+def refuse_programs(event: str, args: tuple[Any, ...]) -> None:
+    """Lets pip ask `keyring` for a password. It does without programs that describe the system."""
+    if event == "subprocess.Popen" and not os.path.basename(args[0] or "").startswith("keyring"):
+        raise PermissionError("Only wheels can be installed, so pip may start no program.")
 
 
-initialise = replace(Requirement, "__init__", registry_only)
-replace(Source, "prepare_distribution_metadata", never_build)
-sys.exit(main(sys.argv[1:]))
+Requirement.__init__ = refuse_direct_url
+sys.addaudithook(refuse_programs)
+runpy.run_module("pip", run_name="__main__")

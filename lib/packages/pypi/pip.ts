@@ -3,19 +3,24 @@ import { Failure } from "../../errors/failure.ts";
 import { digestOf } from "../../json/digest.ts";
 import { isFolder } from "../../files/stat.ts";
 import { publish } from "../publish.ts";
-import type { Job } from "../request.ts";
-import { type Finished, run } from "./command.ts";
+import type { Installation } from "../request.ts";
+import { type CommandOutput, run } from "./command.ts";
 import GUARDED_PIP from "./guarded_pip.py" with { type: "text" };
 import type { Settings } from "./settings.ts";
-import { makeVenv, pythonIn } from "./venv.ts";
+import { makeVenv } from "./venv.ts";
+import { pythonIn } from "../../../runners/python/interpreter/venv.ts";
 
-export async function runPip(job: Job, settings: Settings, args: string[]): Promise<Finished> {
+export async function runPip(
+  installation: Installation,
+  settings: Settings,
+  args: string[],
+): Promise<CommandOutput> {
   const env = variablesFor(settings);
-  const log = join(job.work, "pip.log");
-  const finished = await run(job, [
-    ...[await pythonWithPip(job), "-I", "-u", "-c", GUARDED_PIP, "install"],
+  const log = join(installation.work, "pip.log");
+  const finished = await run(installation, [
+    ...[await ensurePip(installation), "-I", "-u", "-c", GUARDED_PIP, "install"],
     ...["--no-input", "--disable-pip-version-check", "--no-compile", "--progress-bar=off"],
-    ...["--cache-dir", join(job.cache, "pip"), "--log", log, ...args],
+    ...["--cache-dir", join(installation.cache, "pip"), "--log", log, ...args],
   ], env);
   if (finished.success) return finished;
   // pip reports an index that refused it as one that lacks the package; only its log has the cause.
@@ -26,18 +31,18 @@ export async function runPip(job: Job, settings: Settings, args: string[]): Prom
 }
 
 /** Setting pip up takes seconds, so it is done once for each interpreter. */
-async function pythonWithPip(job: Job): Promise<string> {
-  const { path, version } = job.interpreter;
-  const venv = join(job.cache, `venv-${digestOf([path, version]).slice(0, 16)}`);
+async function ensurePip(installation: Installation): Promise<string> {
+  const { path, version } = installation.interpreter;
+  const venv = join(installation.cache, `venv-${digestOf([path, version]).slice(0, 16)}`);
   if (!isFolder(venv)) {
-    job.onProgress?.("Setting up pip");
-    await Deno.mkdir(job.cache, { recursive: true });
-    await publish(await makeVenv(job, { withPip: true }), venv);
+    installation.onProgress?.("Setting up pip");
+    await Deno.mkdir(installation.cache, { recursive: true });
+    await publish(await makeVenv(installation, { withPip: true }), venv);
   }
   return pythonIn(venv);
 }
 
-/** Only the settings that say where packages come from; pip is told to read no file. */
+/** Passes on only the settings that say where packages come from, and has pip read no file. */
 function variablesFor({ pip, uv, connection }: Settings): Record<string, string> {
   const chosen = pip.main || pip.extra.length > 0 || pip.none;
   if (!chosen && uv.extra.length > 0) {

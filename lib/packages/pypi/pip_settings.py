@@ -3,8 +3,6 @@
 pip itself may be absent, and a virtual environment's pip.conf is a project's, so is left out.
 """
 
-from __future__ import annotations
-
 import configparser
 import json
 import os
@@ -13,7 +11,7 @@ from pathlib import Path
 
 
 def files() -> list[Path]:
-    """The files that pip reads, weakest first."""
+    """Returns the files that pip reads. A later one overrides an earlier one."""
     env = os.environ
     chosen = env.get("PIP_CONFIG_FILE")
     if chosen == os.devnull:

@@ -1,8 +1,8 @@
 import { Failure } from "../../errors/failure.ts";
-import type { Job } from "../request.ts";
+import type { Installation } from "../request.ts";
 import { runBarePython } from "./command.ts";
 import PIP_SETTINGS from "./pip_settings.py" with { type: "text" };
-import { type UvTable, uvTable } from "./uv_files.ts";
+import { readUvSettings, type UvTable } from "./uv_files.ts";
 
 /** Where one installer's settings say that packages come from. */
 export interface Indexes {
@@ -29,12 +29,16 @@ const CONNECTION = /^(trusted-host|cert|client-cert|proxy|timeout|retries|keyrin
 
 export const words = (text = ""): string[] => text.split(/\s+/).filter(Boolean);
 
-export async function userSettings(job: Job): Promise<Settings> {
-  const variables = Object.entries(job.env).filter(([name]) => name.startsWith("PIP_"));
-  const read = await runBarePython(job, ["-c", PIP_SETTINGS], Object.fromEntries(variables));
+export async function readUserSettings(installation: Installation): Promise<Settings> {
+  const variables = Object.entries(installation.env).filter(([name]) => name.startsWith("PIP_"));
+  const read = await runBarePython(
+    installation,
+    ["-c", PIP_SETTINGS],
+    Object.fromEntries(variables),
+  );
   if (!read.success) throw new Failure(read.stderr.trim());
   const pip: Record<string, string> = JSON.parse(read.stdout);
-  const uvFile = uvTable(job.env);
+  const uvFile = readUvSettings(installation.env);
   return {
     pip: {
       main: pip["index-url"],
@@ -42,7 +46,7 @@ export async function userSettings(job: Job): Promise<Settings> {
       links: words(pip["find-links"]),
       none: /^(1|y|yes|t|true|on)$/i.test(pip["no-index"] ?? ""),
     },
-    uv: uvIndexes(uvFile, job.env),
+    uv: uvIndexes(uvFile, installation.env),
     uvFile,
     connection: Object.fromEntries(Object.entries(pip).filter(([key]) => CONNECTION.test(key))),
   };

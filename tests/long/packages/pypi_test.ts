@@ -29,6 +29,8 @@ for (const installer of ["uv", "pip"]) {
     const version = python("import platform; print(platform.python_version())", path);
     const site = python("import site; print(site.getsitepackages()[0])", path);
     writeFile(site, "hook.pth", touching(canary));
+    writeFile(site, "starter.py", touching(canary));
+    writeFile(site, "starter.start", "starter:pathlib.Path");
 
     const bin = join(space.root, "bin");
     Deno.mkdirSync(bin);
@@ -155,6 +157,17 @@ for (const installer of ["uv", "pip"]) {
         assert.deepEqual(pinned, { bonus: "1.0", choice: "2.0" });
       }
       Deno.removeSync(written);
+    });
+
+    await step("pip's extra index is searched as pip searches it", async () => {
+      await using extra = pypiRegistry([{ name: "on-both", version: "1.0" }]);
+      registry.publish({ name: "on-both", version: "2.0" });
+      registry.publish({ name: "newer-there", version: "1.0" });
+      extra.publish({ name: "newer-there", version: "3.0" });
+      const settings = `[global]\nindex-url = ${registry.index}\nextra-index-url = ${extra.index}`;
+      const env = { PIP_CONFIG_FILE: writeFile(space.root, "settings", "pip.conf", settings) };
+      const { pinned } = await add(["on-both", "newer-there"], { env });
+      assert.deepEqual(pinned, { "newer-there": "3.0", "on-both": "2.0" });
     });
 
     await step("a folder of wheels is found from the uv.toml that names it", async () => {
