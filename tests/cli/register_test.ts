@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { parse as parseToml } from "smol-toml";
+import { parse as parseToml } from "@decimalturn/toml-patch";
 import { CLIENTS } from "../../lib/cli/install/clients.ts";
 import { register } from "../../lib/cli/install/register.ts";
 import { settingsFolder } from "../../lib/cli/install/target.ts";

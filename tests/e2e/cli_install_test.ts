@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { parse as parseToml } from "smol-toml";
+import { parse as parseToml } from "@decimalturn/toml-patch";
 import { cliIn } from "../cli/commands.ts";
 import { product } from "../support/product.ts";
 import { lacks } from "../support/runtimes.ts";
