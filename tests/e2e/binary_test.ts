@@ -10,7 +10,7 @@ Deno.test("binary: TypeScript tools need no other runtime", async () => {
   await cli.ok(["add", "square.ts"], { env });
   assert.equal(await cli.result(["square", '{"n": 7}'], { env }), 49);
   space.write("one.py", "def main():\n    return 1\n");
-  assert.match((await cli.expect(1, ["add", "one.py"], { env })).stderr, /Python 3\.9.*nstall/);
+  assert.match((await cli.expect(1, ["add", "one.py"], { env })).stderr, /Python 3\.11.*nstall/);
 });
 
 Deno.test("binary: a project's own Deno and npm settings do not disturb it", async () => {
