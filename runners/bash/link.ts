@@ -40,7 +40,12 @@ export function link(files: ScriptFile[], program: Program, folder: string): Lin
   const needsCall = hasEntry && !mayCallEntryLater(own, program.entryPoint);
   const entryCall = needsCall ? `${shellJoin([program.entryPoint])} "$ARGS"` : "";
   const body = entryCall ? `${own.code}\n\n${unlessEntered(entryCall)}` : own.code;
-  const code = opening + (program.keepAlive ? callLoop(body, entryCall) : body);
+  // An EXIT trap could see one more command, and a `>(command)` may still be at work.
+  const endsWithFile = files.every(({ outline }) =>
+    !outline.feedsProcess && outline.commands.every(({ node }) => node.name?.value !== "trap")
+  );
+  const closing = endsWithFile ? "\n\n{ __kiln_finish $? && :; } 2>/dev/null" : "";
+  const code = opening + (program.keepAlive ? callLoop(body, entryCall) : body + closing);
   return [{ ...own, code }, ...others];
 }
 
@@ -57,7 +62,7 @@ function mayCallEntryLater(file: ScriptFile, entryPoint: string): boolean {
 
 /** If the script has called the entry point itself, it ends with the status that it had. */
 function unlessEntered(command: string): string {
-  return `if { __kiln_status=$?; __kiln_entered; } 2>/dev/null; ` +
+  return `if { __kiln_status=$?; __kiln_marked; } 2>/dev/null; ` +
     `then ((__kiln_status == 0)) || builtin exit "$__kiln_status"; else ${command}; fi`;
 }
 

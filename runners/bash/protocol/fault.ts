@@ -19,7 +19,7 @@ const SIGNALS: Record<number, string> = {
   3: "SIGQUIT",
   6: "SIGABRT",
   9: "SIGKILL",
-  11: "SIGSEGV, which endless recursion causes",
+  11: "SIGSEGV",
   13: "SIGPIPE",
   14: "SIGALRM",
   15: "SIGTERM",

@@ -44,6 +44,7 @@ report() {
     case $kind in
       id) id=$text place='' ;;
       at) place=$text ;;
+      replied) return ;;
     esac
   done
   [[ $id ]] || exit "$1"

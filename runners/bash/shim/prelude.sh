@@ -4,6 +4,8 @@
 
 cd "$1" || builtin exit
 unset OLDPWD
+# Without a limit, endless recursion runs for many seconds and ends in a crash with no message.
+FUNCNEST=2000
 
 __kiln_scratch=$TMPDIR __kiln_path=$PATH __kiln_id=''
 declare __kiln_refused
@@ -70,15 +72,28 @@ __kiln_begin() {
   until [[ $__kiln_id ]]; do __kiln_receive || builtin exit; done
   builtin printf 'id %s\n' "$__kiln_id" >&198
   [[ -z ${__kiln_refused-} ]] || builtin exit 1
-  __kiln_entered || :
+  __kiln_marked || :
   SECONDS=0
 }
 
-# Succeeds if the entry point has run since this was last asked. Each run writes to descriptor 193,
-# because a variable would be lost where it runs in a subshell.
-__kiln_entered() {
+# Succeeds if descriptor 193 was written to since this was last asked. The entry point records its
+# runs there, because a variable would be lost where it runs in a subshell.
+__kiln_marked() {
   local marks
   builtin read -r -d '' -u 194 marks || [[ $marks ]]
+}
+
+# Follows the script's last line, and keeps its status $1. If no EXIT trap is left to run, it replies
+# at once, because the parent could do so only after this process has been torn down.
+__kiln_finish() {
+  (($1 == 0)) || return "$1"
+  __kiln_marked || :
+  builtin trap -p EXIT >&193
+  ! __kiln_marked || return 0
+  builtin printf %s "$__kiln_id" >&195
+  builtin printf %s "$__kiln_id" >&196
+  builtin printf 'result %s -\n' "$__kiln_id" >&197
+  builtin printf 'replied\n' >&198
 }
 
 # Ends a call of a kept-alive tool, whose code had status $1, and waits for the next.

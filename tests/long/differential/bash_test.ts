@@ -97,7 +97,7 @@ for n in "%{p[@]}"; do wait $n || echo $?; done; jobs`,
     source: sh`set +e; main() { return 3; }; main "$@"`,
     fails: true,
   },
-  "deep recursion": sh`f() { (($1)) && f $(($1 - 1)) || :; }; f 2100; echo done`,
+  "deep recursion": sh`f() { (($1)) && f $(($1 - 1)) || :; }; f 500; echo done`,
   "exec": sh`echo a; exec sed s/a/b/ <<<a`,
   "tar and gzip": {
     source:

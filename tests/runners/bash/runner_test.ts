@@ -101,6 +101,7 @@ test("a script may exit, exec, set traps and use low descriptors", async () => {
     "exec echo 1",
     "f() { echo 1; exit 0; echo 2; }; export -f f; bash -c f",
     "trap 'echo 1' EXIT",
+    `eval "trap 'sleep 0.02; echo 1' EXIT"`,
     "exec 3>&1 4>&2 >/dev/null 2>&1; echo 1 >&3",
     "set -euo pipefail; IFS=,; progress 1; echo 1",
     "set +e; false; echo 1",
