@@ -6,8 +6,8 @@ import { stripBom } from "../../../lib/text/normalize.ts";
 import type { SourceFile, Tool } from "../inspect/parse.ts";
 import type { CompiledFile, Greeting } from "../shim/messages.ts";
 
-/** TypeScript drops the imports and exports that name only types, which takes more than erasing. */
-const MAY_LINK_TYPES = /\bimport\b|\bexport\b(?!\s+(default\s+)?(async|function|const)\b)/;
+/** This matches any import, and any export that does not declare a function or a constant. */
+const LINKS = /\bimport\b|\bexport\b(?!\s+(default\s+)?(async|function|const)\b)/;
 
 export async function compile(tool: Tool): Promise<Pick<Greeting, "files" | "entryWrapped">> {
   const sources = tool.files.map((file) => ({ ...file, source: stripBom(file.source) }));
@@ -36,8 +36,10 @@ async function toJavaScript(file: SourceFile): Promise<CompiledFile> {
   const mayDecorate = /\bclass\b/.test(source) && /@|\baccessor\b/.test(source);
   if (!mayDecorate) {
     if (!typed) return { code: source };
-    const stripped = MAY_LINK_TYPES.test(source) ? undefined : await stripTypes(source);
-    if (stripped !== undefined) return { code: stripped };
+    const code = await stripTypes(source);
+    const needsMore = code === undefined ||
+      (LINKS.test(code) && (await import("./type_imports.ts")).mayLinkTypes(file, code));
+    if (!needsMore) return { code };
   }
   return (await import("./transpile.ts")).transpile(file);
 }

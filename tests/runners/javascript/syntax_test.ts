@@ -57,6 +57,10 @@ const TYPESCRIPT = {
     export = { main: (): number => Number(path.basename("a/7")) };`,
   "imports of types alone": `import type { A } from "absent"; import { B } from "./absent.ts";
     function main(_a: A, _b: B) { return 7; }`,
+  "a type among imported values": `import { basename, ParsedPath } from "node:path";
+    export const main = (_: ParsedPath) => Number(basename("a/7"));`,
+  "exported types":
+    `interface A {} type B = 1; const main = () => 7; export { A, main }; export default B;`,
   "a long source": `${"// A comment.\n".repeat(1_000)}export const main = (): number => 7;`,
 };
 

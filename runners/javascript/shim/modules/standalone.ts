@@ -4,6 +4,8 @@ import { type CommonJs, runWrapper, SCOPE_NAMES, type Wrapper } from "./commonjs
 import type { Sources } from "./sources.ts";
 
 const GATE = "$toolkilnGate";
+/** Deno parses and copies a `data:` module many times over, which a long source cannot afford. */
+const MAX_DATA_URL_CHARACTERS = 50_000;
 
 /**
  * Compiles a tool of one file that imports nothing, without running it. This needs no `Loader`,
@@ -29,7 +31,7 @@ export async function compileStandalone(
       return Promise.resolve({ namespace, exports: scope.module.exports } as EntryExports);
     };
   }
-  if (SCOPE_NAMES.some(mentions)) return;
+  if (code.length > MAX_DATA_URL_CHARACTERS || SCOPE_NAMES.some(mentions)) return;
   return await compileModule(exposeTopLevel(code, entryPoint, "module"));
 }
 
