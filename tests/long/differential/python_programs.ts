@@ -100,11 +100,6 @@ db = shelve.Shelf(dbm.dumb.open("db"), writeback=True)
 def main(args):
     db.setdefault("seen", []).append(1)
     return db["seen"]`,
-  "a shelf in the default format": `import shelve
-db = shelve.open("db", writeback=True)
-def main(args):
-    db.setdefault("seen", []).append(1)
-    return db["seen"]`,
   "a file that is never closed": writing(`log = open("log", "a")
 def main(args): log.write(args["text"])`),
   "a csv writer": writing(`import csv
@@ -177,6 +172,12 @@ def main(args): libc.fputs(b"text", ctypes.c_void_p(libc.fopen(b"log", b"a")))`,
 };
 
 export const PYTHON_3_15 = {
+  // Older Pythons may use Berkeley DB, which writes a unique id into each file.
+  "a shelf in the default format": `import shelve
+db = shelve.open("db", writeback=True)
+def main(args):
+    db.setdefault("seen", []).append(1)
+    return db["seen"]`,
   "frozendict and sentinel": `MISSING = sentinel("MISSING")
 def main(args): return [frozendict(a=1) | {"b": 2}, repr(args.get("x", MISSING))]`,
   "unpacking in comprehensions":

@@ -6,7 +6,7 @@ import { python, test } from "./python.ts";
 // A folder of the real wheels: pip download --only-binary :all: -d FOLDER matplotlib
 const WHEELS = Deno.env.get("TOOLKILN_TEST_WHEELS");
 
-const SOURCE = `import os
+const SOURCE = `import gc
 import matplotlib.pyplot as plt
 import numpy as np
 from PIL import Image
@@ -18,7 +18,8 @@ def main(args):
         "figures": len(plt.get_fignums()),
         "values": {np.int64(1): np.ones((300, 300)) @ np.ones(300, dtype=np.int32) > 0},
         "pictures": [image(plt.gcf()), image(plt.gca()), image(Image.new("CMYK", (2, 2)))],
-        "cached": [name for _, _, names in os.walk(os.environ["HOME"]) for name in names],
+        # The warm process freezes its objects, which hides them from this list.
+        "preloaded": not any(item is vars(plt) for item in gc.get_objects()),
     }`;
 
 test("numpy, Pillow and matplotlib work, call after call", async () => {
@@ -35,5 +36,5 @@ test("numpy, Pillow and matplotlib work, call after call", async () => {
     assert.deepEqual([figures, values], [1, { 1: Array(300).fill(true) }]);
     for (const { $content } of pictures) assert.match(atob($content[0].data), /^.PNG/);
   }
-  assert.ok(results.some(({ cached }) => cached.length === 0), "Each call listed the fonts again.");
+  assert.ok(results.every(({ preloaded }) => preloaded), "Each call imported matplotlib again.");
 }, !WHEELS && !Deno.env.get("CI"));

@@ -27,6 +27,7 @@ HARMLESS = tuple(
 )
 READS = ("open", "os.listdir", "os.scandir")
 CHANGES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.chmod", "os.utime")
+STARTS = ("subprocess.Popen", "os.posix_spawn", "_posixsubprocess.fork_exec")
 # These programs only describe the system. matplotlib, ctypes and platform run them.
 QUERIES = ("fc-list", "ldconfig", "uname")
 SYSTEM_FILES = ("/usr/share", "/etc", "/proc", "/sys", "/System", "/Library", os.devnull)
@@ -84,8 +85,8 @@ class EffectWatcher:
             self.stop()
 
     def is_harmless(self, event: str, args: tuple[Any, ...]) -> bool:
-        if event in ("subprocess.Popen", "os.posix_spawn"):
-            return os.path.basename(os.fsdecode(args[0])) in QUERIES
+        if event in STARTS:
+            return os.path.basename(os.fsdecode(args[1][0])) in QUERIES
         if event in CHANGES or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)):
             paths = args[: 2 if event == "os.rename" else 1]
             return all(isinstance(path, int) or is_under(path, self.scratch) for path in paths)
