@@ -3,7 +3,7 @@ import { npmRegistry } from "../../support/registry_npm.ts";
 import { pypiRegistry } from "../../support/registry_pypi.ts";
 import { lacksLanguage } from "../../support/runtimes.ts";
 import { scratch } from "../../support/scratch.ts";
-import { connect, NO, YES } from "../../support/server.ts";
+import { connect, YES } from "../../support/server.ts";
 
 const INSTALL = ["--allow-install"];
 
@@ -78,7 +78,8 @@ for (const [language, { serve, versions, thing, source }] of Object.entries(LANG
     using space = scratch();
     await using registry = serve([thing(versions[0])]);
     const { env } = registry;
-    let answer = NO;
+    // A "no" would be remembered, so the first prompt is only dismissed.
+    let answer = { action: "cancel" };
     await using kiln = await connect(space, { env, answer: () => answer });
     const working = [versions[0], true];
 
