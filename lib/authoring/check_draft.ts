@@ -1,5 +1,6 @@
 import type { Runtimes } from "../calls/runtimes.ts";
 import { type Entry, FIELD_NAMES, FIELDS } from "../catalog/entry.ts";
+import { Failure } from "../errors/failure.ts";
 import { sourceClaims } from "../inventory/entry_claims.ts";
 import { withoutQuoting } from "../inventory/explain.ts";
 import type { Snapshot } from "../inventory/snapshot.ts";
@@ -40,6 +41,9 @@ export async function checkDraft(
   const { project, actor } = settings;
   const { trust, origin = {} } = draft;
   let { entry } = draft;
+  if (entry.watch && (previous?.personal ?? draft.personal)) {
+    throw new Failure("A personal tool cannot watch a file, as it is used in every project.");
+  }
   withoutQuoting({ name: entry.name, trust, settings }, () => {
     const { source_path: path, language } = entry;
     if (path) entry = { ...entry, source_path: checkSourcePath(project, path, language) };

@@ -1,5 +1,6 @@
 import type { Entry, FieldName } from "../catalog/entry.ts";
 import { entryDigest } from "../catalog/stored.ts";
+import { withApproval } from "../inventory/approvals.ts";
 import { type CodeBinding, codeDigests } from "../inventory/binding.ts";
 import { watchedFiles } from "../inventory/entry_claims.ts";
 import type { Inventory } from "../inventory/inventory.ts";
@@ -9,6 +10,7 @@ import {
   findRevision,
   recordedTrust,
   type ToolRecord,
+  withoutApprovals,
   withRevision,
 } from "../inventory/ledger.ts";
 import type { ToolStatus } from "../inventory/status.ts";
@@ -16,6 +18,7 @@ import { canonicalJson } from "../json/digest.ts";
 import { bindsCode, type Claim } from "../permissions/claims.ts";
 import type { AuditLog } from "../project/audit_log.ts";
 import type { CheckedDraft } from "./check_draft.ts";
+import type { Draft } from "./draft.ts";
 
 /** What the user has agreed to for a draft. */
 export interface Consent {
@@ -26,7 +29,7 @@ export interface Consent {
 
 /** Stores a draft as the tool's next revision. It is `complete` if it has taken every step. */
 export async function commitRevision(
-  draft: CheckedDraft & { complete: boolean; trust: ToolStatus["trust"] },
+  draft: CheckedDraft & Pick<Draft, "trust" | "personal"> & { complete: boolean },
   { action, previous }: { action: Action; previous?: ToolStatus },
   { inventory, log }: { inventory: Inventory; log: AuditLog },
 ): Promise<ToolStatus | undefined> {
@@ -37,17 +40,29 @@ export async function commitRevision(
   if (same && impliedGrants.length === 0) return previous;
 
   // A file that is no longer watched is no longer protected, so the approval to follow it ends.
-  const [watched] = watchedFiles(entry, inventory.settings.project);
+  const { project } = inventory.settings;
+  const [watched] = watchedFiles(entry, project);
+  const [watchedBefore = watched] = previous?.entry ? watchedFiles(previous.entry, project) : [];
   const lasts = ({ kind, value }: Claim): boolean => kind !== "source" || value === watched;
-  const record = (before: ToolRecord): ToolRecord => {
-    const kept = previous && before.approval;
-    const claims = [...kept?.claims.filter(lasts) ?? [], ...impliedGrants];
-    const approval = kept || claims.length > 0 ? { ...kept, claims } : undefined;
+  const record = (stored: ToolRecord): ToolRecord => {
+    const before = previous ? stored : withoutApprovals(stored);
+    const claims = [...before.approval?.claims.filter(lasts) ?? [], ...impliedGrants];
+    const approval = before.approval || claims.length > 0
+      ? { ...before.approval, claims }
+      : undefined;
+    const stoppedWatching = before.stoppedWatching || watchedBefore !== watched || undefined;
     const trust = draft.trust === "recorded" ? "written" : undefined;
-    const unread = draft.unread?.path;
-    return withRevision({ ...before, approval }, { action, digest, trust, checked, unread });
+    const revision = { action, digest, trust, checked, unread: draft.unread?.path } as const;
+    return withRevision({ ...before, approval, stoppedWatching }, revision);
   };
-  const after = await inventory.commit([{ name, expected: previous?.digest, entry, record }]);
+  const personal = previous?.personal ?? draft.personal ?? false;
+  const after = await inventory.commit([{
+    name,
+    personal,
+    expected: previous?.digest,
+    entry,
+    record,
+  }]);
   const tool = after?.status(name);
   if (tool) log.change(action, name, `revision ${tool.revision}`);
   return tool;
@@ -63,6 +78,7 @@ export async function commitCompletion(
   inventory: Inventory,
 ): Promise<ToolStatus | undefined> {
   const { name } = previous;
+  const { root } = inventory.settings.project;
   const stored = inventory.snapshot().contents.entries.get(name)?.entry;
   if (!stored) return undefined;
   const differs = (field: FieldName): boolean =>
@@ -81,10 +97,10 @@ export async function commitCompletion(
     const reloaded = writes && codeDiffers && stored.source !== undefined;
     const current = reloaded ? undefined : findRevision(before, previous.digest);
     const revision = { action: "reloaded", ...current, digest, trust, checked } as const;
-    const approval = consent
-      ? approvalFor(entry, writes ? entry : stored, consent)
-      : before.approval;
-    return withRevision({ ...before, approval }, { ...revision, unread: undefined });
+    const completed = withRevision(before, { ...revision, unread: undefined });
+    if (!consent) return completed;
+    const approval = approvalFor(entry, writes ? entry : stored, consent);
+    return withApproval(completed, approval, previous.personal ? root : undefined);
   };
   const recorded = writes || consent !== undefined;
   const update = { name, expected: previous.digest, entry: writes ? entry : undefined, record };

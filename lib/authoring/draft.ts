@@ -17,4 +17,6 @@ export interface Draft {
   /** It is `recorded` if all of the entry came through toolkiln, or from an entry that was. */
   trust: ToolStatus["trust"];
   origin?: SourceOrigin;
+  /** A tool that is not stored yet goes into the personal catalog. */
+  personal?: boolean;
 }

@@ -64,7 +64,13 @@ export async function saveTool(
 
   const commit = async (entry: Entry, complete: boolean): Promise<ToolStatus | undefined> => {
     if (purpose.kind === "revision") {
-      const revision = { ...checked, entry, complete, trust: draft.trust };
+      const revision = {
+        ...checked,
+        entry,
+        complete,
+        trust: draft.trust,
+        personal: draft.personal,
+      };
       return await commitRevision(revision, purpose, services);
     }
     if (checked.unread) throw checked.unread;
@@ -72,9 +78,9 @@ export async function saveTool(
     return await commitCompletion(entry, { previous: purpose.previous, consent }, inventory);
   };
 
-  const approval = snapshot.approval(checked.entry, draft.trust);
+  const approval = previous && snapshot.approval(checked.entry, draft.trust);
   const consent: Consent = purpose.kind === "approval" ? purpose.consent : {
-    claims: [...settings.standing, ...approval?.claims ?? [], ...checked.impliedGrants],
+    claims: [...snapshot.standing, ...approval?.claims ?? [], ...checked.impliedGrants],
     callees: approval?.code?.callees,
   };
   if (!checked.inspected || uncovered(claims, consent.claims).length > 0) {

@@ -38,7 +38,8 @@ export function diagnose(outcome: Outcome, tool: PreparedTool, inventory: Invent
     refusal ? adviseOnRefusal(refusal, entry, inventory) : {},
     ...fault ? [adviseOnFolders(entry, output, refusal)] : [],
     ...fault ? config.unsetVariables.map((name) => adviseOnUnsetVariable(name, project)) : [],
-    adviseOnStaleCopy(entry, project),
+    // A personal tool was copied from a file of whichever project it was added in.
+    tool.personal ? {} : adviseOnStaleCopy(entry, project),
     { text: tool.reloadProblem },
   ];
   const remedies = fault?.remedies && addressTo(entry, fault.remedies);

@@ -6,6 +6,7 @@ import type { ToolConfig } from "./tool_config.ts";
 /** A tool that can be called: its entry is complete, and all of its claims are granted. */
 export interface PreparedTool {
   entry: Entry;
+  personal?: boolean;
   claims: Claim[];
   config: ToolConfig;
   /** The digests of its code. They are worked out only if a caller's approval needs them. */

@@ -4,6 +4,7 @@ import { programOf } from "../catalog/program.ts";
 import { Failure } from "../errors/failure.ts";
 import { tryStat } from "../files/stat.ts";
 import type { Inventory } from "../inventory/inventory.ts";
+import type { Snapshot } from "../inventory/snapshot.ts";
 import { digestOf } from "../json/digest.ts";
 import { resolveAccess } from "../permissions/resolve_access.ts";
 import { type Claim, ownClaims, uncovered } from "../permissions/claims.ts";
@@ -41,12 +42,12 @@ export class ToolConfig implements PoolConfig {
   readonly name: string;
   readonly key: string;
   readonly keepAlive: boolean;
-  /** The tool's count of revocations when these claims were granted. */
-  readonly revocations: number;
   /** The credentials that its workers may hold: its own, and any that a kept-alive one was handed. */
   readonly credentials = new Set<Credentials>();
   readonly #entry: Entry;
   readonly #claims: Claim[];
+  /** The counts of revocations, of the tool and of the project, when its claims were granted. */
+  readonly #revocations: [number, number];
   readonly #sources: WorkerSources;
   readonly #variables: Map<string, string | undefined>;
   /** The files that its scopes led to when its first worker started. */
@@ -56,7 +57,8 @@ export class ToolConfig implements PoolConfig {
     this.name = entry.name;
     this.key = workerKey(entry);
     this.keepAlive = entry.keep_alive ?? false;
-    this.revocations = sources.inventory.snapshot().record(entry.name).revocations;
+    const snapshot = sources.inventory.snapshot();
+    this.#revocations = [snapshot.revocations(entry.name), snapshot.contents.allowed.revocations];
     this.#entry = entry;
     this.#claims = ownClaims(claims);
     this.#sources = sources;
@@ -81,6 +83,14 @@ export class ToolConfig implements PoolConfig {
       (this.#scopeFiles === undefined || this.#scopeFiles === this.#identifyScopeFiles());
   }
 
+  /** Whether the user has since revoked the tool, or an approval for the project that it needed. */
+  isRevoked(snapshot: Snapshot): boolean {
+    const [ofTool, ofProject] = this.#revocations;
+    if (snapshot.revocations(this.name) !== ofTool) return true;
+    return snapshot.contents.allowed.revocations !== ofProject &&
+      uncovered(this.#claims, snapshot.granted(this.#entry, "recorded")).length > 0;
+  }
+
   async spec(): Promise<WorkerSpec> {
     const { runtimes, inventory: { settings: { project } } } = this.#sources;
     const inputs = workerInputs(this.#entry);
@@ -99,7 +109,7 @@ export class ToolConfig implements PoolConfig {
   /** The user may have revoked the tool, or a link in a scope may have moved, since it was granted. */
   #requireStillGranted(): void {
     const snapshot = this.#sources.inventory.freshSnapshot(this.name);
-    const revoked = snapshot.record(this.name).revocations !== this.revocations;
+    const revoked = this.isRevoked(snapshot);
     const [moved] = revoked ? [] : uncovered(snapshot.claims(this.#entry, []), this.#claims);
     if (!revoked && !moved) return;
     throw new Failure(

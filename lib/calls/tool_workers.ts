@@ -42,15 +42,13 @@ export class ToolWorkers {
 
   /** A call in flight finishes on the revision that it began with, unless the user revoked it. */
   #reconcile(snapshot: Snapshot): void {
-    const isRevoked = ({ name, revocations }: ToolConfig): boolean =>
-      snapshot.record(name).revocations !== revocations;
     for (const config of this.pools.configs() as Iterable<ToolConfig>) {
-      if (isRevoked(config)) this.pools.stop(config, REVOKED);
+      if (config.isRevoked(snapshot)) this.pools.stop(config, REVOKED);
     }
     for (const [name, config] of this.#inUse) {
       const tool = snapshot.status(name);
       const fits = tool?.state === "ready" && workerKey(tool.entry) === config.key;
-      if (!fits || isRevoked(config)) this.#retire(name);
+      if (!fits || config.isRevoked(snapshot)) this.#retire(name);
     }
   }
 }

@@ -19,8 +19,11 @@ export type StoredEntry =
     | { entry?: undefined; problem: string }
   );
 
+const digests = new WeakMap<Entry, string>();
+
+/** An entry is never changed in place, so each is hashed once. */
 export function entryDigest(entry: Entry): string {
-  return digestOf(entry);
+  return digests.getOrInsertComputed(entry, digestOf);
 }
 
 /** Reads an element of `tools`. Its name is empty if it has no legal one. */
@@ -47,13 +50,12 @@ export function readStoredEntry(value: Json): StoredEntry {
     return invalidEntry(name, `The entry is invalid: ${problems.slice(0, 5).join("; ")}.`);
   }
   const entry = fields as Entry;
-  let digest: string | undefined;
   return {
     name,
     entry,
     // A server with thousands of tools starts sooner if it hashes only those that it looks at.
     get digest(): string {
-      return digest ??= entryDigest(entry);
+      return entryDigest(entry);
     },
   };
 }

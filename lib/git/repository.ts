@@ -1,4 +1,4 @@
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { realPathOf } from "../files/real_path.ts";
 import { tryStat } from "../files/stat.ts";
 import { readGitConfig } from "./config.ts";
@@ -15,6 +15,21 @@ export interface GitFolders {
 export function findGitFolders(dotGit: string): GitFolders {
   const own = followPointer(dotGit, "gitdir: ") ?? dotGit;
   return { own, common: followPointer(join(own, "commondir"), "") ?? own };
+}
+
+/**
+ * For a linked worktree, returns the work tree of the repository that it belongs to. Any folder can
+ * hold a `.git` file that names a repository, so that repository must name the worktree in return.
+ */
+export function findMainCheckout(workTree: string): string | undefined {
+  const dotGit = join(workTree, ".git");
+  const own = followPointer(dotGit, "gitdir: ");
+  if (!own || followPointer(join(own, "gitdir"), "") !== dotGit) return undefined;
+  // The folder is REPOSITORY/.git/worktrees/NAME.
+  const common = dirname(dirname(own));
+  return basename(common) === ".git" && basename(dirname(own)) === "worktrees"
+    ? dirname(common)
+    : undefined;
 }
 
 /**

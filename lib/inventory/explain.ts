@@ -24,7 +24,9 @@ export function whyNotReady(tool: InvalidTool | PendingTool, inventory: Inventor
     return "toolkiln did not write this entry here: it was cloned, imported or edited by hand.";
   }
   const asks = `It asks to ${describeClaims(tool.missing, settings.project).join("; ")}.`;
-  const changed = inventory.snapshot().changedSinceApproval(tool.entry);
+  const snapshot = inventory.snapshot();
+  const [last] = snapshot.approvals(tool.name);
+  const changed = last ? snapshot.changedSince(last, tool.entry) : [];
   if (changed.length === 0) return asks;
   return `${asks} Its last approval was for other code of "${changed.join('", "')}".`;
 }
@@ -42,7 +44,7 @@ export function notReady(
   const { settings } = inventory;
   const why = whyNotReady(tool, inventory);
   const [message, remedy]: [string, Remedy] = tool.state === "invalid"
-    ? [`"${name}" is invalid. ${why}\nIt can be repaired in ${settings.project.catalog}.`, {
+    ? [`"${name}" is invalid. ${why}\nIt can be repaired in ${inventory.catalogOf(tool)}.`, {
       action: "replace_entry",
       tool: name,
     }]

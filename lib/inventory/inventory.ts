@@ -1,39 +1,23 @@
 import type { Entry } from "../catalog/entry.ts";
-import { entryDigest } from "../catalog/stored.ts";
 import { Failure, UnknownTool } from "../errors/failure.ts";
+import { personalProject } from "../project/project.ts";
 import { didYouMean, nearestTo } from "../text/nearest.ts";
-import { findRevision, type ToolRecord, withRevision } from "./ledger.ts";
 import { Snapshot } from "./snapshot.ts";
 import type { ToolStatus, TrustSettings } from "./status.ts";
-import type { Contents, Store } from "./store.ts";
-
-/** One tool's part in a commit. */
-export interface Update {
-  name: string;
-  /** The digest that the catalog must still have for it. Without one, the name must be free. */
-  expected?: string;
-  /** The new entry, or `null` to remove the tool. Without it, the catalog is left alone. */
-  entry?: Entry | null;
-  record(before: ToolRecord): ToolRecord;
-}
+import type { Update } from "./store.ts";
+import type { Stores, View } from "./stores.ts";
 
 /** The catalog, the ledger and the history, read and changed as one. */
 export class Inventory {
   readonly settings: TrustSettings;
-  readonly #store: Store;
+  readonly stores: Stores;
   readonly #completed = new Map<string, Entry>();
   readonly #listeners: ((snapshot: Snapshot) => void)[] = [];
   #snapshot?: Snapshot;
 
-  constructor(store: Store, settings: TrustSettings) {
+  constructor(stores: Stores, settings: TrustSettings) {
     this.settings = settings;
-    this.#store = store;
-  }
-
-  /** The files that other processes change when they change this inventory. */
-  get files(): string[] {
-    const { noPersist, project } = this.settings;
-    return noPersist ? [] : [project.catalog, this.#store.ledger.location];
+    this.stores = stores;
   }
 
   onSnapshot(listener: (snapshot: Snapshot) => void): void {
@@ -42,7 +26,7 @@ export class Inventory {
 
   /** The files as they are now. Returns the same object until something changes. */
   snapshot(): Snapshot {
-    const contents = this.#store.read();
+    const contents = this.stores.read();
     if (contents === this.#snapshot?.contents) return this.#snapshot;
     return this.#publish(this.#evaluate(contents));
   }
@@ -59,8 +43,7 @@ export class Inventory {
   }
 
   /** Throws `UnknownTool` if the catalog has no such tool. */
-  status(name: string): ToolStatus {
-    const snapshot = this.snapshot();
+  status(name: string, snapshot: Snapshot = this.snapshot()): ToolStatus {
     const status = snapshot.status(name);
     if (status) return status;
     const unknown = `No tool is named ${JSON.stringify(name.slice(0, 200))}.`;
@@ -71,8 +54,14 @@ export class Inventory {
   }
 
   /** An entry that the catalog has or once had. */
-  entryAt(digest: string): Entry {
-    return this.#store.history.entry(digest);
+  entryAt(name: string, digest: string): Entry {
+    return this.stores.storeOf(name).history.entry(digest);
+  }
+
+  /** The path of the catalog file that holds a tool. */
+  catalogOf({ personal }: ToolStatus): string {
+    const { project } = this.settings;
+    return (personal ? personalProject(project) : project).catalog;
   }
 
   /** Lets a completed entry stand in for the stored one with this digest, in this process alone. */
@@ -83,7 +72,7 @@ export class Inventory {
 
   /** Works out every tool's status again, and tells the listeners. */
   reevaluate(): void {
-    this.#publish(this.#evaluate(this.#store.read()));
+    this.#publish(this.#evaluate(this.stores.read()));
   }
 
   requireWritable(): void {
@@ -91,45 +80,16 @@ export class Inventory {
     throw new Failure("The catalog cannot be changed under --read-only.", { code: "not_allowed" });
   }
 
-  /** Makes all the updates. Makes none, and returns nothing, if a tool is not as expected. */
+  /**
+   * Makes all the updates, which must concern one catalog. Makes none, and returns nothing, if a tool
+   * is not as expected.
+   */
   commit(updates: Update[]): Promise<Snapshot | undefined> {
-    return this.#store.catalog.locked(async () => {
-      const before = this.snapshot();
-      const { entries } = before.contents;
-      if (updates.some(({ name, expected }) => entries.get(name)?.digest !== expected)) return;
-      await this.#write(updates, before);
-      return this.snapshot();
-    });
+    const [{ name, personal }] = updates;
+    return this.stores.storeOf(name, personal).commit(updates, () => this.snapshot());
   }
 
-  /** The history is written first, so that every revision in the ledger can be restored. */
-  async #write(updates: Update[], before: Snapshot): Promise<void> {
-    const { catalog, history } = this.#store;
-    const changing: Update[] = [];
-    const records = new Map(before.contents.records);
-    for (const update of updates) {
-      const { name, entry } = update;
-      const old = before.contents.entries.get(name);
-      let record = before.record(name);
-      // An entry that came from outside is recorded before anything replaces it.
-      if (old?.entry && !findRevision(record, old.digest)) {
-        await history.keep(old.digest, old.entry);
-        record = withRevision(record, { action: "external", digest: old.digest });
-      }
-      const digest = entry ? entryDigest(entry) : undefined;
-      if (entry && digest) await history.keep(digest, entry);
-      if (entry !== undefined && digest !== old?.digest) changing.push(update);
-      records.set(name, update.record(record));
-    }
-    const change = { records, changing: changing.map(({ name }) => name) };
-    await this.#store.write(before.contents, change, async () => {
-      const entries = changing.flatMap(({ entry }) => entry ?? []);
-      if (entries.length > 0) await catalog.put(entries);
-      for (const { name, entry } of changing) if (!entry) await catalog.delete(name);
-    });
-  }
-
-  #evaluate(contents: Contents): Snapshot {
+  #evaluate(contents: View): Snapshot {
     return new Snapshot(contents, this.settings, this.#completed);
   }
 

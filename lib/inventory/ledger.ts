@@ -39,6 +39,10 @@ export interface Approval {
 export interface ToolRecord {
   revisions: RevisionRecord[];
   approval?: Approval;
+  /** For a personal tool, the approvals that reach into a project, each with that project's root. */
+  projectApprovals?: [root: string, approval: Approval][];
+  /** An edit stopped watching a file, so no approval from the main checkout may follow it again. */
+  stoppedWatching?: boolean;
   /** How often the user has revoked it. A running server notices a revocation by this count. */
   revocations: number;
 }
@@ -72,7 +76,11 @@ export function withRevision(
   return { ...record, revisions: [...record.revisions, added] };
 }
 
-/** Drops the approval, and the trust that approvals gave to entries from elsewhere. */
+export function withoutApprovals(record: ToolRecord): ToolRecord {
+  return { ...record, approval: undefined, projectApprovals: undefined };
+}
+
+/** Drops the approvals, and the trust that approvals gave to entries from elsewhere. */
 export function withRevocation(record: ToolRecord): ToolRecord {
   return {
     revisions: record.revisions.map((revision) =>

@@ -1,7 +1,7 @@
 import type { Entry } from "../catalog/entry.ts";
 import { Failure } from "../errors/failure.ts";
 import type { Inventory } from "./inventory.ts";
-import { type Action, finalRevisions, findRevision, recordedTrust } from "./ledger.ts";
+import { type Action, finalRevisions, findRevision } from "./ledger.ts";
 import type { ToolStatus } from "./status.ts";
 
 export interface Revision {
@@ -18,7 +18,7 @@ export function listRevisions(name: string, inventory: Inventory): Revision[] {
   const tool = record.revisions.length > 0 ? snapshot.status(name) : inventory.status(name);
   const revisions = finalRevisions(record);
   if (tool && !findRevision(record, tool.digest)) {
-    const at = Deno.statSync(inventory.settings.project.catalog).mtime?.getTime() ?? 0;
+    const at = Deno.statSync(inventory.catalogOf(tool)).mtime?.getTime() ?? 0;
     revisions.push({ revision: tool.revision, action: "external", at });
   }
   return revisions.map(({ revision, action, at }) => (
@@ -38,9 +38,8 @@ export function readRevision(
   const record = snapshot.record(name);
   const found = record.revisions.findLast((item) => item.revision === revision);
   if (found?.digest) {
-    const unrecorded = inventory.settings.trustCatalog ? "flag" : "none";
-    const trust = recordedTrust(record, found.digest) ? "recorded" : unrecorded;
-    return { entry: inventory.entryAt(found.digest), trust };
+    const { digest } = found;
+    return { entry: inventory.entryAt(name, digest), trust: snapshot.trust({ name, digest }) };
   }
   const last = listRevisions(name, inventory).length;
   throw new Failure(

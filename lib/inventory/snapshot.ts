@@ -10,6 +10,7 @@ import {
   codeDigests,
   isSameCode,
 } from "./binding.ts";
+import { findApprovals } from "./approvals.ts";
 import { findCallees } from "./callees.ts";
 import { installClaims, sourceClaims, watchedFiles } from "./entry_claims.ts";
 import {
@@ -21,18 +22,18 @@ import {
   type ToolRecord,
 } from "./ledger.ts";
 import type { ToolStatus, TrustSettings } from "./status.ts";
-import type { Contents } from "./store.ts";
+import type { View } from "./stores.ts";
 
 /** The catalog and the ledger at one moment. It works out a tool's status when first asked. */
 export class Snapshot {
-  readonly contents: Contents;
+  readonly contents: View;
   readonly #settings: TrustSettings;
   readonly #completed: ReadonlyMap<string, Entry>;
   readonly #protectedPaths: ProtectedPaths;
   readonly #statuses = new Map<string, ToolStatus>();
 
   /** `completed` has the entries that were completed in memory, by the digest of the stored ones. */
-  constructor(contents: Contents, settings: TrustSettings, completed: ReadonlyMap<string, Entry>) {
+  constructor(contents: View, settings: TrustSettings, completed: ReadonlyMap<string, Entry>) {
     this.contents = contents;
     this.#settings = settings;
     this.#completed = completed;
@@ -49,6 +50,18 @@ export class Snapshot {
     return this.contents.records.get(name) ?? NEW_RECORD;
   }
 
+  /** A count that rises whenever the user revokes a tool of this name, in any of the ledgers. */
+  revocations(name: string): number {
+    const counts = this.contents.ledgers.map((ledger) => ledger.get(name)?.revocations ?? 0);
+    return counts.reduce((sum, count) => sum + count);
+  }
+
+  /** How far one of a tool's entries, past or present, is trusted. */
+  trust({ name, digest }: { name: string; digest: string }): ToolStatus["trust"] {
+    if (this.#records(name).some((record) => recordedTrust(record, digest))) return "recorded";
+    return this.#settings.trustCatalog ? "flag" : "none";
+  }
+
   status(name: string): ToolStatus | undefined {
     const stored = this.contents.entries.get(name);
     return stored && this.#statusOf(stored);
@@ -61,7 +74,7 @@ export class Snapshot {
   /** The name of each trusted tool that follows files, with those files. */
   watched(): [string, string[]][] {
     return [...this.contents.entries.values()].flatMap((stored) => {
-      const entry = stored.entry?.watch && this.#trustOf(stored) !== "none" && this.#entry(stored);
+      const entry = stored.entry?.watch && this.trust(stored) !== "none" && this.#entry(stored);
       return entry ? [[stored.name, watchedFiles(entry, this.#settings.project)]] : [];
     });
   }
@@ -73,7 +86,7 @@ export class Snapshot {
   callees(entry: Entry, { untrusted = false }: { untrusted?: boolean } = {}): Entry[] {
     return findCallees(entry, (name) => {
       const stored = this.contents.entries.get(name);
-      if (stored && (untrusted || this.#trustOf(stored) !== "none")) return this.#entry(stored);
+      if (stored && (untrusted || this.trust(stored) !== "none")) return this.#entry(stored);
     });
   }
 
@@ -104,35 +117,51 @@ export class Snapshot {
     return callees.map((callee) => [callee.name, this.code(callee)]);
   }
 
-  /** The tools, `entry` included, whose code is not the code to which its approval is bound. */
-  changedSinceApproval(entry: Entry): string[] {
-    const approved = this.record(entry.name).approval?.code;
-    if (!approved) return [];
+  /** The user's approvals of a tool that could apply in this project, the most specific first. */
+  approvals(name: string): Approval[] {
+    return findApprovals(this.#records(name), this.#settings.project);
+  }
+
+  /** The tools, `entry` included, whose code is not the code to which `approval` is bound. */
+  changedSince({ code }: Approval, entry: Entry): string[] {
+    if (!code) return [];
     return [
-      ...isSameCode(approved.own, this.code(entry)) ? [] : [entry.name],
-      ...changedCallees(approved.callees, this.calleeCode(this.callees(entry))),
+      ...isSameCode(code.own, this.code(entry)) ? [] : [entry.name],
+      ...changedCallees(code.callees, this.calleeCode(this.callees(entry))),
     ];
   }
 
-  /** The user's approval, if it holds for `entry`. Only an entry with recorded trust has one. */
+  /**
+   * The user's approval, if one holds for `entry`. Only an entry with recorded trust has one.
+   * Approvals are never added together, because the user did not see them together.
+   */
   approval(entry: Entry, trust: ToolStatus["trust"]): Approval | undefined {
-    const holds = trust === "recorded" && this.contents.entries.has(entry.name) &&
-      this.changedSinceApproval(entry).length === 0;
-    return holds ? this.record(entry.name).approval : undefined;
+    if (trust !== "recorded" || !this.contents.entries.has(entry.name)) return undefined;
+    const holding = this.approvals(entry.name)
+      .filter((approval) => this.changedSince(approval, entry).length === 0);
+    if (holding.length < 2) return holding[0];
+    const asked = uncovered(this.claims(entry), this.standing);
+    return holding.find(({ claims }) => uncovered(asked, claims).length === 0) ?? holding[0];
   }
 
-  /** What the flags and the user's approval grant to `entry`. */
+  /** What every tool is granted, by the flags and by the approval for the whole project. */
+  get standing(): Claim[] {
+    return [...this.#settings.standing, ...this.contents.allowed.claims];
+  }
+
+  /** All that is granted to `entry`. */
   granted(entry: Entry, trust: ToolStatus["trust"]): Claim[] {
-    return [...this.#settings.standing, ...this.approval(entry, trust)?.claims ?? []];
+    return [...this.standing, ...this.approval(entry, trust)?.claims ?? []];
+  }
+
+  /** A tool's own record, and then that of the main checkout if this is a linked worktree. */
+  #records(name: string): ToolRecord[] {
+    const inherited = !this.contents.personal.has(name) && this.contents.inherited.get(name);
+    return [this.record(name), ...inherited ? [inherited] : []];
   }
 
   #entry(stored: StoredEntry): Entry | undefined {
     return this.#completed.get(stored.digest) ?? stored.entry;
-  }
-
-  #trustOf({ name, digest }: StoredEntry): ToolStatus["trust"] {
-    if (recordedTrust(this.record(name), digest)) return "recorded";
-    return this.#settings.trustCatalog ? "flag" : "none";
   }
 
   #statusOf(stored: StoredEntry): ToolStatus {
@@ -142,9 +171,9 @@ export class Snapshot {
   #evaluate(stored: StoredEntry): ToolStatus {
     const { name, digest } = stored;
     const record = this.record(name);
-    const recorded = findRevision(record, digest);
-    const revision = recorded?.revision ?? nextRevisionNumber(record);
-    const identity = { name, digest, record, revision, trust: this.#trustOf(stored) };
+    const revision = findRevision(record, digest)?.revision ?? nextRevisionNumber(record);
+    const personal = this.contents.personal.has(name);
+    const identity = { name, digest, personal, record, revision, trust: this.trust(stored) };
     if (!stored.entry) return { ...identity, state: "invalid", problem: stored.problem };
 
     const entry = this.#completed.get(digest) ?? stored.entry;
@@ -152,10 +181,10 @@ export class Snapshot {
     if (claims instanceof Failure) {
       return { ...identity, state: "invalid", problem: claims.message, entry };
     }
-    if (recorded?.unread && entry.source === undefined) {
-      claims.push({ kind: "source", value: recorded.unread });
-    }
-    const checked = recorded?.checked === true || entry !== stored.entry;
+    const recorded = this.#records(name).flatMap((record) => findRevision(record, digest) ?? []);
+    const unread = entry.source === undefined && recorded[0]?.unread;
+    if (unread) claims.push({ kind: "source", value: unread });
+    const checked = recorded.some(({ checked }) => checked) || entry !== stored.entry;
     const missing = uncovered(claims, this.granted(entry, identity.trust));
     return identity.trust !== "none" && missing.length === 0
       ? { ...identity, state: "ready", entry, checked, claims }

@@ -21,6 +21,8 @@ interface Identity {
   name: string;
   /** The digest of the entry as the catalog has it. */
   digest: string;
+  /** It comes from the personal catalog, and is offered beside a project's own tools. */
+  personal: boolean;
   record: ToolRecord;
   revision: number;
   /**

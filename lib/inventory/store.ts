@@ -1,15 +1,28 @@
 import type { Catalog } from "../catalog/catalog.ts";
-import type { StoredEntry } from "../catalog/stored.ts";
+import type { Entry } from "../catalog/entry.ts";
+import { entryDigest, type StoredEntry } from "../catalog/stored.ts";
 import type { BlobStore } from "../state/blob_store.ts";
 import { Table } from "../state/table.ts";
 import { History } from "./history.ts";
-import type { ToolRecord } from "./ledger.ts";
+import { findRevision, NEW_RECORD, type ToolRecord, withRevision } from "./ledger.ts";
 import { LEDGER_VERSION, migrateLedger } from "./migration.ts";
 
 /** The catalog's entries and the ledger's records at one moment, each by its tool's name. */
 export interface Contents {
   entries: ReadonlyMap<string, StoredEntry>;
   records: ReadonlyMap<string, ToolRecord>;
+}
+
+/** One tool's part in a commit. */
+export interface Update {
+  name: string;
+  /** Which catalog a new tool goes into. The default is the one that has or had the name. */
+  personal?: boolean;
+  /** The digest that the catalog must still have for it. Without one, the name must be free. */
+  expected?: string;
+  /** The new entry, or `null` to remove the tool. Without it, the catalog is left alone. */
+  entry?: Entry | null;
+  record(before: ToolRecord): ToolRecord;
 }
 
 /** A tool's digest and record before a change. Each is absent if the tool had none. */
@@ -56,25 +69,48 @@ export class Store {
     }
   }
 
-  /**
-   * Writes `records`, and has `changeCatalog` give each tool in `changing` another digest. The
-   * caller must have held the catalog's lock since it read `before`.
-   */
-  async write(
-    before: Contents,
-    { records, changing }: { records: Contents["records"]; changing: string[] },
-    changeCatalog: () => Promise<void>,
-  ): Promise<void> {
+  /** Makes the updates if every tool is as expected, and calls `after` while it still holds the lock. */
+  commit<T>(updates: Update[], after: () => T): Promise<T | undefined> {
+    return this.catalog.locked(async () => {
+      const before = this.read();
+      const { entries } = before;
+      if (updates.some(({ name, expected }) => entries.get(name)?.digest !== expected)) return;
+      const records = new Map(before.records);
+      for (const update of updates) records.set(update.name, await this.#record(update, before));
+      const changing = updates.filter(({ entry, expected }) =>
+        entry !== undefined && (entry ? entryDigest(entry) : undefined) !== expected
+      );
+      await this.#write(before, records, changing);
+      return after();
+    });
+  }
+
+  /** Returns a tool's new record. Its entries go into the history first, so that all can be restored. */
+  async #record({ name, entry, record: update }: Update, before: Contents): Promise<ToolRecord> {
+    const old = before.entries.get(name);
+    let record = before.records.get(name) ?? NEW_RECORD;
+    // An entry that came from outside is recorded before anything replaces it.
+    if (old?.entry && !findRevision(record, old.digest)) {
+      await this.history.keep(old.digest, old.entry);
+      record = withRevision(record, { action: "external", digest: old.digest });
+    }
+    if (entry) await this.history.keep(entryDigest(entry), entry);
+    return update(record);
+  }
+
+  async #write(before: Contents, records: Contents["records"], changing: Update[]): Promise<void> {
     if (this.#notes.read().size > 0) await this.#restore(before);
     if (changing.length === 0) return await this.ledger.write(records);
-    const noteFor = (name: string): [string, RollbackNote] => [name, {
+    const noteFor = ({ name }: Update): [string, RollbackNote] => [name, {
       digest: before.entries.get(name)?.digest,
       account: before.records.get(name),
     }];
     await this.#notes.write(new Map(changing.map(noteFor)));
     try {
       await this.ledger.write(records);
-      await changeCatalog();
+      const entries = changing.flatMap(({ entry }) => entry ?? []);
+      if (entries.length > 0) await this.catalog.put(entries);
+      for (const { name, entry } of changing) if (!entry) await this.catalog.delete(name);
     } catch (error) {
       // On a full disk this fails too, and the notes stay in force.
       await this.#restore(before).catch(() => {});

@@ -55,7 +55,7 @@ export class Watcher {
   #watch(files: string[]): void {
     const sources = files.join("\0");
     if (sources === this.#watching?.sources) return;
-    const stop = watchFiles([...this.#inventory.files, ...files], () => this.#scan());
+    const stop = watchFiles([...this.#inventory.stores.files, ...files], () => this.#scan());
     this.#watching?.stop();
     this.#watching = { sources, stop };
     // A file may have been saved before its watch began.

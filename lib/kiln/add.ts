@@ -3,7 +3,10 @@ import { Failure } from "../errors/failure.ts";
 import type { JsonObject } from "../json/exact.ts";
 import type { Plan } from "./change.ts";
 
-export function planAdd(input: JsonObject, reservedNames: string[]): Plan {
+export function planAdd({ personal = false, ...input }: JsonObject, reservedNames: string[]): Plan {
+  if (!/^(true|false|null)$/.test(String(personal))) {
+    throw new Failure(`"personal" must be true or false.`);
+  }
   const draft = draftNewTool(input);
   const { name } = draft.entry;
   if (reservedNames.includes(name.toLowerCase())) {
@@ -14,6 +17,7 @@ export function planAdd(input: JsonObject, reservedNames: string[]): Plan {
   return {
     name,
     action: "added",
+    personal: String(personal) === "true",
     draft(previous) {
       if (!previous) return draft;
       throw new Failure(`A tool named "${name}" already exists.`, {

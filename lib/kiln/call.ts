@@ -36,11 +36,12 @@ export async function prepareTool(
   let asked: { answer: string } | undefined;
   let refreshes = 0;
   for (;;) {
-    const cached = inventory.status(name);
+    const last = inventory.snapshot();
+    const cached = inventory.status(name, last);
     // Workers that are still current show that no scope has moved. Otherwise all are resolved again.
     const inUse = cached.state === "ready" ? workers.find(cached.entry) : undefined;
-    const snapshot = inUse ? inventory.snapshot() : inventory.freshSnapshot(name);
-    const tool = snapshot.status(name) ?? inventory.status(name);
+    const snapshot = inUse ? last : inventory.freshSnapshot(name);
+    const tool = inventory.status(name, snapshot);
 
     if (tool.state === "pending" && context.ask && !asked) {
       asked = await (await approvals()).ask(name, context);
@@ -55,6 +56,7 @@ export async function prepareTool(
       const { entry, claims, trust } = tool;
       return {
         entry,
+        personal: tool.personal,
         claims,
         config: tool === cached && inUse || workers.adopt(workers.create(entry, claims)),
         code: () => snapshot.code(entry),

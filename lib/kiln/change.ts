@@ -30,13 +30,15 @@ export interface ChangeServices extends SaveServices {
 export interface Plan {
   name: string;
   action: Change["status"];
+  /** A tool that is not stored now goes into the personal catalog. */
+  personal?: boolean;
   /** Drafts the change from the tool as it is. It is called again if another change lands first. */
   draft(previous: ToolStatus | undefined): Draft;
 }
 
 /** Saves a new revision, and asks the user about it if it needs approval. */
 export async function changeTool(
-  { name, action, draft }: Plan,
+  { name, action, personal, draft }: Plan,
   context: Context,
   services: ChangeServices,
 ): Promise<Change> {
@@ -44,9 +46,11 @@ export async function changeTool(
   inventory.requireWritable();
   let saved: Saved | undefined;
   while (!saved) {
-    const previous = inventory.snapshot().status(name);
+    const found = inventory.snapshot().status(name);
+    // A project's new tool leaves a personal tool of the same name as it is, and hides it.
+    const previous = action === "added" && found?.personal && !personal ? undefined : found;
     const purpose = { kind: "revision", action, previous } as const;
-    saved = await saveTool(draft(previous), { purpose, context }, services);
+    saved = await saveTool({ ...draft(previous), personal }, { purpose, context }, services);
   }
 
   let { tool, examples } = saved;

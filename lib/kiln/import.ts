@@ -7,8 +7,9 @@ import type { Runtimes } from "../calls/runtimes.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { entryDigest } from "../catalog/stored.ts";
 import { Failure } from "../errors/failure.ts";
-import type { Inventory, Update } from "../inventory/inventory.ts";
-import { findRevision, withRevision } from "../inventory/ledger.ts";
+import type { Inventory } from "../inventory/inventory.ts";
+import type { Update } from "../inventory/store.ts";
+import { findRevision, withoutApprovals, withRevision } from "../inventory/ledger.ts";
 import type { JsonObject } from "../json/exact.ts";
 import type { AuditLog } from "../project/audit_log.ts";
 
@@ -59,8 +60,9 @@ export async function importStores(
   const updates = [...entries].map(([name, entry]): Update => ({
     name,
     entry,
+    personal: false,
     record: (before) =>
-      withRevision({ ...before, approval: undefined }, {
+      withRevision(withoutApprovals(before), {
         action: "imported",
         digest: entryDigest(entry),
       }),

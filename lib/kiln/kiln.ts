@@ -58,7 +58,7 @@ export interface Kiln {
   /** Lists a tool's revisions, oldest first. A removed tool still has them. */
   history(name: string): Revision[];
 
-  /** `input` is an entry as an agent sends it, in our spelling or diy-tools-mcp's. */
+  /** `input` is an entry as an agent sends it, in either spelling, with an optional `personal`. */
   add(input: JsonObject, context?: Context): Promise<Change>;
   /** `input` has `name`, the fields to replace (null clears one), `edits` and `expected_revision`. */
   edit(input: JsonObject, context?: Context): Promise<Change>;
@@ -78,6 +78,12 @@ export interface Kiln {
   approve(request: ApprovalRequest, context?: Context): Promise<ExampleReport[]>;
   /** Tells whether there was anything to revoke. */
   revoke(name: string): Promise<boolean>;
+  /** Approves these scopes for every tool of the project, until `revokeProject`. */
+  allow(scopes: Standing): Promise<void>;
+  /** What is approved for every tool of the project, as `--allow-*` flags. */
+  allowed(): string[];
+  /** Tells whether there was anything to revoke. */
+  revokeProject(): Promise<boolean>;
 
   secrets: {
     names(): string[];

@@ -16,6 +16,8 @@ export interface Tool {
   /** When toolkiln last changed it here, in milliseconds since the epoch, or 0 if it never did. */
   changedAt: number;
   trusted: boolean;
+  /** It comes from the personal catalog, and is offered beside the project's own tools. */
+  personal: boolean;
   /** An invalid tool shows no entry, and an untrusted one shows none to an agent. */
   entry?: Entry;
   /** Why it is invalid, what it waits for, or why its watched file was not reloaded. */
@@ -43,6 +45,7 @@ export function describeTool(tool: ToolStatus, { inventory, refresher }: Sources
     state,
     revision,
     trusted: trust !== "none",
+    personal: tool.personal,
     changedAt: findRevision(tool.record, tool.digest)?.at ?? 0,
     entry: state !== "invalid" && maySee(trust, inventory.settings) ? tool.entry : undefined,
     problem: tool.state === "ready" ? refresher.reloadProblem(tool) : whyNotReady(tool, inventory),

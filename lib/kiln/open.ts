@@ -1,13 +1,17 @@
 import { runnerFor } from "../../runners/mod.ts";
 import type { Approvals, Context } from "../authoring/approval/approvals.ts";
+import {
+  allowForProject,
+  listAllowed,
+  revokeForProject,
+} from "../authoring/approval/project_wide.ts";
 import { Refresher } from "../authoring/refresher.ts";
 import { Executor } from "../calls/executor.ts";
 import { Runtimes } from "../calls/runtimes.ts";
 import { ToolWorkers } from "../calls/tool_workers.ts";
-import { fileCatalog, memoryCatalog } from "../catalog/catalog.ts";
 import { Inventory } from "../inventory/inventory.ts";
 import { listRevisions } from "../inventory/revisions.ts";
-import { Store } from "../inventory/store.ts";
+import { Stores } from "../inventory/stores.ts";
 import { Watcher } from "../inventory/watcher.ts";
 import { standingClaims } from "../permissions/standing.ts";
 import { AuditLog } from "../project/audit_log.ts";
@@ -16,7 +20,6 @@ import { sandboxStatus } from "../sandbox/mod.ts";
 import { endThreads } from "../schemas/threads.ts";
 import { preloadValidator } from "../schemas/validator.ts";
 import { Secrets } from "../secrets/store.ts";
-import { diskBlobStore, memoryBlobStore } from "../state/blob_store.ts";
 import { callTool, prepareTool } from "./call.ts";
 import type { Change, Plan } from "./change.ts";
 import type { Kiln, KilnOptions } from "./kiln.ts";
@@ -31,11 +34,12 @@ import { viewTool } from "./view.ts";
  */
 export function openKiln(project: Project, options: KilnOptions): Kiln {
   const { noPersist, timeoutMs, withheld } = options;
-  const store = noPersist
-    ? new Store(memoryCatalog(), memoryBlobStore())
-    : new Store(fileCatalog(project), diskBlobStore(project.projectState));
   const standing = standingClaims(options.standing, project);
-  const inventory = new Inventory(store, { ...options, project, standing });
+  const inventory = new Inventory(new Stores(project, noPersist), {
+    ...options,
+    project,
+    standing,
+  });
   const log = new AuditLog(project.projectState);
   const secrets = new Secrets(project);
   const runtimes = new Runtimes(project, options.interpreters);
@@ -93,6 +97,9 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     request: async (name) => (await approvals()).request(name),
     approve: async (request, context = {}) => (await approvals()).approve(request, context),
     revoke: (name) => revokeTool(name, parts),
+    allow: (scopes) => allowForProject(standingClaims(scopes, project), parts),
+    allowed: () => listAllowed(inventory),
+    revokeProject: () => revokeForProject(parts),
     secrets,
     log: () => log.read(),
     interpreter: (language) => runtimes.interpreter(language),

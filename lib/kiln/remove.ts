@@ -1,5 +1,5 @@
 import type { Inventory } from "../inventory/inventory.ts";
-import { withRevision } from "../inventory/ledger.ts";
+import { withoutApprovals, withRevision } from "../inventory/ledger.ts";
 import type { ToolStatus } from "../inventory/status.ts";
 import type { AuditLog } from "../project/audit_log.ts";
 
@@ -23,7 +23,7 @@ export async function removeIfUnchanged(
     name,
     expected: digest,
     entry: null,
-    record: (before) => withRevision({ ...before, approval: undefined }, { action: "removed" }),
+    record: (before) => withRevision(withoutApprovals(before), { action: "removed" }),
   }]);
   if (after) log.change("removed", name);
   return after !== undefined;

@@ -16,6 +16,7 @@ export function planRestore(
   return {
     name,
     action: "restored",
+    personal: inventory.snapshot().contents.personal.has(name),
     draft(current) {
       const wanted = revision ?? findEarlierRevision(name, current, inventory);
       const { entry, trust } = readRevision(name, wanted, inventory);

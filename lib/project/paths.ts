@@ -12,7 +12,7 @@ export function absolutePath(scope: string, project: Project): string {
   if (project.root) return resolve(project.root, scope);
   throw new Failure(
     `The path ${JSON.stringify(scope)} is relative, but this is the personal catalog, which has ` +
-      `no project folder. Give an absolute path, or one that starts with ~.`,
+      `no project folder. Use the tool in a project, or give a path that is absolute or starts with ~.`,
   );
 }
 

@@ -2,6 +2,7 @@ import { basename, dirname, isAbsolute, join } from "node:path";
 import { messageOf, UsageFailure } from "../errors/failure.ts";
 import { isWithin, realPathOf } from "../files/real_path.ts";
 import { ABSENT, fingerprintOf } from "../files/fingerprint.ts";
+import { findMainCheckout } from "../git/repository.ts";
 
 const CATALOG_FILE = "toolkiln.jsonc";
 
@@ -15,8 +16,11 @@ export interface Project {
   state: string;
   /** This catalog's own folder within the state folder. */
   projectState: string;
+  /** For a linked Git worktree, the checkout whose trust, approvals and secrets it shares. */
+  mainCheckout?: Project;
 }
 
+type Folders = Pick<Project, "home" | "state">;
 type Env = (name: string) => string | undefined;
 
 /** Chooses the catalog and the state folder. Writes nothing. */
@@ -37,10 +41,18 @@ export function findProject(
         "set TOOLKILN_HOME to a folder of its own, outside the project.",
     );
   }
-  if (!root) {
-    const projectState = join(state, "personal");
-    return { catalog: join(state, CATALOG_FILE), home, state, projectState };
-  }
+  if (!root) return personalProject({ home, state });
+  const main = findMainCheckout(root);
+  const mainCheckout = main === undefined ? undefined : projectAt(main, { home, state });
+  return Object.assign(projectAt(root, { home, state }), { mainCheckout });
+}
+
+/** The user's personal catalog, which lives in the state folder. */
+export function personalProject({ home, state }: Folders): Project {
+  return { catalog: join(state, CATALOG_FILE), home, state, projectState: join(state, "personal") };
+}
+
+function projectAt(root: string, { home, state }: Folders): Project {
   let projectState: string | undefined;
   return {
     root,

@@ -52,10 +52,13 @@ export async function accept(
 }
 
 /** Returns the consent if the tool, its scopes and its callees are still what the user was shown. */
-function confirmConsent({ tool, consent }: Proposal, snapshot: Snapshot): Consent | undefined {
+function confirmConsent(
+  { tool, consent, revocations }: Proposal,
+  snapshot: Snapshot,
+): Consent | undefined {
   const now = snapshot.status(tool.name);
   if (now?.digest !== tool.digest || now.state === "invalid") return undefined;
-  if (now.record.revocations !== tool.record.revocations) return undefined;
+  if (snapshot.revocations(tool.name) !== revocations) return undefined;
   const shownClaims = new Set(consent.claims.map(canonicalJson));
   if (!now.claims.every((claim) => shownClaims.has(canonicalJson(claim)))) return undefined;
   if (!consent.callees) return consent;
@@ -74,7 +77,7 @@ async function fallBack(tool: PendingTool, services: SaveServices): Promise<stri
   const good = record.revisions.findLast(({ checked, digest }) => checked || !digest);
   const isOwnEdit = findRevision(record, tool.digest)?.trust === "written" && !tool.checked;
   if (isOwnEdit && good?.trust && good.digest && good.digest !== tool.digest) {
-    const draft = { entry: inventory.entryAt(good.digest), trust: "recorded" } as const;
+    const draft = { entry: inventory.entryAt(name, good.digest), trust: "recorded" } as const;
     const purpose = { kind: "revision", action: "restored", previous: tool } as const;
     const restored = !inventory.settings.readOnly &&
       await saveTool(draft, { purpose, context: {} }, services).catch(() => undefined);

@@ -6,10 +6,14 @@ import { digestOf } from "../../json/digest.ts";
 import type { ExampleReport } from "../examples.ts";
 import type { SaveServices } from "../save.ts";
 import { accept, changedSinceShown } from "./accept.ts";
+import { allowForProject } from "./project_wide.ts";
 import { type ApprovalRequest, type Proposal, propose } from "./request.ts";
 
-/** `unanswered` covers a prompt that was cancelled, timed out or could not be shown. */
-export type Answer = "approved" | "declined" | "unanswered";
+/**
+ * `always` also approves the same scopes for every tool of the project. `unanswered` covers a prompt
+ * that was cancelled, timed out or could not be shown.
+ */
+export type Answer = "approved" | "always" | "declined" | "unanswered";
 
 export interface Context extends CallContext {
   /** Puts a request to the user. Without it, a tool that needs approval stays pending. */
@@ -50,8 +54,14 @@ export class Approvals {
     const key = identify(proposal);
     if (this.#declined.has(key)) return { answer: "declined", examples: [] };
     const answer = await context.ask(proposal.request);
-    if (answer === "approved") {
-      return { answer, examples: await this.approve(proposal.request, context) };
+    if (answer === "approved" || answer === "always") {
+      try {
+        return { answer: "approved", examples: await this.approve(proposal.request, context) };
+      } finally {
+        // The user's choice for the project stands even if this tool then fails its examples.
+        const lasts = answer === "always" && proposal.request.offersAlways;
+        if (lasts) await allowForProject(proposal.consent.claims, this.#services);
+      }
     }
     if (answer === "declined") {
       this.#declined.add(key);

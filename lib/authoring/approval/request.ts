@@ -29,6 +29,8 @@ export interface ApprovalRequest {
   callees: Entry[];
   /** It came from outside toolkiln, so a prompt must show its other fields as well. */
   foreign: boolean;
+  /** The user may be offered to approve the same scopes for every tool of the project. */
+  offersAlways: boolean;
 }
 
 /** A request, together with what a yes to it would mean. */
@@ -38,6 +40,8 @@ export interface Proposal {
   /** The entry with its source file read, or why that failed. The agent hears why only after a yes. */
   entry: Entry | Failure;
   consent: Consent;
+  /** A revocation after the user was asked overrules their yes. */
+  revocations: number;
 }
 
 export async function propose(
@@ -87,14 +91,15 @@ export async function propose(
     entry: entry instanceof Failure || !(showCode || actor === "user")
       ? { ...tool.entry, source: undefined, files: undefined }
       : entry,
-    before: lastTrusted === undefined ? undefined : inventory.entryAt(lastTrusted),
+    before: lastTrusted === undefined ? undefined : inventory.entryAt(name, lastTrusted),
     boundToCode: bound,
     showCode,
     callees: bound ? callees : [],
     foreign,
+    offersAlways: !showCode,
   };
   const consent = { claims, callees: bound ? snapshot.calleeCode(callees) : undefined };
-  return { request, tool, entry, consent };
+  return { request, tool, entry, consent, revocations: snapshot.revocations(name) };
 }
 
 function describeBoundTerm(callees: Entry[]): string {

@@ -45,6 +45,8 @@ const ALLOW_FLAGS = Object.fromEntries(FLAG_KINDS.map((kind) => {
   return [`allow-${kind}`, list ? scope(list, help) : toggle(help)];
 })) as Record<`allow-${FlagKind}`, FlagOf<"scope" | "switch">>;
 
+export const ALLOW_FLAG_NAMES = FLAG_KINDS.map((kind) => `allow-${kind}` as const);
+
 const PERMISSION_FLAGS = Object.fromEntries(DECLARED_KINDS.map((kind) => {
   const { field, flag } = KINDS[kind];
   const { takes, help } = field!;
@@ -86,6 +88,7 @@ export const FLAG_GROUPS = {
   "Permissions that it declares": PERMISSION_FLAGS,
   "Options": {
     "all": toggle("Every pending tool, with one question"),
+    "project": toggle("What is approved for every tool of the project"),
     "revision": value("N", "An earlier revision"),
     "limit": value("N", "Show only the last N"),
     "scope": value("user|project", "Register for you, or in the project's shared file (user)"),

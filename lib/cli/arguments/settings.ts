@@ -17,7 +17,7 @@ export function settingsFrom(flags: Flags, actor: KilnOptions["actor"]): Setting
     readOnly: flags["read-only"] ?? false,
     trustCatalog: flags["trust-catalog"] ?? false,
     timeoutMs: timeoutMs(flags.timeout ?? "30"),
-    standing: Object.fromEntries(FLAG_KINDS.map((kind) => [kind, flags[`allow-${kind}`]])),
+    standing: standingFrom(flags),
     interpreters: Object.fromEntries(INTERPRETER_FLAGS.map((name) => [name, flags[name]])),
     withheld: ["TOOLKILN_TOKEN"],
     reservedNames: async () => [...(await import("../../mcp/builtins/mod.ts")).BUILTINS.keys()],
@@ -25,6 +25,10 @@ export function settingsFrom(flags: Flags, actor: KilnOptions["actor"]): Setting
   const listLimit = wholeNumber("--list-limit", flags["list-limit"] ?? "64", 0);
   const project = findProject({ projectDir: flags["project-dir"], personal: flags.personal });
   return { project, options, listLimit, exactSchemas: flags["exact-schemas"] ?? false };
+}
+
+export function standingFrom(flags: Flags): KilnOptions["standing"] {
+  return Object.fromEntries(FLAG_KINDS.map((kind) => [kind, flags[`allow-${kind}`]]));
 }
 
 function timeoutMs(text: string): number {

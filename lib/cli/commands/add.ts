@@ -1,5 +1,6 @@
 import { Failure } from "../../errors/failure.ts";
 import type { JsonObject } from "../../json/exact.ts";
+import { personalProject } from "../../project/project.ts";
 import type { Command, Invocation } from "../arguments/command.ts";
 import { DATA_FLAGS, flagsUnder } from "../arguments/flags.ts";
 import { print } from "../terminal/print.ts";
@@ -16,10 +17,16 @@ export const command: Command = {
 };
 
 function run({ operands: [file], flags }: Invocation): Promise<void> {
-  return withKiln(flags, async (kiln, project) => {
-    const { defaults, stated } = await entryFrom(file, flags, project);
-    const entry: JsonObject = { ...defaults, ...stated };
-    const replaces = flags.replace && kiln.tools().some(({ name }) => name === entry.name);
+  const { personal = false } = flags;
+  // A personal tool is tried in the current project, which is what its relative scopes will mean.
+  return withKiln({ ...flags, personal: undefined }, async (kiln, project) => {
+    const catalog = personal ? personalProject(project) : project;
+    const { defaults, stated } = await entryFrom(file, flags, catalog);
+    const entry: JsonObject = { ...defaults, ...stated, ...personal && { personal } };
+    const replaces = flags.replace &&
+      kiln.tools().some((tool) =>
+        tool.name === entry.name && (tool.personal === personal || !project.root)
+      );
     const change = await attended((context) =>
       replaces ? kiln.edit(stated, context) : kiln.add(entry, context)
     ).catch((error) => {

@@ -31,15 +31,24 @@ function run({ operands: [query], flags }: Invocation): Promise<void> {
   });
 }
 
-function summaryOf({ name, state, revision, entry, problem }: Tool): object {
+function summaryOf({ name, state, revision, personal, entry, problem }: Tool): object {
   const { description, language, permissions = {} } = entry ?? {};
-  return { name, description, language, state, revision, permissions, problem };
+  return {
+    name,
+    description,
+    language,
+    state,
+    revision,
+    permissions,
+    problem,
+    ...personal && { personal },
+  };
 }
 
-function rowOf({ name, state, entry, problem }: Tool): Cell[] {
+function rowOf({ name, state, personal, entry, problem }: Tool): Cell[] {
   const permissions = entry?.permissions;
   return [
-    { text: name, style: "bold" },
+    { text: personal ? `${name} (personal)` : name, style: "bold" },
     { text: state, style: STATE_STYLES[state] },
     entry?.language ?? "-",
     entry

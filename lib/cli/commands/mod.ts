@@ -15,6 +15,7 @@ export const COMMANDS: CommandTable = {
   restore: () => import("./restore.ts"),
   import: () => import("./import.ts"),
   approve: () => import("./approve.ts"),
+  allow: () => import("./allow.ts"),
   revoke: () => import("./revoke.ts"),
   secret: () => import("./secret.ts"),
   log: () => import("./log.ts"),

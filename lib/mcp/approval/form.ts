@@ -29,10 +29,17 @@ export function buildForm(
     // Other clients get no default, because some accept unseen a form with nothing to fill in.
     ...(dialog.preselectsYes && { default: false }),
   };
+  const always = {
+    type: "boolean" as const,
+    title: "Always allow this access in this project",
+    description: "For every tool, until toolkiln revoke --project.",
+    default: false,
+  };
+  const properties = { approve, ...request.offersAlways && { always } };
   return {
     mode: "form",
     message,
-    requestedSchema: { type: "object", properties: { approve }, required: ["approve"] },
+    requestedSchema: { type: "object", properties, required: ["approve"] },
   };
 }
 
@@ -41,9 +48,9 @@ export function readAnswer(response: unknown, dialog: Dialog): Answer {
   if (!isJsonObject(response)) return "unanswered";
   const { action, content } = response;
   if (action === "decline" && !dialog.declinesUnattended) return "declined";
-  const ticked = action === "accept" && isJsonObject(content) ? content.approve : undefined;
-  if (typeof ticked !== "boolean") return "unanswered";
-  return ticked ? "approved" : "declined";
+  const boxes = action === "accept" && isJsonObject(content) ? content : {};
+  if (typeof boxes.approve !== "boolean") return "unanswered";
+  return !boxes.approve ? "declined" : boxes.always === true ? "always" : "approved";
 }
 
 /** The smallest dialog shows 50 characters of this. */

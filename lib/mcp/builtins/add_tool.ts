@@ -24,7 +24,10 @@ export const addTool = defineBuiltin({
   description: DESCRIPTION,
   annotations: { ...RUNS_CODE, destructiveHint: false },
   changesCatalog: true,
-  parameters: entryParameters(advertisedFields(), ["name", "description"]),
+  parameters: entryParameters({
+    ...advertisedFields(),
+    personal: { type: "boolean", description: "Offer it in all of the user's projects" },
+  }, ["name", "description"]),
   async run(entry, kiln, context) {
     const change = describeChange(await kiln.add(entry, context));
     // Many clients do not show a tool that was added during the conversation.

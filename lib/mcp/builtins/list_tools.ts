@@ -37,10 +37,10 @@ export const listTools = defineBuiltin({
   },
 });
 
-function summarize({ name, state, revision, trusted, entry, problem }: Tool): object {
+function summarize({ name, state, revision, trusted, personal, entry, problem }: Tool): object {
   if (!trusted) return { name, state };
   const { description, language } = entry ?? {};
-  return { name, description, language, state, revision, problem };
+  return { name, description, language, state, revision, problem, ...personal && { personal } };
 }
 
 async function findSchemas(kiln: Kiln, { name, trusted, entry }: Tool): Promise<object> {

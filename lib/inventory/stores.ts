@@ -1,0 +1,103 @@
+import { fileCatalog, memoryCatalog } from "../catalog/catalog.ts";
+import { byName } from "../catalog/names.ts";
+import { attempt, Failure } from "../errors/failure.ts";
+import { personalProject, type Project } from "../project/project.ts";
+import { diskBlobStore, memoryBlobStore } from "../state/blob_store.ts";
+import { inheritClaims } from "./approvals.ts";
+import { type Allowed, ProjectApproval } from "./project_approval.ts";
+import { type Contents, Store } from "./store.ts";
+
+/** A project's tools and the user's personal ones at one moment, with all that approves them. */
+export interface View extends Contents {
+  /** The names whose entries and records come from the personal catalog. */
+  personal: ReadonlySet<string>;
+  /** The records of the main checkout, if the project is a linked worktree. */
+  inherited: Contents["records"];
+  /** The records of each store, before they were merged. */
+  ledgers: Contents["records"][];
+  allowed: Allowed;
+}
+
+const EMPTY: Contents = { entries: new Map(), records: new Map() };
+
+/** The stores from which a project gets its tools and their approvals. */
+export class Stores {
+  readonly projectApproval: ProjectApproval;
+  /** The main checkout's store, if the project is a linked worktree. */
+  readonly main?: Store;
+  /** The files that other processes write when they change any of this. */
+  readonly files: string[] = [];
+  readonly #project: Project;
+  readonly #own: Store;
+  readonly #personal?: Store;
+  #last?: { parts: unknown[]; view: View };
+
+  constructor(project: Project, inMemory: boolean) {
+    this.#project = project;
+    this.projectApproval = new ProjectApproval(project, inMemory);
+    if (inMemory) {
+      this.#own = new Store(memoryCatalog(), memoryBlobStore());
+      return;
+    }
+    this.files.push(this.projectApproval.table.location);
+    this.#own = this.#open(project);
+    if (project.root) this.#personal = this.#open(personalProject(project));
+    if (project.mainCheckout) this.main = this.#open(project.mainCheckout);
+  }
+
+  /** Returns the same object until a file changes. */
+  read(): View {
+    const parts = [
+      this.#own.read(),
+      readIfUsable(this.#personal),
+      readIfUsable(this.main),
+      this.projectApproval.read(),
+    ] as const;
+    if (this.#last?.parts.every((part, index) => part === parts[index])) return this.#last.view;
+    const [own, personal, main, allowed] = parts;
+    const view = {
+      ...merge(own, personal),
+      inherited: main.records,
+      ledgers: [own.records, personal.records, main.records],
+      allowed: { ...allowed, claims: inheritClaims(allowed.claims, this.#project) },
+    };
+    this.#last = { parts: [...parts], view };
+    return view;
+  }
+
+  /** The store that has or had a tool. `personal` chooses the store for a new one. */
+  storeOf(name: string, personal: boolean = this.read().personal.has(name)): Store {
+    return personal && this.#personal || this.#own;
+  }
+
+  #open(project: Project): Store {
+    const store = new Store(fileCatalog(project), diskBlobStore(project.projectState));
+    this.files.push(project.catalog, store.ledger.location);
+    return store;
+  }
+}
+
+/** Another catalog that is broken must not stop this project's own tools. */
+function readIfUsable(store: Store | undefined): Contents {
+  const contents = store && attempt(() => store.read());
+  return !contents || contents instanceof Failure ? EMPTY : contents;
+}
+
+/** A project's tool wins a name. For a name that neither has now, so does the project's history. */
+function merge(own: Contents, other: Contents): Contents & { personal: Set<string> } {
+  const personal = new Set([
+    ...other.entries.keys().filter((name) => !own.entries.has(name)),
+    ...other.records.keys().filter((name) => !own.entries.has(name) && !own.records.has(name)),
+  ]);
+  if (personal.size === 0) return { ...own, personal };
+  const entries = [
+    ...own.entries.values(),
+    ...other.entries.values().filter(({ name }) => personal.has(name)),
+  ];
+  const records = new Map([
+    ...own.records.entries().filter(([name]) => !personal.has(name)),
+    ...other.records.entries().filter(([name]) => personal.has(name)),
+  ]);
+  const sorted = entries.sort(byName).map((stored) => [stored.name, stored] as const);
+  return { entries: new Map(sorted), records, personal };
+}
