@@ -1,6 +1,7 @@
 /* What a Worker does before its call comes. None of it may change what the call sees. */
 import type { RunEntry } from "./entry_point.ts";
 import type { WorkerSetup } from "../messages.ts";
+import { builtinName } from "./builtins.ts";
 import { type Modules, preloadPackages } from "./preload.ts";
 import { compileStandalone } from "./standalone.ts";
 
@@ -11,8 +12,11 @@ export async function prepareEntry(setup: WorkerSetup, modules: Modules): Promis
   loadNamedGlobals(sources.ownCode);
   for (const url of standalone ? setup.lastUsed : [sources.entry, ...setup.lastUsed]) {
     try {
-      if (url.startsWith("node:")) builtins.forTool(url.slice("node:".length));
-      else if (!url.endsWith(".json") && !standalone) loader.compile(url);
+      const name = builtinName(url);
+      // Importing `process` reads all its properties, and that would open standard input.
+      if (name && (standalone || name === "process")) builtins.forTool(name);
+      else if (name) await loader.evaluate(url);
+      else if (!standalone && !url.endsWith(".json")) loader.compile(url);
     } catch {
       // If the call needs this module, it meets the same error, and has someone to tell.
     }
