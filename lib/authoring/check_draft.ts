@@ -1,11 +1,11 @@
 import type { Runtimes } from "../calls/runtimes.ts";
+import { differIn } from "../catalog/compare.ts";
 import { type Entry, FIELD_NAMES, FIELDS } from "../catalog/entry.ts";
 import { Failure } from "../errors/failure.ts";
 import { sourceClaims } from "../inventory/entry_claims.ts";
 import { withoutQuoting } from "../inventory/explain.ts";
 import type { Snapshot } from "../inventory/snapshot.ts";
 import type { ToolStatus, TrustSettings } from "../inventory/status.ts";
-import { canonicalJson } from "../json/digest.ts";
 import type { Claim } from "../permissions/claims.ts";
 import type { Draft } from "./draft.ts";
 import { checkDeclarations, inspectSource } from "./inspect.ts";
@@ -60,7 +60,7 @@ export async function checkDraft(
       entry = await readSourceFiles(entry, granted, { project, runtimes });
     } catch (error) {
       if (!(error instanceof UnreadableSource)) throw error;
-      // The spelling in which it was sent will be forgotten by the time that it is inspected.
+      // diy-tools-mcp's Python tools take keywords. The entry will not show later that it was one.
       if (origin.diy && entry.language === "python") {
         entry = { ...entry, call_style: entry.call_style ?? "keywords" };
       }
@@ -72,14 +72,7 @@ export async function checkDraft(
     ? sourceClaims(entry, project).map((claim) => ({ ...claim, imports: true }))
     : [];
   const unchanged = previous !== undefined && previous.state !== "invalid" && previous.checked &&
-    differsOnlyCosmetically(entry, previous.entry);
+    !differIn(FIELD_NAMES.filter((name) => !FIELDS[name].cosmetic), entry, previous.entry);
   if (!unchanged) entry = await inspectSource(entry, origin, runtimes);
   return { entry, inspected: true, unchanged, impliedGrants };
-}
-
-function differsOnlyCosmetically(a: Entry, b: Entry): boolean {
-  return FIELD_NAMES.every((name) =>
-    FIELDS[name].cosmetic || a[name] === b[name] ||
-    canonicalJson(a[name]) === canonicalJson(b[name])
-  );
 }

@@ -1,4 +1,5 @@
-import type { Entry, FieldName } from "../catalog/entry.ts";
+import { differIn, differInSource } from "../catalog/compare.ts";
+import type { Entry } from "../catalog/entry.ts";
 import { entryDigest } from "../catalog/stored.ts";
 import { withApproval } from "../inventory/approvals.ts";
 import { type CodeBinding, codeDigests } from "../inventory/binding.ts";
@@ -14,7 +15,6 @@ import {
   withRevision,
 } from "../inventory/ledger.ts";
 import type { ToolStatus } from "../inventory/status.ts";
-import { canonicalJson } from "../json/digest.ts";
 import { bindsCode, type Claim } from "../permissions/claims.ts";
 import type { AuditLog } from "../project/audit_log.ts";
 import type { CheckedDraft } from "./check_draft.ts";
@@ -78,35 +78,38 @@ export async function commitCompletion(
   inventory: Inventory,
 ): Promise<ToolStatus | undefined> {
   const { name } = previous;
-  const { root } = inventory.settings.project;
+  const { project, readOnly } = inventory.settings;
   const stored = inventory.snapshot().contents.entries.get(name)?.entry;
   if (!stored) return undefined;
-  const differs = (field: FieldName): boolean =>
-    canonicalJson(entry[field]) !== canonicalJson(stored[field]);
-  const codeDiffers = differs("source") || differs("files");
-  const worthWriting = codeDiffers || differs("pinned") ||
-    (stored.input_schema !== undefined && differs("input_schema"));
-  const writes = worthWriting && !inventory.settings.readOnly &&
-    (previous.trust === "recorded" || consent !== undefined);
-  const digest = writes ? entryDigest(entry) : previous.digest;
+  // `--trust-catalog` trusts an entry for one run, which is too little to write it back.
+  const mayWrite = !readOnly && (previous.trust === "recorded" || consent !== undefined);
+  const written = mayWrite && isWorthWriting(entry, stored) ? entry : undefined;
+  const digest = written ? entryDigest(written) : previous.digest;
   const checked = digest === entryDigest(entry);
 
   const record = (before: ToolRecord): ToolRecord => {
     const trust = recordedTrust(before, previous.digest) ?? "approved";
     // Reading a file that has changed makes a new revision. Anything else completes the current one.
-    const reloaded = writes && codeDiffers && stored.source !== undefined;
+    const reloaded = written && stored.source !== undefined && differInSource(written, stored);
     const current = reloaded ? undefined : findRevision(before, previous.digest);
     const revision = { action: "reloaded", ...current, digest, trust, checked } as const;
     const completed = withRevision(before, { ...revision, unread: undefined });
     if (!consent) return completed;
-    const approval = approvalFor(entry, writes ? entry : stored, consent);
-    return withApproval(completed, approval, previous.personal ? root : undefined);
+    const approval = approvalFor(entry, written ?? stored, consent);
+    return withApproval(completed, approval, previous.personal ? project.root : undefined);
   };
-  const recorded = writes || consent !== undefined;
-  const update = { name, expected: previous.digest, entry: writes ? entry : undefined, record };
-  if (recorded && !await inventory.commit([update])) return undefined;
-  if (!recorded || !checked) inventory.completeInMemory(previous.digest, entry);
+  const changesLedger = written !== undefined || consent !== undefined;
+  const { revocations } = previous.record;
+  const update = { name, expected: previous.digest, revocations, entry: written, record };
+  if (changesLedger && !await inventory.commit([update])) return undefined;
+  if (!changesLedger || !checked) inventory.completeInMemory(previous.digest, entry);
   return inventory.snapshot().status(name);
+}
+
+/** An inferred field that the catalog leaves out is not worth a change that Git would show. */
+function isWorthWriting(entry: Entry, stored: Entry): boolean {
+  return differIn(["source", "files", "pinned"], entry, stored) ||
+    (stored.input_schema !== undefined && differIn(["input_schema"], entry, stored));
 }
 
 function approvalFor(

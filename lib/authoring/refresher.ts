@@ -1,9 +1,9 @@
 import type { CallContext } from "../calls/context.ts";
+import { differInSource } from "../catalog/compare.ts";
 import { Failure } from "../errors/failure.ts";
 import { fingerprintOf } from "../files/fingerprint.ts";
 import { watchedFiles } from "../inventory/entry_claims.ts";
 import type { ReadyTool } from "../inventory/status.ts";
-import { canonicalJson } from "../json/digest.ts";
 import type { Purpose, SaveServices } from "./save.ts";
 
 /** Brings ready tools up to date: completes those never checked, and reloads watched files. */
@@ -73,9 +73,7 @@ export class Refresher {
     const { readSourceFiles } = await import("./source/read.ts");
     const granted = inventory.snapshot().granted(old, trust);
     const entry = await readSourceFiles(old, granted, { project, runtimes });
-    if (entry.source === old.source && canonicalJson(entry.files) === canonicalJson(old.files)) {
-      return;
-    }
+    if (!differInSource(entry, old)) return;
     const { saveTool } = await import("./save.ts");
     // Where the catalog may not be written, the new code runs from memory.
     const purpose: Purpose = trust === "recorded" && !readOnly

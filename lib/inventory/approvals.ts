@@ -9,8 +9,10 @@ import type { Approval, ToolRecord } from "./ledger.ts";
  * record in the main checkout, if the project is a linked worktree.
  */
 export function findApprovals([own, inherited]: ToolRecord[], project: Project): Approval[] {
-  const forProject = own.projectApprovals?.find(([root]) => root === project.root)?.[1];
-  const claims = inherited?.approval?.claims
+  const forProject = own.approvalsByProject?.find(([root]) => root === project.root)?.[1];
+  // A tool that was removed or added here is not the main checkout's tool, whatever its name.
+  const isOwn = own.revisions.some(({ action }) => action === "removed" || action === "added");
+  const claims = isOwn ? undefined : inherited?.approval?.claims
     .filter(({ kind }) => kind !== "source" || !own.stoppedWatching);
   const shared = claims && { ...inherited.approval, claims: inheritClaims(claims, project) };
   return [forProject, own.approval, shared].filter((approval) => approval !== undefined);
@@ -24,14 +26,14 @@ export function withApproval(record: ToolRecord, approval: Approval, root?: stri
   if (root === undefined || !approval.claims.some((claim) => liesWithin(claim, root))) {
     return { ...record, approval };
   }
-  const others = record.projectApprovals?.filter(([other]) => other !== root) ?? [];
-  return { ...record, projectApprovals: [...others, [root, approval]] };
+  const others = record.approvalsByProject?.filter(([other]) => other !== root) ?? [];
+  return { ...record, approvalsByProject: [...others, [root, approval]] };
 }
 
 /** What a linked worktree gets from its main checkout's claims: the same places in its own tree. */
 export function inheritClaims(claims: Claim[], project: Project): Claim[] {
   const { mainCheckout } = project;
-  return mainCheckout ? [...claims, ...moveClaims(claims, mainCheckout, project)] : claims;
+  return mainCheckout ? moveClaims(claims, mainCheckout, project) : claims;
 }
 
 /** Changes each path within one checkout into the same path within another. */

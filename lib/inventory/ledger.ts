@@ -40,7 +40,7 @@ export interface ToolRecord {
   revisions: RevisionRecord[];
   approval?: Approval;
   /** For a personal tool, the approvals that reach into a project, each with that project's root. */
-  projectApprovals?: [root: string, approval: Approval][];
+  approvalsByProject?: [root: string, approval: Approval][];
   /** An edit stopped watching a file, so no approval from the main checkout may follow it again. */
   stoppedWatching?: boolean;
   /** How often the user has revoked it. A running server notices a revocation by this count. */
@@ -77,7 +77,7 @@ export function withRevision(
 }
 
 export function withoutApprovals(record: ToolRecord): ToolRecord {
-  return { ...record, approval: undefined, projectApprovals: undefined };
+  return { ...record, approval: undefined, approvalsByProject: undefined };
 }
 
 /** Drops the approvals, and the trust that approvals gave to entries from elsewhere. */

@@ -20,6 +20,8 @@ export interface Update {
   personal?: boolean;
   /** The digest that the catalog must still have for it. Without one, the name must be free. */
   expected?: string;
+  /** The count of revocations that its record must still have, if that matters. */
+  revocations?: number;
   /** The new entry, or `null` to remove the tool. Without it, the catalog is left alone. */
   entry?: Entry | null;
   record(before: ToolRecord): ToolRecord;
@@ -28,6 +30,7 @@ export interface Update {
 /** A tool's digest and record before a change. Each is absent if the tool had none. */
 interface RollbackNote {
   digest?: string;
+  /** The record. Version 1 gave the key this name, and a crash may have left such a note. */
   account?: ToolRecord;
 }
 
@@ -73,8 +76,7 @@ export class Store {
   commit<T>(updates: Update[], after: () => T): Promise<T | undefined> {
     return this.catalog.locked(async () => {
       const before = this.read();
-      const { entries } = before;
-      if (updates.some(({ name, expected }) => entries.get(name)?.digest !== expected)) return;
+      if (!updates.every((update) => isAsExpected(update, before))) return;
       const records = new Map(before.records);
       for (const update of updates) records.set(update.name, await this.#record(update, before));
       const changing = updates.filter(({ entry, expected }) =>
@@ -123,6 +125,14 @@ export class Store {
     if (records !== this.ledger.read()) await this.ledger.write(records);
     this.#notes.remove();
   }
+}
+
+function isAsExpected(
+  { name, expected, revocations }: Update,
+  { entries, records }: Contents,
+): boolean {
+  return entries.get(name)?.digest === expected &&
+    (revocations === undefined || revocations === (records.get(name) ?? NEW_RECORD).revocations);
 }
 
 function rollBack({ entries, records }: Contents, notes: RollbackNotes): Contents["records"] {

@@ -4,7 +4,7 @@ import { attempt, Failure } from "../errors/failure.ts";
 import { personalProject, type Project } from "../project/project.ts";
 import { diskBlobStore, memoryBlobStore } from "../state/blob_store.ts";
 import { inheritClaims } from "./approvals.ts";
-import { type Allowed, ProjectApproval } from "./project_approval.ts";
+import { type Allowed, ProjectGrants } from "./project_grants.ts";
 import { type Contents, Store } from "./store.ts";
 
 /** A project's tools and the user's personal ones at one moment, with all that approves them. */
@@ -22,7 +22,7 @@ const EMPTY: Contents = { entries: new Map(), records: new Map() };
 
 /** The stores from which a project gets its tools and their approvals. */
 export class Stores {
-  readonly projectApproval: ProjectApproval;
+  readonly projectGrants: ProjectGrants;
   /** The main checkout's store, if the project is a linked worktree. */
   readonly main?: Store;
   /** The files that other processes write when they change any of this. */
@@ -34,12 +34,12 @@ export class Stores {
 
   constructor(project: Project, inMemory: boolean) {
     this.#project = project;
-    this.projectApproval = new ProjectApproval(project, inMemory);
+    this.projectGrants = new ProjectGrants(project, inMemory);
     if (inMemory) {
       this.#own = new Store(memoryCatalog(), memoryBlobStore());
       return;
     }
-    this.files.push(this.projectApproval.table.location);
+    this.files.push(this.projectGrants.table.location);
     this.#own = this.#open(project);
     if (project.root) this.#personal = this.#open(personalProject(project));
     if (project.mainCheckout) this.main = this.#open(project.mainCheckout);
@@ -51,7 +51,7 @@ export class Stores {
       this.#own.read(),
       readIfUsable(this.#personal),
       readIfUsable(this.main),
-      this.projectApproval.read(),
+      this.projectGrants.read(),
     ] as const;
     if (this.#last?.parts.every((part, index) => part === parts[index])) return this.#last.view;
     const [own, personal, main, allowed] = parts;

@@ -4,7 +4,8 @@ import type { JsonObject } from "../json/exact.ts";
 import type { Plan } from "./change.ts";
 
 export function planAdd({ personal = false, ...input }: JsonObject, reservedNames: string[]): Plan {
-  if (!/^(true|false|null)$/.test(String(personal))) {
+  // Some clients send every value as its JSON text.
+  if (![true, false, null, "true", "false"].some((allowed) => personal === allowed)) {
     throw new Failure(`"personal" must be true or false.`);
   }
   const draft = draftNewTool(input);

@@ -2,9 +2,12 @@ import type { Approvals, Context } from "../authoring/approval/approvals.ts";
 import type { Refresher } from "../authoring/refresher.ts";
 import type { Executor } from "../calls/executor.ts";
 import type { PreparedTool } from "../calls/prepared_tool.ts";
+import type { ToolConfig } from "../calls/tool_config.ts";
 import type { ToolWorkers } from "../calls/tool_workers.ts";
 import { notReady } from "../inventory/explain.ts";
 import type { Inventory } from "../inventory/inventory.ts";
+import type { Snapshot } from "../inventory/snapshot.ts";
+import type { ToolStatus } from "../inventory/status.ts";
 import type { Json } from "../json/exact.ts";
 import type { AuditLog } from "../project/audit_log.ts";
 import type { Outcome } from "../workers/outcome.ts";
@@ -36,20 +39,15 @@ export async function prepareTool(
   let asked: { answer: string } | undefined;
   let refreshes = 0;
   for (;;) {
-    const last = inventory.snapshot();
-    const cached = inventory.status(name, last);
-    // Workers that are still current show that no scope has moved. Otherwise all are resolved again.
-    const inUse = cached.state === "ready" ? workers.find(cached.entry) : undefined;
-    const snapshot = inUse ? last : inventory.freshSnapshot(name);
-    const tool = inventory.status(name, snapshot);
-
+    const { snapshot, tool, config } = lookUp(name, { inventory, workers });
     if (tool.state === "pending" && context.ask && !asked) {
       asked = await (await approvals()).ask(name, context);
     } else if (tool.state !== "ready") {
       log.call("refused", name, tool.state);
       throw notReady(tool, inventory, { declined: asked?.answer === "declined" });
     } else if (!tool.checked || (refreshes < 2 && refresher.needsRefresh(tool))) {
-      // The first refresh may have begun before this call. A save after the second is the next call's.
+      // The first refresh may have begun before this call, so a second one may be needed. A file
+      // that is saved yet again is left for the next call, or a busy editor could hold this one up.
       await refresher.refresh(tool, context);
       refreshes++;
     } else {
@@ -58,11 +56,27 @@ export async function prepareTool(
         entry,
         personal: tool.personal,
         claims,
-        config: tool === cached && inUse || workers.adopt(workers.create(entry, claims)),
+        config: config ?? workers.adopt(workers.create(entry, claims)),
         code: () => snapshot.code(entry),
         approvedCallees: entry.permissions?.tools && snapshot.approval(entry, trust)?.code?.callees,
         reloadProblem: refresher.reloadProblem(tool),
       };
     }
   }
+}
+
+/**
+ * Finds a tool's status, and the config of its workers if they can still be used. Such workers show
+ * that no scope has moved. Without them, the scopes are resolved on disk again.
+ */
+function lookUp(
+  name: string,
+  { inventory, workers }: Pick<PrepareServices, "inventory" | "workers">,
+): { snapshot: Snapshot; tool: ToolStatus; config?: ToolConfig } {
+  const snapshot = inventory.snapshot();
+  const tool = inventory.status(name, snapshot);
+  const config = tool.state === "ready" ? workers.find(tool.entry) : undefined;
+  if (config) return { snapshot, tool, config };
+  const fresh = inventory.freshSnapshot(name);
+  return { snapshot: fresh, tool: inventory.status(name, fresh) };
 }

@@ -3,21 +3,21 @@ import { withoutApprovals, withRevision } from "../inventory/ledger.ts";
 import type { ToolStatus } from "../inventory/status.ts";
 import type { AuditLog } from "../project/audit_log.ts";
 
-interface Stores {
+interface RemoveServices {
   inventory: Inventory;
   log: AuditLog;
 }
 
-export async function removeTool(name: string, stores: Stores): Promise<void> {
-  stores.inventory.requireWritable();
+export async function removeTool(name: string, services: RemoveServices): Promise<void> {
+  services.inventory.requireWritable();
   let removed = false;
-  while (!removed) removed = await removeIfUnchanged(stores.inventory.status(name), stores);
+  while (!removed) removed = await removeIfUnchanged(services.inventory.status(name), services);
 }
 
 /** Removes a tool and its approval, unless its entry has changed. Tells whether it did. */
 export async function removeIfUnchanged(
   { name, digest }: ToolStatus,
-  { inventory, log }: Stores,
+  { inventory, log }: RemoveServices,
 ): Promise<boolean> {
   const after = await inventory.commit([{
     name,

@@ -1,10 +1,9 @@
-import type { Entry } from "../catalog/entry.ts";
+import { differInSource } from "../catalog/compare.ts";
 import { Failure } from "../errors/failure.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import { finalRevisions } from "../inventory/ledger.ts";
 import { readRevision } from "../inventory/revisions.ts";
 import type { ToolStatus } from "../inventory/status.ts";
-import { canonicalJson } from "../json/digest.ts";
 import type { Plan } from "./change.ts";
 
 /** Without a `revision`, the tool goes back to the one before its current one. */
@@ -20,9 +19,8 @@ export function planRestore(
     draft(current) {
       const wanted = revision ?? findEarlierRevision(name, current, inventory);
       const { entry, trust } = readRevision(name, wanted, inventory);
-      const codeOf = (of?: Entry): string => canonicalJson([of?.source, of?.files]);
       // The watched file would at once replace the code that was asked for.
-      const stopsWatching = entry.watch && current && codeOf(entry) !== codeOf(current.entry);
+      const stopsWatching = entry.watch && current && differInSource(entry, current.entry ?? {});
       return { entry: stopsWatching ? { ...entry, watch: undefined } : entry, trust };
     },
   };

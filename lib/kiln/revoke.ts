@@ -36,7 +36,7 @@ async function revokeIn(store: Store, name: string): Promise<boolean> {
 
 function hasApproval(record: ToolRecord | undefined): boolean {
   return Boolean(
-    record?.approval || record?.projectApprovals ||
+    record?.approval || record?.approvalsByProject ||
       record?.revisions.some(({ trust }) => trust === "approved"),
   );
 }

@@ -58,7 +58,7 @@ export function ownClaims(claims: Claim[]): Claim[] {
 export function covers(granted: Claim, asked: Claim): boolean {
   const kind = KINDS[asked.kind];
   if (granted.kind !== asked.kind && granted.kind !== kind.includedIn) return false;
-  // A caller does not gain its callee's permissions.
+  // A claim that was granted for a callee covers only that callee, and never its caller.
   if (granted.via !== undefined && granted.via !== asked.via) return false;
   if (granted.value === EVERYTHING || granted.value === asked.value) return true;
   return kind.covers?.(granted, asked) ?? false;

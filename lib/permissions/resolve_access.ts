@@ -12,7 +12,16 @@ export function resolveAccess(
   for (const [kind, group] of Map.groupBy(claims, ({ kind }) => kind)) {
     const values = group.map(({ value }) => value);
     const declared = declaredScopes(permissions, kind);
-    Object.assign(access, KINDS[kind].access?.(values, { ...context, declared }));
+    const part = KINDS[kind].access?.(values, { ...context, declared }) ?? {};
+    for (const [key, value] of Object.entries(part)) {
+      Object.assign(access, { [key]: combine(access[key as keyof Access], value) });
+    }
   }
   return access;
+}
+
+/** Two kinds may add to the same list or map. */
+function combine(before: unknown, added: unknown): unknown {
+  if (Array.isArray(before)) return before.concat(added);
+  return typeof before === "object" ? { ...before, ...added as object } : added;
 }

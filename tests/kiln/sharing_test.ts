@@ -80,7 +80,9 @@ Deno.test("a linked worktree has its main checkout's trust and approvals, for it
   assert.equal((await linked.edit({ name: "read", timeout_ms: 9_000 })).state, "ready");
   const wider = await linked.edit({ name: "read", permissions: { read: ["private"] } });
   assert.equal(wider.state, "pending");
-  await linked.restore("read");
+  const mains = { read: [join(space.project, "data")] };
+  assert.equal((await linked.edit({ name: "read", permissions: mains })).state, "pending");
+  assert.equal((await linked.restore("read", 1)).state, "ready");
 
   // A folder that only says that it is a worktree gets nothing.
   cpSync(join(space.root, "linked"), join(space.root, "copy"), { recursive: true });
@@ -89,6 +91,8 @@ Deno.test("a linked worktree has its main checkout's trust and approvals, for it
 
   await linked.add(reader("other", { read: ["private"] }), user("always"));
   assert.deepEqual([main.allowed(), linked.allowed()], Array(2).fill(["--allow-read=private"]));
+  await linked.remove("read");
+  assert.equal((await linked.add(reader("read", { read: ["data"] }))).state, "pending");
   assert.equal(await linked.revoke("read"), true);
   assert.deepEqual([main.tool("read").state, linked.tool("read").state], ["pending", "pending"]);
 });
@@ -133,4 +137,15 @@ Deno.test("a project's tool hides a personal one, and may call the others", asyn
 
   space.write("../state/toolkiln.jsonc", "{");
   assert.deepEqual(kiln.tools().map(({ name }) => name), ["caller"]);
+});
+
+Deno.test("always counts for nothing if the request changed while the user was reading it", async () => {
+  using space = scratch(FILES);
+  await using kiln = open(space);
+  async function ask() {
+    await kiln.edit({ name: "t", description: "Changed" });
+    return "always";
+  }
+  await assert.rejects(kiln.add(reader("t", { read: ["data"] }), { ask }), /changed after/);
+  assert.deepEqual(kiln.allowed(), []);
 });

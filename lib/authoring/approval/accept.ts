@@ -36,11 +36,12 @@ export async function accept(
   const { inventory, log } = services;
   const { tool, entry } = proposal;
   const consent = confirmConsent(proposal, inventory.freshSnapshot(tool.name));
+  if (!consent) throw changedSinceShown(tool.name);
   let saved: Saved | undefined;
   try {
     if (entry instanceof Failure) throw entry;
-    const purpose = consent && { kind: "approval", previous: tool, consent } as const;
-    saved = purpose && await saveTool({ entry, trust: "recorded" }, { purpose, context }, services);
+    const purpose = { kind: "approval", previous: tool, consent } as const;
+    saved = await saveTool({ entry, trust: "recorded" }, { purpose, context }, services);
   } catch (error) {
     if (!(error instanceof Failure) || context.signal?.aborted) throw error;
     throw new FailedAfterApproval(error, await fallBack(tool, services));
@@ -63,7 +64,7 @@ function confirmConsent(
   if (!now.claims.every((claim) => shownClaims.has(canonicalJson(claim)))) return undefined;
   if (!consent.callees) return consent;
 
-  // A callee that the user approved in the same breath has had its packages pinned since.
+  // One yes can cover a caller and its callee. The callee is saved first, which pins its packages.
   const shownCode = new Map(consent.callees);
   const callees = snapshot.calleeCode(snapshot.callees(now.entry));
   const asShown = callees.every(([name, code]) => isCompletionOf(shownCode.get(name), code));

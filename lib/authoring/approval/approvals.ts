@@ -5,7 +5,7 @@ import { notReady } from "../../inventory/explain.ts";
 import { digestOf } from "../../json/digest.ts";
 import type { ExampleReport } from "../examples.ts";
 import type { SaveServices } from "../save.ts";
-import { accept, changedSinceShown } from "./accept.ts";
+import { accept, changedSinceShown, FailedAfterApproval } from "./accept.ts";
 import { allowForProject } from "./project_wide.ts";
 import { type ApprovalRequest, type Proposal, propose } from "./request.ts";
 
@@ -55,19 +55,32 @@ export class Approvals {
     if (this.#declined.has(key)) return { answer: "declined", examples: [] };
     const answer = await context.ask(proposal.request);
     if (answer === "approved" || answer === "always") {
-      try {
-        return { answer: "approved", examples: await this.approve(proposal.request, context) };
-      } finally {
-        // The user's choice for the project stands even if this tool then fails its examples.
-        const lasts = answer === "always" && proposal.request.offersAlways;
-        if (lasts) await allowForProject(proposal.consent.claims, this.#services);
-      }
+      const always = answer === "always" && proposal.request.offersAlways;
+      return { answer: "approved", examples: await this.#accept(proposal, always, context) };
     }
     if (answer === "declined") {
       this.#declined.add(key);
       this.#services.log.change("declined", name);
     }
     return { answer, examples: [] };
+  }
+
+  async #accept(
+    proposal: Proposal,
+    always: boolean,
+    context: CallContext,
+  ): Promise<ExampleReport[]> {
+    const allow = async (): Promise<void> => {
+      if (always) await allowForProject(proposal.consent.claims, this.#services);
+    };
+    const examples = await this.approve(proposal.request, context).catch(async (error) => {
+      // The user's choice for the project stands if this tool fails its examples, but not if their
+      // yes has been overtaken by a change or a revocation.
+      if (error instanceof FailedAfterApproval) await allow();
+      throw error;
+    });
+    await allow();
+    return examples;
   }
 
   async #propose(name: string): Promise<Proposal | undefined> {

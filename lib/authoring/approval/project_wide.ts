@@ -1,7 +1,8 @@
 import { moveClaims } from "../../inventory/approvals.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
-import type { Claim } from "../../permissions/claims.ts";
+import { type Claim, EVERYTHING } from "../../permissions/claims.ts";
 import { flagsFor, impliedByFlags } from "../../permissions/standing.ts";
+import { describeClaims } from "../../permissions/wording.ts";
 import type { AuditLog } from "../../project/audit_log.ts";
 
 interface Services {
@@ -17,22 +18,29 @@ export async function allowForProject(
   claims: Claim[],
   { inventory, log }: Services,
 ): Promise<void> {
-  const lasting = claims.map(({ kind, value, standing }) => ({ kind, value, standing }));
-  await inventory.stores.projectApproval.add([...lasting, ...impliedByFlags(lasting)]);
+  // A file that is copied into one tool is read once, so that claim does not last.
+  const lasting = claims.filter(({ kind }) => kind !== "source")
+    .map(({ kind, value, standing }) => ({ kind, value, standing }));
+  await inventory.stores.projectGrants.add([...lasting, ...impliedByFlags(lasting)]);
   log.change("allowed", EVERY_TOOL, flagsFor(lasting, inventory.settings.project).join(" "));
   inventory.reevaluate();
 }
 
+/** Lists the grants as flags. No flag can name a single package, so those are put in words. */
 export function listAllowed({ stores, settings: { project } }: Inventory): string[] {
-  const { claims } = stores.projectApproval.read();
-  return flagsFor(moveClaims(claims, project.mainCheckout ?? project, project), project);
+  const { claims } = stores.projectGrants.read();
+  const { packages = [], flags = [] } = Object.groupBy(
+    moveClaims(claims, project.mainCheckout ?? project, project),
+    ({ kind, value }) => kind === "install" && value !== EVERYTHING ? "packages" : "flags",
+  );
+  return [...flagsFor(flags, project), ...describeClaims(packages, project)];
 }
 
 /** Tells whether there was anything to revoke. The approvals of single tools stay. */
 export async function revokeForProject({ inventory, log }: Services): Promise<boolean> {
-  const { projectApproval } = inventory.stores;
-  if (projectApproval.read().claims.length === 0) return false;
-  await projectApproval.revoke();
+  const { projectGrants } = inventory.stores;
+  if (projectGrants.read().claims.length === 0) return false;
+  await projectGrants.revoke();
   log.change("revoked", EVERY_TOOL);
   inventory.reevaluate();
   return true;

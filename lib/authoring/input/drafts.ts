@@ -1,7 +1,7 @@
+import { differIn } from "../../catalog/compare.ts";
 import type { Entry, FieldName } from "../../catalog/entry.ts";
 import { Failure } from "../../errors/failure.ts";
 import type { ToolStatus } from "../../inventory/status.ts";
-import { canonicalJson } from "../../json/digest.ts";
 import type { JsonObject } from "../../json/exact.ts";
 import type { Draft } from "../draft.ts";
 import { unfence } from "./fence.ts";
@@ -67,7 +67,7 @@ export function draftEdit(input: JsonObject, tool: ToolStatus): Draft {
   if (returns !== undefined) entry.description = withReturns(old.description, returns);
   // New code may have a new signature, so its call style is inferred again unless one was sent.
   const restyled = !changed.includes("call_style") &&
-    (["source", "entry_point", "language"] as const).some((field) => entry[field] !== old[field]);
+    differIn(["source", "entry_point", "language"], entry, old);
   if (restyled) entry.call_style = undefined;
   const replaces = restyled && !diy && entry.language === old.language ? old : undefined;
   return { entry, trust, origin: { diy, replaces } };
@@ -77,8 +77,6 @@ export function draftEdit(input: JsonObject, tool: ToolStatus): Draft {
 function merge(old: Entry, fields: Partial<Entry>, cleared: FieldName[]): Entry {
   const entry = { ...old, ...fields };
   for (const field of cleared) delete entry[field];
-  const differs = (field: FieldName): boolean =>
-    canonicalJson(entry[field]) !== canonicalJson(old[field]);
 
   if (fields.source !== undefined && entry.watch && entry.source_path) {
     throw new Failure(
@@ -88,7 +86,7 @@ function merge(old: Entry, fields: Partial<Entry>, cleared: FieldName[]): Entry 
   }
   if (fields.source_path !== undefined || (entry.watch && !old.watch)) {
     entry.source = entry.files = undefined;
-  } else if (fields.source !== undefined && (!entry.files || differs("language"))) {
+  } else if (fields.source !== undefined && (!entry.files || entry.language !== old.language)) {
     entry.source_path = undefined;
   }
   if (entry.source_path === undefined) {
@@ -97,6 +95,6 @@ function merge(old: Entry, fields: Partial<Entry>, cleared: FieldName[]): Entry 
     if (entry.source === undefined) throw new Failure(`A tool needs "source" or "source_path".`);
   }
   if (fields.input_schema) entry.inferred_schema = undefined;
-  if (differs("dependencies") || differs("language")) entry.pinned = undefined;
+  if (differIn(["dependencies", "language"], entry, old)) entry.pinned = undefined;
   return entry;
 }

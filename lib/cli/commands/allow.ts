@@ -1,5 +1,4 @@
 import { escapeControls } from "../../text/plain_text.ts";
-import { shellJoin } from "../../text/shell_join.ts";
 import type { Command, Invocation } from "../arguments/command.ts";
 import { ALLOW_FLAG_NAMES } from "../arguments/flags.ts";
 import { standingFrom } from "../arguments/settings.ts";
@@ -20,7 +19,7 @@ function run({ flags }: Invocation): Promise<void> {
     const allowed = kiln.allowed();
     print(flags, { allowed }, () => {
       if (allowed.length === 0) return "Nothing is approved for the whole project.";
-      const lines = allowed.map((flag) => `  ${escapeControls(shellJoin([flag]))}`);
+      const lines = allowed.map((flag) => `  ${escapeControls(flag)}`);
       return ["Approved for every tool of this project:", ...lines].join("\n");
     });
   });

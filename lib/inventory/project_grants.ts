@@ -17,7 +17,7 @@ const ROW = "project";
 const NOTHING: Allowed = { claims: [], revocations: 0 };
 
 /** What the user has approved for every tool of a project. All of a repository's checkouts share it. */
-export class ProjectApproval {
+export class ProjectGrants {
   readonly table: Table<Allowed>;
   readonly #project: Project;
   /** The checkout in whose state folder it is kept, and whose paths its claims name. */
