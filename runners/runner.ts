@@ -1,12 +1,14 @@
 import type { JsonObject } from "../lib/json/exact.ts";
 import type { Policy } from "../lib/sandbox/sandbox.ts";
+import type { CommandLine } from "./command/command_line.ts";
 import type { Wire } from "./wire.ts";
 
 /**
  * How the entry point gets its arguments: as one object, or each by its name. `script` is the Python
  * mode of diy-tools-mcp, which passes JSON in `sys.argv[1]` and takes what is printed as the result.
+ * A `command` has no entry point: it runs as a program, with a command line and standard input.
  */
-export type CallStyle = "object" | "keywords" | "script";
+export type CallStyle = "object" | "keywords" | "script" | "command";
 
 /** A tool's code. */
 export interface Program {
@@ -54,6 +56,8 @@ export interface Inspection {
   callStyle?: CallStyle;
   /** The declared schema, else the inferred one. */
   schema: JsonObject;
+  /** How the arguments of a command become words, if its parser could be read. */
+  commandLine?: CommandLine;
 }
 
 /** What a runner is told about the process that it will start. */

@@ -39,11 +39,15 @@ export async function inspectSource(
   const inspect: Inspect = (of, call_style) =>
     runner.inspect(programOf({ ...of, call_style }), { ...options, schema: declaredSchema(of) });
   try {
-    const { callStyle, schema } = replaces?.call_style && replaces.source !== undefined
+    const { callStyle, schema, commandLine } = replaces?.call_style && replaces.source !== undefined
       ? await inspectReplacement(entry, replaces, inspect)
       : await inspect(entry, entry.call_style);
     const inferred_schema = declaredSchema(entry) ? undefined : true;
-    return { ...entry, call_style: callStyle, input_schema: schema, inferred_schema };
+    if (callStyle === "command" && entry.keep_alive) {
+      throw new Failure('A command-line program ends with each call. Leave out "keep_alive".');
+    }
+    const inferred = { call_style: callStyle, command_line: commandLine, input_schema: schema };
+    return { ...entry, ...inferred, inferred_schema };
   } catch (error) {
     const fence = describeFence(source);
     if (fence && error instanceof Failure && error.code === "invalid") {

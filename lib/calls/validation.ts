@@ -1,3 +1,4 @@
+import { commandInput } from "../../runners/command/words.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { cancelled, Failure } from "../errors/failure.ts";
 import { type Json, type JsonObject, parseExact, stringifyExact } from "../json/exact.ts";
@@ -18,12 +19,15 @@ const validators = new WeakMap<JsonObject, Validator>();
 
 /** Decodes a call's arguments and throws unless they fit the schema. Tells how long that took. */
 export async function validateArguments(
-  { name, input_schema: schema = { type: "object" } }: Entry,
+  { name, input_schema: schema = { type: "object" }, call_style, command_line }: Entry,
   sent: Json | undefined,
   limit: TimeLimit,
 ): Promise<{ args: Arguments; spentMs: number }> {
   const args = checkArguments(sent ?? {}, (value) => decodeArguments(schema, value));
   const { problems, spentMs } = await validate(schema, args.value, limit);
+  if (!problems && call_style === "command") {
+    return { args: checkArguments(commandInput(args.value, command_line)), spentMs };
+  }
   if (!problems) return { args, spentMs };
   throw new Failure(
     `Invalid arguments for "${name}":\n${problems}\n` +

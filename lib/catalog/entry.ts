@@ -60,10 +60,12 @@ const TABLE = {
     help: "Default main",
   },
   call_style: {
-    type: types.oneOf(["keywords", "object", "script"]),
-    help: "Python, Ruby: object passes all arguments as one dict. Usually left out",
+    type: types.oneOf(["keywords", "object", "script", "command"]),
+    help: "Usually left out. object: all arguments as one dict. command: a command-line program",
     inferred: true,
   },
+  /** How the arguments of a command become words. It is read from the program's parser. */
+  command_line: { type: types.commandLine, inferred: true },
   timeout_ms: {
     type: types.number("must be 100 to 300,000 milliseconds", (ms) => ms >= 100 && ms <= 300_000),
     help: "100 to 300000",

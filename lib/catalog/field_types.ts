@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { type CommandLine, FORMS, PARSERS } from "../../runners/command/command_line.ts";
 import { isJsonObject, type Json, type JsonObject } from "../json/exact.ts";
 import { DECLARED_KINDS, KINDS, type Permissions } from "../permissions/kinds.ts";
 import { LIMITS } from "../product/limits.ts";
@@ -53,6 +54,24 @@ export const examples = z.array(
   }, unknownKeyOr(EXAMPLES, ["arguments", "result"])),
   EXAMPLES,
 ).check(storableJson());
+
+const COMMAND_LINE = "is written by toolkiln; remove it to have it read from the source again";
+const word = text(COMMAND_LINE, () => true);
+
+export const commandLine: z.ZodMiniType<CommandLine> = z.strictObject({
+  parser: oneOf(PARSERS),
+  parameters: z.array(
+    z.strictObject({
+      name: word,
+      form: oneOf(FORMS),
+      flag: z.optional(word),
+      off: z.optional(word),
+      of: z.optional(word),
+    }, COMMAND_LINE),
+    COMMAND_LINE,
+  ),
+  selector: z.optional(word),
+}, COMMAND_LINE);
 
 export const permissions = z.strictObject(
   Object.fromEntries(DECLARED_KINDS.map((kind) => {

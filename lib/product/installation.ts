@@ -6,6 +6,7 @@ export const SUBPROGRAMS = {
   "npm-installer": "lib/packages/npm/worker.ts",
   "javascript-host": "runners/javascript/shim/host.ts",
   "javascript-worker": "runners/javascript/shim/worker.ts",
+  "javascript-command": "runners/javascript/shim/command.ts",
   "schema-validator": "lib/schemas/worker.ts",
 } as const;
 

@@ -14,6 +14,9 @@ export interface LinkedFile extends ScriptFile {
 type Edit = [from: number, to: number, text: string];
 
 const MARK_ENTERED = "{ builtin printf . >&193 || :; } 2>/dev/null;";
+/** A here-string would add a line end to the input. */
+const SET_COMMAND_INPUT = 'eval "set -- $__kiln_words"; [[ -z $__kiln_input ]] || ' +
+  '{ printf %b "$__kiln_input" >"$TMPDIR/.stdin"; exec <"$TMPDIR/.stdin"; }';
 const TRACE_FAILURES = `set -E; trap '{ __kiln_note "$?" "$LINENO" "$BASH_COMMAND"; } 2>&-' ERR`;
 
 /**
@@ -23,7 +26,8 @@ const TRACE_FAILURES = `set -E; trap '{ __kiln_note "$?" "$LINENO" "$BASH_COMMAN
 export function link(files: ScriptFile[], program: Program, folder: string): LinkedFile[] {
   const entryPath = files[0].path;
   const captured = new Set(files.slice(1).map(({ path }) => path));
-  const hasEntry = functionNames(files).includes(program.entryPoint);
+  const isCommand = program.callStyle === "command";
+  const hasEntry = !isCommand && functionNames(files).includes(program.entryPoint);
   const [own, ...others] = files.map((file) => {
     const edits = hasEntry ? entryEdits(file, program.entryPoint) : [];
     for (const { word, paths } of findSourced(file.outline, { ...file, entryPath })) {
@@ -36,7 +40,8 @@ export function link(files: ScriptFile[], program: Program, folder: string): Lin
 
   // `set -E` would make a script's own ERR trap fire once for each enclosing function.
   const tracing = files.some(({ outline }) => outline.trapsErrors) ? "" : `${TRACE_FAILURES}; `;
-  const opening = `source "$2"; __kiln_begin; set -e -- "$ARGS"; ${tracing}`;
+  const parameters = isCommand ? SET_COMMAND_INPUT : 'set -e -- "$ARGS"';
+  const opening = `source "$2"; __kiln_begin; ${parameters}; ${tracing}`;
   const needsCall = hasEntry && !mayCallEntryLater(own, program.entryPoint);
   const entryCall = needsCall ? `${shellJoin([program.entryPoint])} "$ARGS"` : "";
   const body = entryCall ? `${own.code}\n\n${unlessEntered(entryCall)}` : own.code;

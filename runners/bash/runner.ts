@@ -8,7 +8,7 @@ import { outlineScript } from "./inspect/outline.ts";
 import { findSourced } from "./inspect/sourced_files.ts";
 import { link } from "./link.ts";
 import { framerFor } from "./protocol/frame.ts";
-import { bashWire } from "./protocol/wire.ts";
+import { bashCommandWire, bashWire } from "./protocol/wire.ts";
 import parent from "./shim/parent.sh" with { type: "text" };
 import prelude from "./shim/prelude.sh" with { type: "text" };
 
@@ -53,13 +53,14 @@ export const bash: Runner = {
     // Bash does not wait for a `>(command)`, which may still be writing the result or a file.
     const waitsForAll = !program.keepAlive && files.some(({ outline }) => outline.feedsProcess);
     const parameters = [folder, files[0].location, calls, waitsForAll ? "yes" : ""];
+    const wireFor = program.callStyle === "command" ? bashCommandWire : bashWire;
     return Promise.resolve({
       command: interpreter.path,
       args: [...NO_STARTUP_FILES, "-c", parent, "toolkiln", ...parameters],
       env: {},
       read: [folder],
       greeting: "",
-      wire: bashWire(files, framerFor(interpreter.version)),
+      wire: wireFor(files, framerFor(interpreter.version)),
     });
   },
 };

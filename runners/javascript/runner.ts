@@ -1,4 +1,6 @@
+import { Failure } from "../../lib/errors/failure.ts";
 import { subprogramCommand } from "../../lib/product/installation.ts";
+import { COMMAND_WIRE } from "../command/wire.ts";
 import type { LaunchContext, Program, Runner, ShimLaunch } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
 import { compile } from "./compile/compile.ts";
@@ -21,11 +23,19 @@ function toolOf(program: Program, dialect: Dialect): Tool {
   const files = Object.entries({ ...program.files, [entry]: program.source }).map((
     [path, source],
   ) => ({ path, source, typed: isTyped(path) || (path === entry && dialect === "typescript") }));
-  return { files, entry, entryPoint: program.entryPoint, dependencies: program.dependencies };
+  const { entryPoint, dependencies, callStyle } = program;
+  return { files, entry, entryPoint, dependencies, isCommand: callStyle === "command" };
 }
 
 async function start(tool: Tool, keepAlive: boolean, context: LaunchContext): Promise<ShimLaunch> {
   const withoutKernel = context.confinement === "runtime";
+  if (withoutKernel && tool.isCommand) {
+    throw new Failure(
+      "This system has no kernel sandbox, which a command-line program needs, so it was not run. " +
+        'Write it as a function, `main(args)`, or give it "permissions": {"unsandboxed": true}.',
+      { code: "unavailable" },
+    );
+  }
   const greeting: Greeting = {
     ...tool,
     ...await compile(tool),
@@ -36,7 +46,7 @@ async function start(tool: Tool, keepAlive: boolean, context: LaunchContext): Pr
     packages: context.packages,
   };
   return {
-    ...subprogramCommand("javascript-host"),
+    ...subprogramCommand(tool.isCommand ? "javascript-command" : "javascript-host"),
     env: {
       DENO_DISABLE_NODE_SHIM: "1",
       DENO_NO_UPDATE_CHECK: "1",
@@ -46,7 +56,7 @@ async function start(tool: Tool, keepAlive: boolean, context: LaunchContext): Pr
     },
     overheadMb: OVERHEAD_MB,
     greeting: `${JSON.stringify(greeting)}\n`,
-    wire: JSON_WIRE,
+    wire: tool.isCommand ? COMMAND_WIRE : JSON_WIRE,
   };
 }
 

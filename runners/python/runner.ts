@@ -1,4 +1,5 @@
 import { delimiter, dirname } from "node:path";
+import { COMMAND_WIRE } from "../command/wire.ts";
 import { type InterpreterRequirement, locate } from "../interpreter/locate.ts";
 import { commandFailure, resultOf } from "../printed_result.ts";
 import type { LaunchContext, Program, Runner, ShimLaunch } from "../runner.ts";
@@ -27,6 +28,13 @@ const SCRIPT_WIRE: Wire = {
     const fault = JSON.parse(payload);
     return { fault: { ...fault, message: commandFailure(fault.message, stdout).message } };
   },
+};
+
+const WIRES = {
+  object: JSON_WIRE,
+  keywords: JSON_WIRE,
+  script: SCRIPT_WIRE,
+  command: COMMAND_WIRE,
 };
 
 export const python: Runner = {
@@ -74,6 +82,6 @@ async function start(program: Program, context: LaunchContext): Promise<ShimLaun
     read: venv ? [venv] : [],
     overheadMb: 16,
     greeting: input,
-    wire: program.callStyle === "script" ? SCRIPT_WIRE : JSON_WIRE,
+    wire: WIRES[program.callStyle ?? "object"],
   };
 }

@@ -1,6 +1,7 @@
 import { delimiter } from "node:path";
 import { isFolder } from "../../lib/files/stat.ts";
 import { codeFolderOf } from "../../lib/sandbox/scratch.ts";
+import { COMMAND_WIRE } from "../command/wire.ts";
 import { writeCodeFiles } from "../interpreter/code_folder.ts";
 import { locate } from "../interpreter/locate.ts";
 import type { Interpreter, Runner } from "../runner.ts";
@@ -57,7 +58,7 @@ export const ruby: Runner = {
       read: [folder],
       overheadMb: 32,
       greeting: "",
-      wire: JSON_WIRE,
+      wire: program.callStyle === "command" ? COMMAND_WIRE : JSON_WIRE,
     });
   },
 };

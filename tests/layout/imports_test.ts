@@ -34,7 +34,8 @@ Deno.test("a folder imports only from those below it in the architecture page", 
 });
 
 Deno.test("no language imports from another", () => {
-  const languageOf = (file) => file.match(/^runners\/(?!interpreter|diagnostics)(\w+)\//)?.[1];
+  const languageOf = (file) =>
+    file.match(/^runners\/(?!command|interpreter|diagnostics)(\w+)\//)?.[1];
   const crossing = IMPORTS.filter(([from, to]) =>
     languageOf(from) && languageOf(to) && languageOf(from) !== languageOf(to)
   );

@@ -2,6 +2,7 @@ import { parse } from "unbash";
 import { Failure } from "../../../lib/errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
 import { didYouMean } from "../../../lib/text/nearest.ts";
+import { PLAIN_SCHEMA } from "../../command/command_line.ts";
 import type { Inspection, InspectOptions, Interpreter, Program } from "../../runner.ts";
 import { runScript } from "../../interpreter/run_script.ts";
 import { syntaxFailure } from "../../diagnostics/syntax_failure.ts";
@@ -13,6 +14,9 @@ export async function inspect(program: Program, options: InspectOptions): Promis
     const path = program.path === undefined ? undefined : file.path;
     refuseMarkdown(file, path);
     await checkSyntax(file, options.interpreter, path);
+  }
+  if (program.callStyle === "command") {
+    return { callStyle: "command", schema: options.schema ?? PLAIN_SCHEMA };
   }
   checkEntryPoint(files, program.entryPoint);
   if (options.schema) checkSpelling(files, options.schema);

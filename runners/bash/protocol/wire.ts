@@ -1,5 +1,6 @@
 import { type Json, type JsonObject, parseExact, stringifyExact } from "../../../lib/json/exact.ts";
 import { messageOf } from "../../../lib/errors/failure.ts";
+import type { CommandInput } from "../../command/wire.ts";
 import { resultOf } from "../../printed_result.ts";
 import type { Reply, Wire } from "../../wire.ts";
 import { variableFor } from "../inspect/files.ts";
@@ -54,6 +55,20 @@ export function bashWire(files: LinkedFile[], frame: Framer): Wire {
       if (kind === "call") return callOf(first, [second, ...rest].join(FIELD));
       const message = rest.join(FIELD) || undefined;
       return { done: numberOf(first), total: numberOf(second), message };
+    },
+  };
+}
+
+/** The wire of a command-line program, whose calls set its words and its input. */
+export function bashCommandWire(files: LinkedFile[], frame: Framer): Wire {
+  return {
+    ...bashWire(files, frame),
+    call(id, { value }) {
+      const { args, stdin } = value as CommandInput;
+      // No variable can hold a NUL, so the input is escaped for `printf %b`.
+      const input = stdin.replaceAll("\\", "\\\\").replaceAll("\0", "\\0000");
+      const words = args.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(" ");
+      return frame([["__kiln_id", id], ["__kiln_words", words], ["__kiln_input", input]]);
     },
   };
 }

@@ -11,7 +11,7 @@ const LINKS = /\bimport\b|\bexport\b(?!\s+(default\s+)?(async|function|const)\b)
 
 export async function compile(tool: Tool): Promise<Pick<Greeting, "files" | "entryWrapped">> {
   const sources = tool.files.map((file) => ({ ...file, source: stripBom(file.source) }));
-  const wrapped = mayCallEntryPoint(tool)
+  const wrapped = !tool.isCommand && mayCallEntryPoint(tool)
     ? (await import("./wrap_entry.ts")).wrapEntryPoint({ ...tool, files: sources })
     : undefined;
   const files: Record<string, CompiledFile> = {};

@@ -2,6 +2,7 @@ import { isBuiltin } from "node:module";
 import { Failure, messageOf } from "../../../lib/errors/failure.ts";
 import type { JsonObject } from "../../../lib/json/exact.ts";
 import { stripBom } from "../../../lib/text/normalize.ts";
+import { PLAIN_SCHEMA } from "../../command/command_line.ts";
 import type { Inspection } from "../../runner.ts";
 import {
   explainMissingFile,
@@ -49,6 +50,7 @@ export function inspect(tool: Tool, schema?: JsonObject): Inspection {
       .flatMap(({ specifier }) => importProblem(specifier, file.path, tool) ?? []);
     if (problems.length > 0) throw new Failure([...new Set(problems)].slice(0, 10).join("\n"));
   }
+  if (tool.isCommand) return { callStyle: "command", schema: schema ?? PLAIN_SCHEMA };
   const entry = findEntry(scopes.get(tool.entry)!, tool.entryPoint);
   if (schema) refusePositional(entry, tool.entryPoint, schema);
   return { schema: schema ?? inferSchema(entry) };

@@ -16,6 +16,8 @@ export interface Tool {
   /** The path of the file that holds the entry point. */
   entry: string;
   entryPoint: string;
+  /** It runs as a program, and has no entry point. */
+  isCommand: boolean;
   /** The declared package specs. */
   dependencies: string[];
 }

@@ -10,6 +10,7 @@ import api from "../shim/api.py" with { type: "text" };
 import audit from "../shim/audit.py" with { type: "text" };
 import calls from "../shim/calls.py" with { type: "text" };
 import channel from "../shim/channel.py" with { type: "text" };
+import command from "../shim/command.py" with { type: "text" };
 import internals from "../shim/internals.py" with { type: "text" };
 import captured from "../shim/loading/captured.py" with { type: "text" };
 import ownCall from "../shim/loading/own_call.py" with { type: "text" };
@@ -32,7 +33,7 @@ import syntax from "../source/syntax.py" with { type: "text" };
 const PACKAGES = {
   "bundle": { bytecode },
   "inspect": { docstrings, errors, hints, inference, main: inspectMain, parameters, signature },
-  "shim": { api, audit, calls, channel, internals, main: shimMain, shutdown },
+  "shim": { api, audit, calls, channel, command, internals, main: shimMain, shutdown },
   "shim.loading": { captured, own_call: ownCall, program },
   "shim.preload": { effects, imports, randomness, scratch },
   "shim.replies": { codec, convert, faults, refusals },

@@ -1,6 +1,7 @@
 import { Failure } from "../../../lib/errors/failure.ts";
 import { parseExact } from "../../../lib/json/exact.ts";
 import { stripBom } from "../../../lib/text/normalize.ts";
+import { PLAIN_SCHEMA } from "../../command/command_line.ts";
 import type { Inspection, InspectOptions, Interpreter, Program } from "../../runner.ts";
 import { runScript } from "../../interpreter/run_script.ts";
 import { type Position, syntaxFailure } from "../../diagnostics/syntax_failure.ts";
@@ -17,7 +18,7 @@ export async function inspect(saved: Program, options: InspectOptions): Promise<
   const { interpreter, schema, diy, defaulted } = options;
   const program = stripBoms(saved);
   const answer = await analyse(interpreter, { ...program, schema, diy });
-  if (!answer.failure) return { ...answer, schema: schema ?? answer.schema! };
+  if (!answer.failure) return { ...answer, schema: schema ?? answer.schema ?? PLAIN_SCHEMA };
   if (!answer.position) throw new Failure(answer.failure);
   const { path = program.path } = answer.position;
   const source = path && path !== program.path ? program.files[path] : program.source;

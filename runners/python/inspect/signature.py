@@ -14,6 +14,8 @@ def read_signature(
     trees: dict[str, ast.Module], path: str, request: dict[str, Any]
 ) -> dict[str, Any]:
     name, schema, style = request["entryPoint"], request.get("schema"), request.get("callStyle")
+    if style == "command":
+        return {"callStyle": "command"}
     tree = trees[path]
     entry, defined_in = find_definition(name, trees, path)
     may_be_script = entry is None or (request["diy"] and name == "main")

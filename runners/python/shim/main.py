@@ -10,6 +10,7 @@ import sys
 
 from . import api, audit, channel, internals
 from .calls import CallHandler
+from .command import CommandHandler
 from .loading.program import Program
 from .preload.imports import Preloader
 from .replies import codec
@@ -26,7 +27,8 @@ def main(greeting: str, bundle: bytes) -> None:
     preloader = Preloader(request, bundle)
     set_up_interpreter(request)
     program = Program(request)
-    handler = CallHandler(program, preloader, request)
+    kind = CommandHandler if program.style == "command" else CallHandler
+    handler = kind(program, preloader, request)
     # From here on, the collector lists only objects of the tool and its libraries.
     gc.freeze()
     if request["keepAlive"] or not hasattr(os, "fork"):
@@ -53,15 +55,21 @@ def set_up_interpreter(request: dict[str, Any]) -> None:
 
 
 def fork_calls(handler: CallHandler) -> NoReturn:
-    """Each child writes a byte to a pipe once it has replied. Its exit status is the tool's."""
+    """Each child writes a dot to a pipe once it has replied. Its exit status is the tool's."""
     reader, writer = os.pipe()
     os.set_blocking(reader, False)
     while pid := os.fork():
-        status = os.waitpid(pid, 0)[1]
+        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         try:
-            os.read(reader, 1)
+            note = os.read(reader, 256)
         except BlockingIOError:
-            report_exit(os.waitstatus_to_exitcode(status))
+            note = b""
+        if note.endswith(b"."):
+            continue
+        if note and code >= 0 and isinstance(handler, CommandHandler):
+            handler.reply_for_child(note, code)
+        else:
+            report_exit(code)
     handler.serve(parent_pipe=writer)
 
 

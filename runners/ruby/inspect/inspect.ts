@@ -1,6 +1,7 @@
 import { Failure } from "../../../lib/errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
 import { didYouMean } from "../../../lib/text/nearest.ts";
+import { PLAIN_SCHEMA } from "../../command/command_line.ts";
 import type { CallStyle, Inspection, InspectOptions, Program } from "../../runner.ts";
 import { type Definitions, type Method, readDefinitions } from "./outline.ts";
 import { cannotInfer, inferSchema } from "./schema.ts";
@@ -9,9 +10,11 @@ import { tagsOf } from "./yard.ts";
 export async function inspect(program: Program, options: InspectOptions): Promise<Inspection> {
   const { entryPoint } = program;
   if (program.callStyle === "script") {
-    throw new Failure(`A Ruby tool's "call_style" is "keywords" or "object", not "script".`);
+    throw new Failure(`A Ruby tool's "call_style" is "keywords", "object" or "command".`);
   }
   const definitions = await readDefinitions(program, options.interpreter);
+  const command = { callStyle: "command", schema: options.schema ?? PLAIN_SCHEMA } as const;
+  if (program.callStyle === "command") return command;
   const { methods } = definitions;
   const method = methods.findLast((method) => nameOf(method) === entryPoint);
   if (!method && !definesIndirectly(entryPoint, definitions)) {

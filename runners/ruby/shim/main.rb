@@ -2,7 +2,7 @@
 
 # The first process of a Ruby tool. Its settings lie beside it, in program.json.
 
-%w[api channel entry_point fault files preloader program result worker].each do |name|
+%w[api channel entry_point fault files preloader program result worker command].each do |name|
   load "#{__dir__}/#{name}.rb"
 end
 
@@ -30,6 +30,7 @@ settings = JSON.parse(File.read("#{__dir__}/program.json", encoding: "UTF-8"))
 Toolkiln.program = Toolkiln::Program.new(settings)
 Module.prepend(Toolkiln::EntryPoint::Definitions)
 singleton_class.prepend(Toolkiln::EntryPoint::Definitions)
-Toolkiln.worker = Toolkiln::Worker.new(Toolkiln.program, settings)
+kind = settings["style"] == "command" ? Toolkiln::CommandWorker : Toolkiln::Worker
+Toolkiln.worker = kind.new(Toolkiln.program, settings)
 Toolkiln::Preloader.new(settings).preload(ARGV.shift&.to_i)
 Toolkiln.worker.serve

@@ -1,5 +1,6 @@
 import api from "./api.rb" with { type: "text" };
 import channel from "./channel.rb" with { type: "text" };
+import command from "./command.rb" with { type: "text" };
 import entryPoint from "./entry_point.rb" with { type: "text" };
 import fault from "./fault.rb" with { type: "text" };
 import files from "./files.rb" with { type: "text" };
@@ -13,6 +14,7 @@ import worker from "./worker.rb" with { type: "text" };
 export const SHIM_FILES = {
   "api.rb": api,
   "channel.rb": channel,
+  "command.rb": command,
   "entry_point.rb": entryPoint,
   "fault.rb": fault,
   "files.rb": files,

@@ -22,6 +22,16 @@ module Toolkiln
       @entry_point.call(arguments.transform_keys(&:to_sym)) { run(@path) }
     end
 
+    # Runs the tool's file as `ruby FILE` does.
+    def run_as_main
+      _, marker, data = @sources[@path].partition(/^__END__$\n?/)
+      unless marker.empty?
+        require "stringio"
+        Object.const_set(:DATA, StringIO.new(data))
+      end
+      run(@path)
+    end
+
     # Runs the captured file that `feature` names, or else the block.
     def require_captured(feature)
       name = feature.to_s

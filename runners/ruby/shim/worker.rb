@@ -51,6 +51,10 @@ module Toolkiln
       line = @finished.read_nonblock(256, exception: false)
       return @output.write(line.chomp) if line.is_a?(String) && status.success?
 
+      report_exit(status)
+    end
+
+    def report_exit(status)
       signal = status.termsig && "SIG#{Signal.signame(status.termsig)}"
       @channel.tell("exit", "-", JSON.generate({ code: status.exitstatus, signal: signal }.compact))
       false

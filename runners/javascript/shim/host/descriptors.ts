@@ -5,6 +5,8 @@ export interface Descriptors {
   writeSync(fd: number, data: Uint8Array<ArrayBuffer>): number;
 }
 
+export const LIBC = Deno.build.os === "darwin" ? "/usr/lib/libSystem.B.dylib" : "libc.so.6";
+
 const TRANSFER = { parameters: ["i32", "buffer", "usize"], result: "i32" } as const;
 const LATER = { ...TRANSFER, nonblocking: true } as const;
 
@@ -15,8 +17,7 @@ type Transfer = Deno.PointerObject<typeof TRANSFER>;
  * It does so by address, which is quicker to set up: `dlopen` compiles code for each function.
  */
 export function libcDescriptors(): Descriptors {
-  const name = Deno.build.os === "darwin" ? "/usr/lib/libSystem.B.dylib" : "libc.so.6";
-  const { symbols } = Deno.dlopen(name, { read: { type: "pointer" }, write: { type: "pointer" } });
+  const { symbols } = Deno.dlopen(LIBC, { read: { type: "pointer" }, write: { type: "pointer" } });
   const read = new Deno.UnsafeFnPointer(symbols.read as Transfer, TRANSFER);
   const write = new Deno.UnsafeFnPointer(symbols.write as Transfer, TRANSFER);
   const readLater = new Deno.UnsafeFnPointer(

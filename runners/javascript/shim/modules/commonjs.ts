@@ -14,6 +14,8 @@ export type Scope = Record<typeof SCOPE_NAMES[number], unknown> & { module: Modu
 
 /** The `module` objects and the `require` functions. */
 export class CommonJs {
+  /** This is `require.main`. Only a command-line program has one. */
+  main?: Module;
   /** This is `require.cache`, by file name. */
   readonly #cache: Record<string, Module | undefined> = Object.create(null);
   readonly #sources: Sources;
@@ -46,6 +48,12 @@ export class CommonJs {
     return scope.module.exports;
   }
 
+  setMain(url: string): void {
+    this.main = this.scopeOf(url).module;
+    this.main.parent = null;
+    Object.assign(this.main.require, { main: this.main });
+  }
+
   scopeOf(url: string): Scope {
     const filename = filePath(url);
     const path = filename.replace(/(?<=.)[\\/][^\\/]*$/, "");
@@ -64,7 +72,7 @@ export class CommonJs {
     const resolve = (specifier: string): string =>
       urlOf(specifier).startsWith("node:") ? specifier : filePath(urlOf(specifier));
     const require: Require = (specifier) => this.#requireUrl(urlOf(specifier));
-    return Object.assign(require, { resolve, cache: this.#cache, extensions: {} });
+    return Object.assign(require, { resolve, cache: this.#cache, extensions: {}, main: this.main });
   }
 }
 

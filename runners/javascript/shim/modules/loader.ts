@@ -49,6 +49,12 @@ export class Loader {
     return { namespace: (namespace ?? {}) as Exports, exports: scope.module.exports };
   }
 
+  /** Runs the entry file as the main program, which it can tell that it is. */
+  async runAsMain(): Promise<void> {
+    this.commonJs.setMain(this.#sources.entry);
+    await this.runEntry();
+  }
+
   /** Serves `import()`. */
   async import(specifier: string, from: string = this.#sources.entry): Promise<vm.Module> {
     // The importer's own code runs to its end first.
@@ -175,7 +181,8 @@ export class Loader {
           initializeImportMeta: (meta) => {
             const { __filename: filename, __dirname: dirname } = this.commonJs.scopeOf(url);
             const resolve = (name: string): string => this.#sources.resolve(name, url, "import");
-            Object.assign(meta, { url, filename, dirname, main: false, resolve });
+            const main = this.commonJs.scopeOf(url).module === this.commonJs.main;
+            Object.assign(meta, { url, filename, dirname, main, resolve });
           },
         },
       ) as EsModule;

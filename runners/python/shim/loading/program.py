@@ -38,7 +38,7 @@ class Program:
         self.sources: dict[str, str] = {**request.get("files", {}), self.path: request["source"]}
         self.entry_point: str = request["entryPoint"]
         self.style: str = request["callStyle"]
-        self.prints_result = self.style == "script"
+        self.prints_result = self.style in ("script", "command")
         self.project = os.getcwd()
         self.is_on_disk = os.path.isfile(self.path)
         # This maps the file name in a frame back to the path in the project.
@@ -103,6 +103,11 @@ class Program:
             if end.code:
                 raise
         return None
+
+    def run_as_main(self) -> None:
+        if self.error:
+            raise self.error
+        self.load("__main__")
 
     def call(self, entry: Any, values: dict[str, Any]) -> Any:
         return entry(values) if self.style == "object" else call_with_keywords(entry, values)
