@@ -4,9 +4,10 @@ import type { Remedy } from "../errors/remedy.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import type { Json } from "../json/exact.ts";
 import type { AuditLog } from "../project/audit_log.ts";
-import { maskError, maskOutcome, maskProgress } from "../workers/masking.ts";
+import { maskError, maskLatestOutput, maskOutcome, maskProgress } from "../workers/masking.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import type { Pools } from "../workers/pools.ts";
+import type { RunOptions } from "../workers/run.ts";
 import { addressTo, withAdvice } from "./advice.ts";
 import { CallTree } from "./call_tree.ts";
 import type { CallContext } from "./context.ts";
@@ -21,11 +22,13 @@ interface ExecutorParts {
   log: AuditLog;
   /** The time limit of a tool that sets none. */
   timeoutMs: number;
+  /** The same for a job. */
+  jobTimeoutMs: number;
   /** Prepares a stored tool that a running tool asks to call. */
   prepareCallee(name: string, context: CallContext): Promise<PreparedTool>;
 }
 
-interface Call extends CallContext {
+interface Call extends Omit<CallContext, "onStart">, Pick<RunOptions, "onStart"> {
   args: Json | undefined;
   tree: CallTree;
   /** The tools that are waiting for this call, outermost first. */
@@ -50,14 +53,16 @@ export class Executor {
     context: CallContext,
   ): Promise<Outcome> {
     const tree = new CallTree();
-    const { signal } = context;
+    const { signal, background } = context;
     const onProgress = (progress: Progress): void =>
       context.onProgress?.(maskProgress(progress, tree.mask));
     try {
       const outcome = await this.#validateAndRun(tool, {
         args,
         signal,
+        background,
         onProgress,
+        onStart: (read) => context.onStart?.(() => maskLatestOutput(read(), tree.mask)),
         tree,
         callers: [],
       });
@@ -71,7 +76,8 @@ export class Executor {
     const { inventory, pools, log } = this.#parts;
     const { entry, config } = tool;
     const { signal, onProgress } = call;
-    const limits = { timeoutMs: entry.timeout_ms ?? this.#parts.timeoutMs, signal };
+    const usualMs = call.background ? this.#parts.jobTimeoutMs : this.#parts.timeoutMs;
+    const limits = { timeoutMs: entry.timeout_ms ?? usualMs, signal };
     const logEnd = log.startCall(entry.name);
     const calleeRemedies: Remedy[] = [];
     call.tree.join(config);
@@ -83,7 +89,8 @@ export class Executor {
         ...limits,
         spentMs,
         onProgress,
-        nested: call.callers.length > 0,
+        onStart: call.callers.length === 0 ? call.onStart : undefined,
+        needsNoSlot: call.background || call.callers.length > 0,
         callTool: (name, args, signal) =>
           this.#callForTool(tool, name, { ...call, args, signal }, calleeRemedies),
       });
@@ -115,7 +122,7 @@ export class Executor {
     const callers = [...call.callers, caller];
     try {
       requireDeclaredCallee(name, callers, { inventory, log });
-      const callee = await prepareCallee(name, call);
+      const callee = await prepareCallee(name, { ...call, onStart: undefined });
       requireApprovedCallee(callee, callers);
       const outcome = await this.#validateAndRun(callee, { ...call, callers });
       if ("fault" in outcome) remedies.splice(0, Infinity, ...outcome.fault.remedies ?? []);

@@ -67,8 +67,11 @@ const TABLE = {
   /** How the arguments of a command become words. It is read from the program's parser. */
   command_line: { type: types.commandLine, inferred: true },
   timeout_ms: {
-    type: types.number("must be 100 to 300,000 milliseconds", (ms) => ms >= 100 && ms <= 300_000),
-    help: "100 to 300000",
+    type: types.number(
+      "must be 100 to 86,400,000 milliseconds",
+      (ms) => ms >= 100 && ms <= LIMITS.timeoutMs,
+    ),
+    help: "Up to a day",
     harmless: true,
   },
   memory_mb: {

@@ -5,6 +5,7 @@ import type { ApprovalRequest } from "../authoring/approval/request.ts";
 import type { ExampleReport } from "../authoring/examples.ts";
 import type { Entry } from "../catalog/entry.ts";
 import type { Revision } from "../inventory/revisions.ts";
+import type { Jobs } from "../jobs/jobs.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
 import type { Standing } from "../permissions/standing.ts";
 import type { LogEvent } from "../project/audit_log.ts";
@@ -33,6 +34,8 @@ export interface KilnOptions {
   trustCatalog: boolean;
   /** The time limit of a tool that sets none. */
   timeoutMs: number;
+  /** The same for a job, if it differs. */
+  jobTimeoutMs?: number;
   standing: Standing;
   /** The interpreters that the user named. */
   interpreters: { [language in Language]?: string };
@@ -69,6 +72,9 @@ export interface Kiln {
 
   /** Returns what the tool did, even if it failed. Throws if it could not be run at all. */
   call(name: string, args: Json | undefined, context?: Context): Promise<Outcome>;
+  /** Starts a call as a job, once the user has been asked if need be. Returns the job's ID. */
+  startJob(name: string, args: Json | undefined, context?: Context): Promise<string>;
+  jobs(): Promise<Omit<Jobs, "start" | "close">>;
   /** Runs a tool's examples. */
   test(name: string, context?: Context): Promise<ExampleReport[]>;
 

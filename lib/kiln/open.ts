@@ -13,6 +13,7 @@ import { Inventory } from "../inventory/inventory.ts";
 import { listRevisions } from "../inventory/revisions.ts";
 import { Stores } from "../inventory/stores.ts";
 import { Watcher } from "../inventory/watcher.ts";
+import type { Jobs } from "../jobs/jobs.ts";
 import { standingClaims } from "../permissions/standing.ts";
 import { AuditLog } from "../project/audit_log.ts";
 import type { Project } from "../project/project.ts";
@@ -49,6 +50,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     pools: workers.pools,
     log,
     timeoutMs,
+    jobTimeoutMs: options.jobTimeoutMs ?? timeoutMs,
     prepareCallee: (name, context) => prepareTool(name, context, parts),
   });
   const saving = { inventory, runtimes, workers, executor, log };
@@ -62,6 +64,11 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     loaded ??= import("../authoring/approval/approvals.ts")
       .then(({ Approvals }) => new Approvals(saving));
   const parts = { ...saving, refresher, approvals };
+
+  let openedJobs: Promise<Jobs> | undefined;
+  const jobs = (): Promise<Jobs> =>
+    openedJobs ??= import("../jobs/jobs.ts")
+      .then(({ Jobs }) => new Jobs(noPersist ? undefined : project.projectState));
 
   const change = async (plan: Plan, context: Context = {}): Promise<Change> =>
     (await import("./change.ts")).changeTool(plan, context, parts);
@@ -90,6 +97,12 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
         reservedNames: await options.reservedNames(),
       }),
     call: (name, args, context = {}) => callTool(name, { args, context }, parts),
+    async startJob(name, args, context = {}) {
+      const { startJob } = await import("./start_job.ts");
+      const services = { ...parts, jobs: await jobs(), timeoutMs };
+      return await startJob(await prepareTool(name, context, parts), { args, context }, services);
+    },
+    jobs,
     async test(name, context = {}) {
       const { runExamples } = await import("../authoring/examples.ts");
       return await runExamples(await prepareTool(name, context, parts), context, parts);
@@ -115,6 +128,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     async close() {
       runtimes.close();
       watcher.close();
+      await (await openedJobs)?.close();
       await workers.pools.close();
       await refresher.settled();
       endThreads();

@@ -5,7 +5,7 @@ import {
   type TextResourceContents,
 } from "@modelcontextprotocol/server";
 import { stringifyExact } from "../json/exact.ts";
-import { KeptResults, RESULT_PREFIX } from "./results/kept_results.ts";
+import { KeptResults, RESULT_GONE, RESULT_PREFIX } from "./results/kept_results.ts";
 
 const EXAMPLE_PREFIX = "toolkiln://examples/";
 const mimeType = "application/json";
@@ -29,10 +29,7 @@ export class Resources {
     if (found) return { contents: [found] };
     throw new ResourceNotFoundError(
       uri,
-      isResult
-        ? "That result is gone. A result is kept for an hour at most, by the server that made " +
-          "it. Call the tool again."
-        : "No resource has that URI. resources/list names the examples.",
+      isResult ? RESULT_GONE : "No resource has that URI. resources/list names the examples.",
     );
   }
 }

@@ -11,6 +11,7 @@ import { instructionsFor } from "./instructions.ts";
 import { Peer } from "./peer.ts";
 import type { Service } from "./service.ts";
 import type { Settings } from "./settings.ts";
+import type { Tasks } from "./tasks.ts";
 import { InFlight } from "./in_flight.ts";
 
 /** Passes on the params as sent. The SDK has checked them, but its copy drops a `__proto__` key. */
@@ -42,6 +43,7 @@ export class ServerFactory {
   readonly #peers = new Set<Peer>();
   #loading?: Promise<Service>;
   #service?: Service;
+  #tasks?: Tasks;
 
   /** A `stateless` server may never see a client's next request, so it asks the user nothing. */
   constructor(settings: Settings, { stateless = false } = {}) {
@@ -59,9 +61,19 @@ export class ServerFactory {
     );
   }
 
-  create({ era, lasting }: Connection): McpServer {
+  /** Only 2026-07-28 has the tasks extension, so only its clients wait for that to load. */
+  async createFor(connection: Connection): Promise<McpServer> {
+    if (connection.era === "legacy") return this.create(connection);
+    const { Tasks } = await import("./tasks.ts");
+    this.#tasks ??= new Tasks(async () => (await this.load()).jobs());
+    // Another replica could not answer for a task that this one started.
+    return this.create(connection, this.#stateless ? undefined : this.#tasks);
+  }
+
+  create({ era, lasting }: Connection, tasks?: Tasks): McpServer {
     const product = new McpServer({ name: "toolkiln", version: manifest.version }, {
       instructions: this.#instructions,
+      extensions: tasks && [tasks.extension],
     });
     // Over HTTP, the SDK checks Mcp-Param headers against the schema that this gives it.
     product.toolInputSchemaJson = (name) => this.#service?.definitionOf(name)?.inputSchema;
@@ -86,7 +98,7 @@ export class ServerFactory {
       "tools/call",
       { params: AS_SENT },
       (params, request: ServerContext) =>
-        serve((service) => service.callTool(params, request, peer)),
+        serve((service) => service.callTool(params, request, { peer, tasks })),
     );
     server.setRequestHandler("resources/list", ({ params }) => {
       refuseCursor(params);

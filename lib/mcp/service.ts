@@ -15,6 +15,7 @@ import { openKiln } from "../kiln/open.ts";
 import { didYouMean } from "../text/nearest.ts";
 import { SuspendedCalls } from "./approval/suspended_calls.ts";
 import type { Builtin } from "./builtins/builtin.ts";
+import { callStoredTool } from "./builtins/calling.ts";
 import { BUILTINS } from "./builtins/mod.ts";
 import { Listing } from "./listing/listing.ts";
 import type { Peer } from "./peer.ts";
@@ -23,6 +24,7 @@ import { Resources } from "./resources.ts";
 import { withProgress } from "./results/progress.ts";
 import { builtinResult, errorResult, toolResult } from "./results/results.ts";
 import type { Settings } from "./settings.ts";
+import type { Report, Tasks } from "./tasks.ts";
 
 /** Preloading waits this long, so that the client's first `tools/list` is answered before it. */
 const PRELOAD_MS = 10;
@@ -70,10 +72,13 @@ export class Service {
   callTool(
     params: CallToolRequestParams,
     request: ServerContext,
-    peer: Peer,
+    { peer, tasks }: { peer: Peer; tasks?: Tasks },
   ): Promise<CallToolResult | InputRequiredResult> {
+    const asTask = tasks?.isDeclaredBy(request) ? tasks.answer.bind(tasks, request) : undefined;
     const work = (context: Context): Promise<CallToolResult> =>
-      this.#dispatch(params, context).catch((error) => this.#explain(error, params, context));
+      this.#dispatch(params, context, asTask).catch((error) =>
+        this.#explain(error, params, context)
+      );
     const start = (): Promise<CallToolResult | InputRequiredResult> =>
       withProgress(request, (onProgress) => {
         const { signal } = request.mcpReq;
@@ -85,6 +90,10 @@ export class Service {
         return work({ signal, onProgress, ask: (approval) => peer.ask(approval, dialog, request) });
       });
     return BUILTINS.get(params.name)?.changesCatalog ? peer.changing(request, start) : start();
+  }
+
+  jobs(): ReturnType<Kiln["jobs"]> {
+    return this.#open().kiln.jobs();
   }
 
   async close(): Promise<void> {
@@ -114,19 +123,26 @@ export class Service {
     return [...BUILTINS.values()].filter((builtin) => this.#serves(builtin));
   }
 
-  async #dispatch(params: CallToolRequestParams, context: Context): Promise<CallToolResult> {
+  async #dispatch(
+    params: CallToolRequestParams,
+    call: Context,
+    asTask?: (job: string, report: Report) => Promise<CallToolResult>,
+  ): Promise<CallToolResult> {
     const { name } = params;
     const sent = (params.arguments ?? {}) as JsonObject;
     const { kept } = this.resources;
     const { kiln } = this.#open();
+    const context = { ...call, kept, takesTasks: asTask !== undefined };
     const builtin = BUILTINS.get(name);
-    if (builtin && this.#serves(builtin)) {
-      const reply = await builtin.call(sent, kiln, context);
-      if ("data" in reply) return builtinResult(reply.data, kept);
-      return toolResult(reply.outcome, { kept, hasOutputSchema: () => false });
-    }
-    const hasOutputSchema = (): boolean => this.definitionOf(name)?.outputSchema !== undefined;
-    return toolResult(await kiln.call(name, sent, context), { kept, hasOutputSchema });
+    const isBuiltin = builtin !== undefined && this.#serves(builtin);
+    const reply = isBuiltin
+      ? await builtin.call(sent, kiln, context)
+      : await callStoredTool({ name, args: sent }, kiln, context);
+    if ("data" in reply) return builtinResult(reply.data, kept);
+    const hasOutputSchema = (): boolean =>
+      !isBuiltin && this.definitionOf(name)?.outputSchema !== undefined;
+    const report: Report = (outcome) => toolResult(outcome, { kept, hasOutputSchema });
+    return "task" in reply ? await asTask!(reply.task, report) : report(reply.outcome);
   }
 
   #explain(error: unknown, params: CallToolRequestParams, { signal }: Context): CallToolResult {

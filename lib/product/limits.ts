@@ -9,7 +9,11 @@ export const LIMITS = {
   messageBytes: 64 * MIB,
   messageDepth: 512,
   messageValues: 5_000_000,
+  /** Some clients cut a longer result, so it is also kept, to be read in parts. */
+  uncutResultBytes: 24_000,
   inlineResultBytes: 80_000,
+  /** This bounds the whole reply that stands for a result past the inline limit. */
+  truncatedResultBytes: 8_000,
   /** This bounds the images and audio in one result. Clients disconnect at 10 MiB. */
   contentBytes: 8 * MIB,
   resultBytes: 64 * MIB,
@@ -18,6 +22,8 @@ export const LIMITS = {
   outputBytes: 256 * MIB,
   runningCalls: 32,
   waitingCalls: 1_000,
+  jobs: 16,
+  timeoutMs: 86_400_000,
   callDepth: 8,
   tools: 5_000,
   processes: 64,

@@ -14,6 +14,10 @@ export class Mask {
     if (!credentials.empty) this.#credentials.add(credentials);
   }
 
+  get empty(): boolean {
+    return this.#credentials.size === 0;
+  }
+
   /** The names of the variables whose values have been replaced so far. */
   get found(): string[] {
     return [...this.#found].sort();
@@ -36,7 +40,7 @@ export class Mask {
    * memory, may end there in a few characters of a credential, so those are dropped too.
    */
   excerpt(text: string, bytes: number): string {
-    const margin = this.#credentials.size > 0 ? SHORT_PIECE_TEXT : 0;
+    const margin = this.empty ? 0 : SHORT_PIECE_TEXT;
     const sections = this.text(text).split(CUT).map((section, index, { length }) =>
       section.slice(index > 0 ? margin : 0, index < length - 1 && margin ? -margin : undefined)
     );

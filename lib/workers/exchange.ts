@@ -9,6 +9,8 @@ import { boundedText, sanitizeFault } from "./reported_fault.ts";
 /** What a running tool may ask of the server. */
 export interface CallHandlers {
   onProgress?(progress: Progress): void;
+  /** This is given a function that reads the end of what the tool has written to each stream. */
+  onStart?(readOutput: () => string[]): void;
   /** The promise never rejects: a failure is a reply too. */
   callTool(name: string, args: Json | undefined): Promise<Reply>;
 }
@@ -29,6 +31,9 @@ export class Exchange {
     this.#wire = wire;
     this.#handlers = handlers;
     this.stdout = wire.stdoutIsResult ? new Output(this.id, LIMITS.resultBytes) : this.logs;
+    handlers?.onStart?.(() =>
+      [...new Set([this.stdout, this.logs])].map((output) => output.latest())
+    );
   }
 
   /** The tool has replied, and all that it printed has arrived. */

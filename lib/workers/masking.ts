@@ -3,6 +3,7 @@ import { Failure } from "../errors/failure.ts";
 import type { Remedy } from "../errors/remedy.ts";
 import { LIMITS } from "../product/limits.ts";
 import type { Mask } from "../secrets/mask.ts";
+import { tailOf } from "../text/clip.ts";
 import type { Outcome } from "./outcome.ts";
 
 /*
@@ -26,6 +27,16 @@ export function maskOutcome(outcome: Outcome, mask: Mask): Outcome {
 export function maskProgress(progress: Progress, mask: Mask): Progress {
   const { message } = progress;
   return { ...progress, message: message && mask.excerpt(message, LINE_BYTES) };
+}
+
+/** Masks the latest output of a call that may still be running. */
+export function maskLatestOutput(streams: string[], mask: Mask): string {
+  const bytes = LIMITS.logBytes / Math.max(1, streams.filter(Boolean).length);
+  return streams.map((text) => {
+    // A line that is not finished may end in the first few characters of a credential.
+    const finished = Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r")) + 1;
+    return tailOf(mask.excerpt(mask.empty ? text : text.slice(0, finished), Infinity), bytes);
+  }).join("");
 }
 
 /** Masks what a call threw, such as the output of a process that could not start. */

@@ -5,6 +5,8 @@ interface Ended {
   logs: string;
   /** The names of the variables whose values were masked. It is absent if there were none. */
   masked?: string[];
+  /** The ID by which code that ran once can be kept as a tool. */
+  run?: string;
 }
 
 export interface Succeeded extends Ended {

@@ -44,4 +44,10 @@ export class Output {
   text(): string {
     return this.#head + (this.#cut ? CUT : "") + this.#tail + this.#pending;
   }
+
+  /** Returns the end of the text so far, after a mark if there was more. */
+  latest(): string {
+    const text = this.text();
+    return text.length > KEPT_CHARACTERS ? CUT + text.slice(-KEPT_CHARACTERS) : text;
+  }
 }

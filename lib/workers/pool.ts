@@ -69,7 +69,7 @@ export class Pool {
    * the calls that hold the slots may need that worker for their nested calls.
    */
   async run(args: Arguments, options: RunOptions): Promise<Outcome> {
-    const { signal, nested } = options;
+    const { signal, needsNoSlot } = options;
     const run = (): Promise<Outcome> => this.#runOnFreeWorker(args, options);
     const runInSlot = async (): Promise<Outcome> => {
       if (this.#size === this.#starting) this.#offer(await this.#acquire(signal));
@@ -77,7 +77,7 @@ export class Pool {
     };
     this.#calls++;
     try {
-      if (nested) return await run();
+      if (needsNoSlot) return await run();
       return await (this.#config.keepAlive ? this.#turns.run(runInSlot, signal) : runInSlot());
     } finally {
       this.#calls--;
@@ -154,7 +154,7 @@ export class Pool {
     const allSlow = slow === this.#size - this.#starting;
     const belowSteady = this.#starting === 0 && this.#size < STEADY_WORKERS;
     const wanted = belowSteady ? 1 : allSlow ? slow : 0;
-    const room = (this.#config.keepAlive ? 1 : LIMITS.runningCalls) - this.#size;
+    const room = (this.#config.keepAlive ? 1 : LIMITS.runningCalls + LIMITS.jobs) - this.#size;
     const count = Math.min(room, Math.min(wanted, this.#queue.length) - this.#starting);
     for (let i = 0; i < count; i++) this.#addWorker();
     this.#growTimer ??= setTimeout(() => {

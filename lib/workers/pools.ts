@@ -42,7 +42,7 @@ export class Pools {
   /** Runs one call. Neither its outcome nor what it throws is masked yet. */
   async run(config: PoolConfig, args: Arguments, options: RunOptions): Promise<Outcome> {
     const run = (): Promise<Outcome> => this.#poolFor(config).run(args, options);
-    return await (options.nested ? run() : this.#limit.admit(run));
+    return await (options.needsNoSlot ? run() : this.#limit.admit(run));
   }
 
   configs(): Iterable<PoolConfig> {

@@ -16,8 +16,10 @@ export interface RunOptions {
   /** The part of the time limit that checking the arguments took. */
   spentMs?: number;
   signal?: AbortSignal;
-  /** Another tool makes this call, and already holds one of the server's running slots. */
-  nested?: boolean;
+  /** The call needs none of the server's running slots: it is a job, or its caller holds one. */
+  needsNoSlot?: boolean;
+  /** The output is not yet masked. */
+  onStart?(readOutput: () => string[]): void;
   /** The progress is not yet masked. */
   onProgress?(progress: Progress): void;
   /** Calls another tool. The signal fires when the caller's own call ends. */
@@ -30,12 +32,13 @@ export async function runOnWorker(
   args: Arguments,
   options: RunOptions,
 ): Promise<Outcome> {
-  const { signal, timeoutMs, spentMs = 0, onProgress } = options;
+  const { signal, timeoutMs, spentMs = 0, onProgress, onStart } = options;
   const cancel = (): void => worker.stop(CANCELLED);
   if (signal?.aborted) cancel();
   let nested: NestedCalls | undefined;
   const outcome = worker.call(args, {
     onProgress,
+    onStart,
     callTool: (name, value) => (nested ??= new NestedCalls(options)).call(name, value),
   });
   const timer = setTimeout(() => worker.stop(timedOut(timeoutMs)), timeoutMs - spentMs);

@@ -5,7 +5,7 @@ import { scratch } from "../support/scratch.ts";
 import { connect } from "../support/server.ts";
 import { until } from "../support/until.ts";
 
-const LOOKING = ["list_tools", "view_source", "call_tool"];
+const LOOKING = ["list_tools", "view_source", "call_tool", "get_result", "stop_job"];
 const BUILTINS = ["add_tool", "edit_tool", "remove_tool", "restore_tool", ...LOOKING];
 const names = (tools) => tools.map(({ name }) => name);
 const bytes = (text) => new TextEncoder().encode(text).length;
@@ -16,14 +16,14 @@ Deno.test("the built-ins fit their budget, and advertise one spelling", async ()
   await using kiln = await connect(space);
   const tools = await kiln.tools();
   assert.deepEqual(names(tools), BUILTINS);
-  assert.ok(bytes(JSON.stringify(tools)) <= 8000, `${bytes(JSON.stringify(tools))} bytes`);
+  assert.ok(bytes(JSON.stringify(tools)) <= 10_000, `${bytes(JSON.stringify(tools))} bytes`);
   for (const text of [instructions(kiln), ...tools.map(({ description }) => description)]) {
     assert.ok(bytes(text) < 2000, text);
   }
   assert.match(instructions(kiln), /toolkiln import/);
   assert.doesNotMatch(JSON.stringify(tools), /"(code|codePath|parameters|entryPoint|returns)"/);
   const looking = tools.filter(({ annotations }) => annotations.readOnlyHint);
-  assert.deepEqual(names(looking), ["list_tools", "view_source"]);
+  assert.deepEqual(names(looking), ["list_tools", "view_source", "get_result"]);
 });
 
 Deno.test("outside a project the instructions say so", async () => {

@@ -61,7 +61,7 @@ for (const client of SDK_CLIENTS) {
       const reply = await kiln.call("repeat", { text, times });
       const [first, ...links] = reply.content;
       const { truncated, head, tail } = JSON.parse(first.text);
-      assert.ok(truncated && new TextEncoder().encode(first.text).length <= 80_000);
+      assert.ok(truncated && new Blob([JSON.stringify(reply)]).size <= 8_000);
       assert.equal(links.length, parts);
       let whole = "";
       for (const { uri } of links) {
@@ -82,6 +82,38 @@ for (const client of SDK_CLIENTS) {
     assert.deepEqual(seen[0], { progress: 1, total: 2, message: "step" });
   });
 }
+
+Deno.test("any part of a long result can be read, within what every client shows", async () => {
+  const body = 'console.log("\\x01".repeat(args.logs ?? 0)); return args.text.repeat(args.times);';
+  using space = scratch(catalogOf([tool("repeat", body)]));
+  await using kiln = await connect(space, { flags });
+  const read = async (id, offset = 0) => {
+    const reply = await kiln.call("get_result", { id, offset });
+    assert.ok(new Blob([reply.content[0].text]).size < 20_000);
+    const { text, next_offset } = reply.structuredContent;
+    return next_offset === undefined ? text : text + await read(id, next_offset);
+  };
+  assert.equal((await kiln.reply("repeat", { text: "x", times: 23_000 })).id, undefined);
+  for (const [text, times] of [["x", 25_000], ['漢😀"\\é', 20_000]]) {
+    const reply = await kiln.call("repeat", { text, times });
+    const [, id] = /^\{"id":"(.+?)"/.exec(reply.content[0].text);
+    const whole = JSON.stringify(text.repeat(times));
+    assert.ok(await read(id) === whole);
+    assert.ok(await read(id, 17_003) === [...whole].slice(17_003).join(""));
+    assert.match(await kiln.error("get_result", { id, offset: 1e6 }), /past the end/);
+  }
+
+  const noisy = await kiln.call("repeat", { text: '"', times: 50_000, logs: 7_000 });
+  assert.ok(new Blob([JSON.stringify(noisy)]).size <= 8_000);
+  assert.equal(await read(noisy.structuredContent.logs_id), "\x01".repeat(7_000) + "\n");
+  const { job } = await kiln.reply("call_tool", {
+    name: "repeat",
+    arguments: { text: "ab", times: 50_000 },
+    background: true,
+  });
+  assert.equal(await read(job, 99_997), 'abab"');
+  assert.match(await kiln.error("get_result", { id: "result-0123456789abcdef" }), /is gone/);
+});
 
 Deno.test("$content is sent as it is, once it is valid and within bounds", async () => {
   const body = "args.log && console.log(args.log); return { $content: args.blocks };";

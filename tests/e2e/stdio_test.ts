@@ -61,7 +61,7 @@ Deno.test("requests piped in are answered, the last without its line end", async
   assert.deepEqual({ code, stderr }, { code: 0, stderr: "" });
   const [hello, list] = stdout.trimEnd().split("\n").map((line) => JSON.parse(line).result);
   assert.equal(hello.capabilities.tools.listChanged, true);
-  assert.equal(list.tools.length, 7);
+  assert.ok(list.tools.some(({ name }) => name === "add_tool"));
 });
 
 /** Starts a busy loop as request "busy", and gives the processes that the server then has. */

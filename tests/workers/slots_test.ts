@@ -51,7 +51,7 @@ Deno.test("callers that fill every slot still reach a kept-alive tool that other
     most = Math.max(most, ++running);
     if (running === LIMITS.runningCalls) full.resolve();
     await go.promise;
-    const outcome = await pools.run(kept, undefined, { nested: true });
+    const outcome = await pools.run(kept, undefined, { needsNoSlot: true });
     running--;
     return outcome;
   }

@@ -63,7 +63,7 @@ export const FLAG_GROUPS = {
     "trust-catalog": toggle("Trust every entry in the catalog, for CI; grants no scope"),
   },
   "Running tools": {
-    "timeout": value("SECONDS", "Time limit of a tool that sets none (30)"),
+    "timeout": value("SECONDS", "Time limit of a tool that sets none (30; a job, 3600)"),
     ...INTERPRETER_PATHS,
   },
   "Standing approval (a tool still gets only what it declares)": ALLOW_FLAGS,

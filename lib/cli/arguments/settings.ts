@@ -17,6 +17,7 @@ export function settingsFrom(flags: Flags, actor: KilnOptions["actor"]): Setting
     readOnly: flags["read-only"] ?? false,
     trustCatalog: flags["trust-catalog"] ?? false,
     timeoutMs: timeoutMs(flags.timeout ?? "30"),
+    jobTimeoutMs: timeoutMs(flags.timeout ?? "3600"),
     standing: standingFrom(flags),
     interpreters: Object.fromEntries(INTERPRETER_FLAGS.map((name) => [name, flags[name]])),
     withheld: ["TOOLKILN_TOKEN"],

@@ -125,7 +125,7 @@ export class SuspendedCalls {
       );
     }
     const step = await operation.advance(request, onProgress);
-    if ("content" in step) return step;
+    if (!isQuestion(step)) return step;
 
     const ticket = crypto.randomUUID();
     const timer = setTimeout(() => this.#abandon(ticket), this.lifetimeMs);
@@ -168,6 +168,10 @@ export class SuspendedCalls {
     waiting?.operation.abandon();
     waiting?.question.answer();
   }
+}
+
+function isQuestion(step: CallToolResult | Question): step is Question {
+  return "form" in step;
 }
 
 function digestOfCall(params: CallToolRequestParams): string {

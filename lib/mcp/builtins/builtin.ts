@@ -2,10 +2,20 @@ import type { Tool as Definition } from "@modelcontextprotocol/server";
 import type { JsonObject } from "../../json/exact.ts";
 import type { Context, Kiln } from "../../kiln/kiln.ts";
 import type { Outcome } from "../../workers/outcome.ts";
+import type { KeptResults } from "../results/kept_results.ts";
 import type { Parameters } from "./parameters.ts";
 
-/** A built-in answers with data of its own, or with the outcome of a tool that it called. */
-export type Reply = { data: object } | { outcome: Outcome };
+/**
+ * A built-in answers with data of its own, with the outcome of a tool that it called, or with the ID
+ * of a job that the client is to follow as a task.
+ */
+export type Reply = { data: object } | { outcome: Outcome } | { task: string };
+
+export interface BuiltinContext extends Context {
+  kept: KeptResults;
+  /** The request declares MCP's tasks extension. */
+  takesTasks: boolean;
+}
 
 interface Declaration<Arguments> {
   name: string;
@@ -18,14 +28,14 @@ interface Declaration<Arguments> {
   /** A read-only server leaves out the built-ins that change the catalog. */
   changesCatalog: boolean;
   parameters: Parameters<Arguments>;
-  run(args: Arguments, kiln: Kiln, context: Context): Reply | Promise<Reply>;
+  run(args: Arguments, kiln: Kiln, context: BuiltinContext): Reply | Promise<Reply>;
 }
 
 export interface Builtin {
   definition: Definition;
   changesCatalog: boolean;
   /** Checks the arguments, then runs the handler. */
-  call(sent: JsonObject, kiln: Kiln, context: Context): Reply | Promise<Reply>;
+  call(sent: JsonObject, kiln: Kiln, context: BuiltinContext): Reply | Promise<Reply>;
 }
 
 export function defineBuiltin<Arguments>(declaration: Declaration<Arguments>): Builtin {

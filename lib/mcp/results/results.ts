@@ -1,19 +1,24 @@
-import type { CallToolResult, ResourceLink, TextContent } from "@modelcontextprotocol/server";
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import type { Fault } from "../../../runners/wire.ts";
 import { describeFault, type Outcome } from "../../workers/outcome.ts";
-import { clip, fitsIn, headOf, tailOf } from "../../text/clip.ts";
-import { Failure, messageOf } from "../../errors/failure.ts";
+import { clip, fitsIn } from "../../text/clip.ts";
+import { Failure } from "../../errors/failure.ts";
 import { type JsonObject, stringifyExact } from "../../json/exact.ts";
 import { LIMITS } from "../../product/limits.ts";
 import { maskingNote } from "../../secrets/masking_note.ts";
 import { contentOf, withoutBinary } from "./content.ts";
 import type { KeptResults } from "./kept_results.ts";
 import { withRemedies } from "../remedies.ts";
-import { structuredForm } from "./structured.ts";
+import { jsonResult, textBlock } from "./blocks.ts";
+import { keepIfLong, truncatedResult } from "./large.ts";
 
-/** The head and tail stay within the inline limit even when escaped again and sent with the logs. */
-const HEAD_BYTES = 20_000;
-const TAIL_BYTES = 8_000;
-const SHORT_FIELD_BYTES = 2_000;
+/** The fields of a built-in's reply that survive its truncation take this much in all. */
+const SHORT_FIELDS_BYTES = 2_000;
+
+/** What a reply says about a call beside its result and its logs, whether or not it failed. */
+export function extraFields({ run }: Outcome): object {
+  return { ...run && { run } };
+}
 
 export function errorResult(text: string): CallToolResult {
   return { content: [textBlock(clip(text, LIMITS.inlineResultBytes))], isError: true };
@@ -29,35 +34,42 @@ export function toolResult(
 ): CallToolResult {
   const note = maskingNote(outcome.masked);
   const noted = [outcome.logs, note].filter(Boolean).join("\n");
-  if ("fault" in outcome) {
-    const { fault } = outcome;
+  const extra = extraFields(outcome);
+  const failed = (fault: Fault): CallToolResult => {
     const message = withRemedies(fault.message, fault.remedies);
-    return errorResult(describeFault({ fault: { ...fault, message }, logs: noted }));
-  }
+    const text = describeFault({ fault: { ...fault, message }, logs: noted });
+    return errorResult(isEmpty(extra) ? text : `${text.trimEnd()}\n\n${JSON.stringify(extra)}`);
+  };
+  if ("fault" in outcome) return failed(outcome.fault);
   const { json } = outcome;
   const printed = withRemedies(noted, outcome.remedies);
-  const logs = printed ? { logs: printed.toWellFormed() } : undefined;
+  const fields = { ...printed && { logs: printed.toWellFormed() }, ...extra };
   try {
     const blocks = contentOf(json);
     if (blocks) {
       for (const block of blocks) if (block.type === "resource") kept.keepEmbedded(block);
+      const content = withoutBinary(blocks);
+      const id = keepIfLong(json, JSON.stringify([content, fields]), kept);
       return {
-        content: logs ? [...blocks, textBlock(JSON.stringify(logs))] : blocks,
+        content: [...fieldsBlock(id), ...blocks, ...fieldsBlock(fields)],
         // Some clients then show the model only this, so it repeats all but the binary data.
         ...(hasOutputSchema() &&
-          { structuredContent: { content: withoutBinary(blocks), ...logs } }),
+          { structuredContent: { ...id, content, ...fields } }),
       };
     }
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    const fault = { type: "ContentError", message: error.message };
-    return errorResult(describeFault({ fault, logs: noted }));
+    return failed({ type: "ContentError", message: error.message });
   }
-  if (!fitsIn(json, LIMITS.inlineResultBytes)) return truncated(json, { ...logs }, kept);
-  const result = inline(`{"result":${json}${logs ? `,"logs":${JSON.stringify(logs.logs)}` : ""}}`);
+  if (!fitsIn(json, LIMITS.inlineResultBytes)) return truncatedResult(json, fields, kept);
+  const value = `"result":${json}`;
+  const usual = objectOf(value, membersOf(fields));
+  const id = keepIfLong(json, usual, kept);
+  // Where a client may cut the reply, all that `get_result` would not give comes first.
+  const result = jsonResult(isEmpty(id) ? usual : objectOf(membersOf({ ...id, ...fields }), value));
   // The schema was checked before masking, and a masked value may no longer match it.
   if ((!result.structuredContent || note) && hasOutputSchema()) {
-    result.structuredContent = { result_json: json, ...logs };
+    result.structuredContent = { ...id, result_json: json, ...fields };
   }
   return result;
 }
@@ -65,10 +77,15 @@ export function toolResult(
 /** Reports a built-in's reply. A large one is cut, but keeps its short fields. */
 export function builtinResult(reply: object, kept: KeptResults): CallToolResult {
   const json = stringifyExact(reply);
-  if (fitsIn(json, LIMITS.inlineResultBytes)) return inline(json);
-  const short = Object.entries(reply)
-    .filter(([, value]) => fitsIn(stringifyExact(value ?? null), SHORT_FIELD_BYTES));
-  return truncated(json, Object.fromEntries(short), kept);
+  if (fitsIn(json, LIMITS.inlineResultBytes)) {
+    return jsonResult(objectOf(membersOf(keepIfLong(json, json, kept)), json.slice(1, -1)));
+  }
+  let short = {};
+  for (const [key, value] of Object.entries(reply)) {
+    const longer = { ...short, [key]: value };
+    if (fitsIn(stringifyExact(longer), SHORT_FIELDS_BYTES)) short = longer;
+  }
+  return truncatedResult(json, short, kept);
 }
 
 /** The schema of `structuredContent` for a tool whose values have `schema`. */
@@ -93,34 +110,19 @@ export function resultSchema(schema: JsonObject): JsonObject {
   };
 }
 
-function inline(json: string): CallToolResult {
-  const structuredContent = structuredForm(json);
-  return { content: [textBlock(json)], ...(structuredContent && { structuredContent }) };
+function isEmpty(fields: object): boolean {
+  return Object.keys(fields).length === 0;
 }
 
-function truncated(json: string, fields: JsonObject, kept: KeptResults): CallToolResult {
-  const bytes = new TextEncoder().encode(json);
-  let links: ResourceLink[] = [];
-  let note = `The JSON is over the ${LIMITS.inlineResultBytes} bytes that are sent inline. `;
-  try {
-    links = kept.keep(bytes);
-    note += "For all of it, read the resources in order and join them, within the hour.";
-  } catch (error) {
-    note += `It could not be kept: ${messageOf(error)}. Ask for less.`;
-  }
-  const result = inline(stringifyExact({
-    truncated: true,
-    bytes: bytes.length,
-    note,
-    resources: links.map(({ uri }) => uri),
-    head: headOf(json, HEAD_BYTES),
-    tail: tailOf(json, TAIL_BYTES),
-    ...fields,
-  }));
-  result.content.push(...links);
-  return result;
+function fieldsBlock(fields: object): CallToolResult["content"] {
+  return isEmpty(fields) ? [] : [textBlock(JSON.stringify(fields))];
 }
 
-function textBlock(text: string): TextContent {
-  return { type: "text", text: text.toWellFormed() };
+/** A result stays as the tool wrote it, with every digit, so its reply is put together as text. */
+function objectOf(...members: string[]): string {
+  return `{${members.filter(Boolean).join(",")}}`;
+}
+
+function membersOf(fields: object): string {
+  return JSON.stringify(fields).slice(1, -1);
 }

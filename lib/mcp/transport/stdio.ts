@@ -12,10 +12,11 @@ const DRAIN_MS = 500;
 export async function serveStdio(settings: Settings): Promise<void> {
   const servers = new ServerFactory(settings);
   const transport = new LineTransport();
-  const connection = serveBothGenerations(({ era }) => {
+  const connection = serveBothGenerations(async ({ era }) => {
+    const server = await servers.createFor({ era, lasting: true });
     // The handshake is answered before any timer fires; the rest loads while the client reads it.
     setTimeout(() => servers.load());
-    return servers.create({ era, lasting: true });
+    return server;
   }, { transport });
 
   const drain = async (): Promise<void> => {
