@@ -8,14 +8,15 @@ import type { Inventory } from "../inventory/inventory.ts";
 import type { Action } from "../inventory/ledger.ts";
 import type { ToolStatus } from "../inventory/status.ts";
 import { uncovered } from "../permissions/claims.ts";
-import { refuseNested } from "../permissions/nested.ts";
 import type { AuditLog } from "../project/audit_log.ts";
 import { checkDraft } from "./check_draft.ts";
 import { commitCompletion, commitRevision, type Consent } from "./commit.ts";
 import type { Draft } from "./draft.ts";
 import { type ExampleReport, requirePassed, runExamples } from "./examples.ts";
 
-/** Why a draft is saved. Every purpose takes the same steps, and decides how the result is stored. */
+/**
+ * Why a draft is saved. Every purpose takes the same steps, and decides how the result is stored.
+ */
 export type Purpose =
   /** It becomes the tool's next revision. `previous` is the tool as the draft found it. */
   | { kind: "revision"; action: Action; previous?: ToolStatus }
@@ -55,12 +56,6 @@ export async function saveTool(
 
   const checked = await checkDraft(draft, previous, { snapshot, settings, runtimes });
   const claims = snapshot.claims(checked.entry);
-  if (purpose.kind === "revision" && draft.trust === "recorded") {
-    const had = previous?.trust === "recorded" && previous.state !== "invalid"
-      ? previous.claims
-      : [];
-    refuseNested(uncovered(claims, [...had, ...previous?.record.approval?.claims ?? []]));
-  }
 
   const commit = async (entry: Entry, complete: boolean): Promise<ToolStatus | undefined> => {
     if (purpose.kind === "revision") {

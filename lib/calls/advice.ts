@@ -51,9 +51,9 @@ export function adviseOnRefusal(
   const lacks = `The tool has no "${permission}" permission for`;
   const advice = attempt((): Advice => {
     const wanted = parseClaim(permission, scope, project);
+    snapshot.claims({ ...entry, permissions }, []);
     // If the tool has the permission, something else refused it, such as the file's own mode.
     if (snapshot.claims(entry, []).some((claim) => covers(claim, wanted))) return {};
-    snapshot.claims({ ...entry, permissions }, []);
     const remedies: Remedy[] = [{ action: "grant", tool: name, permissions }];
     return { text: `${lacks} ${JSON.stringify(scope)}.`, remedies };
   });

@@ -2,14 +2,17 @@ import { runnerFor } from "../../runners/mod.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { programOf } from "../catalog/program.ts";
 import { Failure } from "../errors/failure.ts";
+import { routeOf } from "../files/real_path.ts";
 import { tryStat } from "../files/stat.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import type { Snapshot } from "../inventory/snapshot.ts";
 import { digestOf } from "../json/digest.ts";
 import { resolveAccess } from "../permissions/resolve_access.ts";
 import { type Claim, ownClaims, uncovered } from "../permissions/claims.ts";
+import { findInterpreterFiles } from "../permissions/protected/interpreters.ts";
 import { LIMITS } from "../product/limits.ts";
 import { absolutePath } from "../project/paths.ts";
+import type { Protection } from "../sandbox/sandbox.ts";
 import { Credentials } from "../secrets/credentials.ts";
 import type { Secrets } from "../secrets/store.ts";
 import { REVOKED } from "../workers/faults.ts";
@@ -26,7 +29,9 @@ export interface WorkerSources {
 
 const keys = new WeakMap<Entry, string>();
 
-/** Two entries with the same key can share workers, as they differ only in what the server reads. */
+/**
+ * Two entries with the same key can share workers, as they differ only in what the server reads.
+ */
 export function workerKey(entry: Entry): string {
   return keys.getOrInsertComputed(entry, () => digestOf(workerInputs(entry)));
 }
@@ -103,10 +108,26 @@ export class ToolConfig implements PoolConfig {
     const access = resolveAccess(this.#claims, { permissions, project, variable });
     this.#scopeFiles ??= this.#identifyScopeFiles();
     const [cwd, closed] = [project.root, [project.state]];
-    return { runner, program, interpreter, packages, cwd, access, closed, memoryMb };
+    const protection = access.write.length > 0
+      ? this.#followProtection(interpreter.path)
+      : undefined;
+    return { runner, program, interpreter, packages, cwd, access, closed, memoryMb, protection };
   }
 
-  /** The user may have revoked the tool, or a link in a scope may have moved, since it was granted. */
+  /** The interpreter is added because a version manager may have led to one that is not on PATH. */
+  #followProtection(interpreter: string): () => Protection {
+    const own = findInterpreterFiles([interpreter], { environment: {} }).flatMap(routeOf);
+    const extended = new WeakMap<Protection, Protection>();
+    return () =>
+      extended.getOrInsertComputed(
+        this.#sources.inventory.snapshot().protectedPaths.protection,
+        (protection) => ({ ...protection, paths: [...protection.paths, ...own] }),
+      );
+  }
+
+  /**
+   * The user may have revoked the tool, or a link in a scope may have moved, since it was granted.
+   */
   #requireStillGranted(): void {
     const snapshot = this.#sources.inventory.freshSnapshot(this.name);
     const revoked = this.isRevoked(snapshot);
@@ -123,12 +144,16 @@ export class ToolConfig implements PoolConfig {
     return withheld?.includes(name) ? undefined : secrets.get(name) ?? Deno.env.get(name);
   }
 
-  /** The kernel grants a file and not its name, so a file that an editor replaced needs new workers. */
+  /**
+   * The kernel grants a read scope's file and not its name, so a file that an editor replaced needs
+   * new workers. A write scope goes by its name, and loses the files that come to be watched.
+   */
   #identifyScopeFiles(): string {
+    const { inventory } = this.#sources;
     const { read = [], write = [] } = this.#entry.permissions ?? {};
-    return [...read, ...write].map((scope) => {
-      const info = tryStat(absolutePath(scope, this.#sources.inventory.settings.project));
-      return info && `${info.dev}:${info.ino}`;
-    }).join();
+    const locate = (scope: string): string => absolutePath(scope, inventory.settings.project);
+    const files = read.map(locate).map(tryStat).map((info) => info && `${info.dev}:${info.ino}`);
+    const watched = write.length > 0 ? inventory.snapshot().watched() : [];
+    return [files, write.map(locate).map(routeOf), watched].join();
   }
 }

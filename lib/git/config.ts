@@ -1,4 +1,6 @@
-/** One setting of a Git config file. The section and the name are in lower case, as Git reads them. */
+/**
+ * One setting of a Git config file. The section and the name are in lower case, as Git reads them.
+ */
 export interface GitSetting {
   section: string;
   subsection?: string;
@@ -7,7 +9,9 @@ export interface GitSetting {
 }
 
 const HEADER = /\[([\w.-]+)(?:[ \t]+"((?:[^"\\\n]|\\.)*)")?\]/;
-/** A value runs to a comment or the line's end. Quotes hide the first, and a backslash the second. */
+/**
+ * A value runs to a comment or the line's end. Quotes hide the first, and a backslash the second.
+ */
 const ASSIGNMENT = /([a-z][a-z\d-]*)[ \t]*(?:=((?:"(?:[^"\\\n]|\\[^])*"|[^"\\\n#;]|\\[^])*))?/;
 const TOKENS = new RegExp(`\\s+|[#;].*|${HEADER.source}|${ASSIGNMENT.source}`, "giy");
 const ESCAPES: Record<string, string> = { "n": "\n", "t": "\t", "b": "\b", "\n": "" };
@@ -39,4 +43,19 @@ export function readGitConfig(path: string): GitSetting[] {
 
 function unquote(value: string): string {
   return value.trim().replace(/"|\\([^])/g, (_, escaped) => ESCAPES[escaped] ?? escaped ?? "");
+}
+
+/** Writes settings with every value quoted, so that Git can read them in only one way. */
+export function formatGitConfig(settings: GitSetting[]): string {
+  const quote = (text: string): string =>
+    `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replace(/[\0\r]/g, "")}"`;
+  const sections = Map.groupBy(
+    settings,
+    ({ section, subsection }) =>
+      subsection === undefined ? `[${section}]` : `[${section} ${quote(subsection)}]`,
+  );
+  return [...sections].flatMap(([header, members]) => [
+    `${header}\n`,
+    ...members.map(({ name, value }) => `\t${name} = ${quote(value)}\n`),
+  ]).join("");
 }

@@ -29,7 +29,7 @@ export class Snapshot {
   readonly contents: View;
   readonly #settings: TrustSettings;
   readonly #completed: ReadonlyMap<string, Entry>;
-  readonly #protectedPaths: ProtectedPaths;
+  readonly protectedPaths: ProtectedPaths;
   readonly #statuses = new Map<string, ToolStatus>();
 
   /** `completed` has the entries that were completed in memory, by the digest of the stored ones. */
@@ -37,7 +37,7 @@ export class Snapshot {
     this.contents = contents;
     this.#settings = settings;
     this.#completed = completed;
-    this.#protectedPaths = this.protect(() => this.watched().flatMap(([, files]) => files));
+    this.protectedPaths = this.protect(() => this.watched().flatMap(([, files]) => files));
   }
 
   /** The protected paths, supposing that these are the watched files. */
@@ -94,7 +94,7 @@ export class Snapshot {
   claims(entry: Entry, callees: Entry[] = this.callees(entry)): Claim[] {
     const { project } = this.#settings;
     const declared = ({ permissions = {} }: Entry): Claim[] =>
-      declaredClaims(permissions, project, this.#protectedPaths);
+      declaredClaims(permissions, project, this.protectedPaths);
     const indirect = callees.flatMap((callee) => {
       const claims = attempt(() => declared(callee));
       return claims instanceof Failure ? [] : claims.map((own) => ({ ...own, via: callee.name }));

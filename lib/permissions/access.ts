@@ -2,6 +2,8 @@
 export interface Access {
   read: string[];
   write: string[];
+  /** The write scopes that were declared with a final slash. */
+  writeFolders?: string[];
   net: string[];
   /** Symlinks are not resolved here, so that each program keeps its declared name. */
   run: string[];

@@ -2,6 +2,7 @@ import { Failure } from "../errors/failure.ts";
 import { isWithin, realPathOf } from "../files/real_path.ts";
 import { absolutePath, reachesHome, scopeFor } from "../project/paths.ts";
 import type { Project } from "../project/project.ts";
+import { isCredentialPath } from "../sandbox/scopes/names.ts";
 import type { AccessContext, PermissionKind } from "./kind.ts";
 
 /** The parts that every kind whose scopes are paths has in common. */
@@ -10,7 +11,9 @@ export const PATH_SCOPE = {
     if (!scope.includes("*")) return realPathOf(absolutePath(scope, project));
     throw new Failure(`The scope ${JSON.stringify(scope)} is a pattern. Name a folder or a file.`);
   },
-  covers: (granted, asked) => isWithin(granted.value, asked.value),
+  // A folder's scope leaves credential files out, so naming one needs an approval of its own.
+  covers: (granted, asked) =>
+    isWithin(granted.value, asked.value) && !isCredentialPath(asked.value),
   display: scopeFor,
 } satisfies Partial<PermissionKind>;
 

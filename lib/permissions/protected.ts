@@ -4,7 +4,8 @@ import { isWithin, realPathOf, routeOf } from "../files/real_path.ts";
 import { ownFiles } from "../product/installation.ts";
 import type { Project } from "../project/project.ts";
 import { programFolders } from "../sandbox/programs.ts";
-import { foldName, isProtectedName } from "../sandbox/scopes/names.ts";
+import type { Protection } from "../sandbox/sandbox.ts";
+import { foldName, isGitScope, isProtectedName } from "../sandbox/scopes/names.ts";
 import { scratchRoot } from "../sandbox/scratch.ts";
 import { findInterpreterFiles } from "./protected/interpreters.ts";
 import { type Environment, findSettings } from "./protected/settings.ts";
@@ -14,9 +15,11 @@ const SYSTEM = /^\/(proc(\/\d+(\/.*)?)?|dev)$/;
 
 const ADVICE = {
   read: 'Name a subfolder, such as "data/", or the files themselves.',
-  write: 'Name a subfolder, such as "out/", or the files themselves.',
+  write: 'Name another path. The scope "." covers all of the project that is not protected.',
   run: "Name a program that lies elsewhere.",
 };
+
+const GIT_ADVICE = 'The scope ".git" lets a tool commit, but never change hooks or settings.';
 
 interface ProtectedPath {
   path: string;
@@ -40,6 +43,7 @@ export class ProtectedPaths {
   #unreadable?: ProtectedPath[];
   #unwritable?: ProtectedPath[];
   #programFolders?: string[];
+  #protection?: Protection;
 
   constructor(project: Project, sources: Sources) {
     this.#project = project;
@@ -58,24 +62,38 @@ export class ProtectedPaths {
       refuse("shows other processes or the raw disks", 'Only "unsandboxed" gives it.');
     }
     const folded = foldName(path);
-    const forbidden = [
-      ...this.#findUnreadable(),
-      ...kind === "write" ? this.#findUnwritable() : [],
-    ];
-    for (const { path: other, description } of forbidden) {
+    for (const { path: other, description } of this.#findUnreadable()) {
       if (folded === foldName(other)) refuse(`is ${description}`);
       if (isWithin(folded, foldName(other))) refuse(`holds ${description}`);
       if (isWithin(foldName(other), folded)) refuse(`lies within ${description}`);
     }
     if (kind !== "write") return;
+    // A write scope may hold protected paths, which the sandbox leaves out of it. A scope on a
+    // repository's `.git` covers only its data, so it is judged by the folder that it lies in.
+    const judged = isGitScope(path) ? dirname(path) : path;
+    const advice = path.split(sep).includes(".git") ? GIT_ADVICE : ADVICE.write;
+    for (const { path: other, description } of this.#findUnwritable()) {
+      if (foldName(judged) === foldName(other)) refuse(`is ${description}`, advice);
+      if (isWithin(foldName(other), foldName(judged))) refuse(`lies within ${description}`, advice);
+    }
     for (const folder of this.#findProgramFolders()) {
-      if (isWithin(folded, foldName(folder)) || dirname(folded) === foldName(folder)) {
+      if ([folded, dirname(folded)].includes(foldName(folder))) {
         refuse(`can change the programs in ${folder}, a folder on PATH`);
       }
     }
-    const base = [this.#project.root, this.#project.home].find((b) => b && isWithin(b, path));
-    const name = path.slice(base?.length).split(sep).find(isProtectedName);
-    if (name) refuse(`lies within ${name}`);
+    const base = [this.#project.root, this.#project.home].find((b) => b && isWithin(b, judged));
+    const name = judged.slice(base?.length).split(sep).find(isProtectedName);
+    if (name) refuse(`lies within ${name}`, advice);
+  }
+
+  /** What the sandbox leaves out of every write scope. The same object is returned each time. */
+  get protection(): Protection {
+    return this.#protection ??= {
+      paths: this.#findUnwritable().map(({ path }) => path),
+      programFolders: this.#findProgramFolders(),
+      catalog: this.#project.catalog,
+      home: this.#project.home,
+    };
   }
 
   #findUnreadable(): ProtectedPath[] {

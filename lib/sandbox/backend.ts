@@ -1,4 +1,4 @@
-import type { Exit, Launch, Listener, SandboxStatus } from "./sandbox.ts";
+import type { CallBoundaries, Exit, Launch, Listener, SandboxStatus } from "./sandbox.ts";
 
 /** One operating system's way to start and confine a process. */
 export interface Backend {
@@ -20,6 +20,8 @@ export interface RunningTree {
   reaperKey: string;
   /** The shortest interval at which to sample `usage`, which costs more on some systems. */
   sampleMs: number;
+  /** A backend that supervises the tree's files has these. */
+  calls?: CallBoundaries;
   send(data: Uint8Array): void;
   /** The figures are exact only as far as is needed to tell whether the tree is over `limits`. */
   usage(limits: Usage): Promise<Usage>;

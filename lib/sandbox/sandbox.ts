@@ -1,9 +1,11 @@
-/** What a process tree may do. Paths are absolute, exist, and have their symlinks resolved. */
+/** What a process tree may do. Paths are absolute, and have their symlinks resolved. */
 export interface Policy {
-  /** Every policy also includes the system's libraries, certificates and time zones. */
+  /** The tool's scopes. Credential files in a folder are left out, unless a scope names them. */
   read: string[];
-  /** These can be read too. */
+  /** These can be read too, and need not exist. Protected paths in them are left out. */
   write: string[];
+  /** The write scopes that were declared with a final slash, and so are known to be folders. */
+  writeFolders?: string[];
   /** Programs, or folders of them, that may be started. These can be read too. */
   run: string[];
   /** The system's standard programs may be started too. */
@@ -12,6 +14,42 @@ export interface Policy {
   net: string[];
   memoryMb: number;
   processes: number;
+}
+
+/** The paths that no write scope covers. Protected names, such as `.git`, need no listing. */
+export interface Protection {
+  paths: string[];
+  /** What lies directly in one of these is protected. */
+  programFolders: string[];
+  catalog: string;
+  /** Git's settings name paths relative to this. */
+  home: string;
+}
+
+/** Keeps what a tool's changes would destroy. */
+export interface ChangeRecorder {
+  /** The sandbox gives a way to list the files that the tool can write without being seen. */
+  attach(listOpenFiles: () => Set<string>): void;
+  /** The change is refused if this fails. `losesContent` is false if the file's bytes survive. */
+  beforeChange(path: string, effect: { losesContent: boolean }): Promise<void>;
+}
+
+/** What the caller of a tool should know about the call's files, other than what changed. */
+export interface FileReport {
+  /** The protected names that it made in new folders. */
+  unpacked: string[];
+  /** The hooks and settings that were turned off in the repositories that it made. */
+  disabled: string[];
+  /** The temporary files beside a granted file that it never renamed into place. */
+  discarded: string[];
+  /** The credential files that its listings left out. */
+  unlisted: Set<string>;
+}
+
+export interface CallBoundaries {
+  beginCall(): Promise<void>;
+  /** This may be called after the tree has ended. Only a supervisor has anything to report. */
+  endCall(): Promise<FileReport | undefined>;
 }
 
 /**
@@ -29,6 +67,13 @@ export interface Launch {
    */
   scratch: string;
   policy: Policy;
+  /** It can also read these, such as its interpreter's files, and the system's libraries. */
+  runtimeFiles?: string[];
+  /** This is asked before each change, because the user may start to watch a file at any time. */
+  protection?(): Protection;
+  recorder?: ChangeRecorder;
+  /** Its processes, and the files that they have open, last from one call to the next. */
+  keepAlive?: boolean;
   /** Resolved paths that stay closed even if they lie in a system folder that every tool reads. */
   closed?: string[];
   /** Access is not confined. The tree is still ended with the server, and memory is capped. */
@@ -58,7 +103,7 @@ export interface Exit {
   limit?: "memory" | "processes" | "scratch";
 }
 
-export interface ProcessTree {
+export interface ProcessTree extends CallBoundaries {
   readonly pid: number;
   /** Writes to the channel, in order. Does nothing once the tree has ended. */
   send(data: Uint8Array): void;

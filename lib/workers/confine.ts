@@ -5,6 +5,8 @@ import { LIMITS } from "../product/limits.ts";
 import { makeScratch, removeScratch, sandboxStatus } from "../sandbox/mod.ts";
 import { isWildcard } from "../network/scopes.ts";
 import type { Launch, Policy } from "../sandbox/sandbox.ts";
+import { isGitScope } from "../sandbox/scopes/names.ts";
+import { isWithin } from "../files/real_path.ts";
 import { tryRealPath } from "../files/stat.ts";
 import { baseEnvironment } from "./environment.ts";
 import type { WorkerSpec } from "./spec.ts";
@@ -20,11 +22,16 @@ export interface ConfinedLaunch {
 export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
   const { access, interpreter, packages } = spec;
   const confinement = await chooseConfinement(spec);
+  const dotGit = access.write.find(isGitScope);
+  const git = dotGit
+    ? await (await import("./git_settings.ts")).setUpGit(dotGit, spec.cwd)
+    : undefined;
   const scratch = await makeScratch();
   try {
     const policy: Policy = {
       read: access.read,
       write: [...access.write, scratch],
+      writeFolders: access.writeFolders,
       run: access.run.map((program) => Deno.realPathSync(program)),
       standardPrograms: spec.runner.standardPrograms,
       net: access.net,
@@ -38,14 +45,21 @@ export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
     const launch: Launch = {
       command: start.command,
       args: start.args,
-      env: { ...baseEnvironment(spec, scratch), ...access.env, ...start.env },
+      env: { ...baseEnvironment(spec, scratch), ...git?.env, ...access.env, ...start.env },
       cwd: spec.cwd ?? scratch,
       scratch,
       closed: spec.closed,
+      runtimeFiles: [
+        ...interpreter.read,
+        ...shimFiles,
+        ...(packages ? [packages] : []),
+        ...git?.read ?? [],
+      ],
+      protection: spec.protection,
+      keepAlive: spec.program.keepAlive,
       policy: {
         ...policy,
-        read: [...policy.read, ...interpreter.read, ...shimFiles, ...(packages ? [packages] : [])],
-        run: [...policy.run, Deno.realPathSync(start.command)],
+        run: [...policy.run, Deno.realPathSync(start.command), ...git?.run ?? []],
         memoryMb: policy.memoryMb + (start.overheadMb ?? 0),
       },
       unsandboxed: access.unsandboxed,
@@ -59,18 +73,24 @@ export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
 }
 
 async function chooseConfinement(
-  { access, runner }: WorkerSpec,
+  { access, runner, protection }: WorkerSpec,
 ): Promise<LaunchContext["confinement"]> {
   if (access.unsandboxed) return "none";
   const { enforced, detail } = await sandboxStatus();
   if (enforced) return "kernel";
   // Deno judges a host by its name, so a wildcard would reach private addresses too.
   const namesHosts = !access.net.some(isWildcard);
-  if (runner.confinesItself && access.run.length === 0 && namesHosts) return "runtime";
+  // Deno cannot leave a path out of a folder that it grants.
+  const { paths = [], programFolders = [] } = protection?.() ?? {};
+  const holdsProtected = (scope: string): boolean =>
+    isGitScope(scope) || [...paths, ...programFolders].some((path) => isWithin(scope, path));
+  const isSimple = access.run.length === 0 && namesHosts && !access.write.some(holdsProtected);
+  if (runner.confinesItself && isSimple) return "runtime";
   throw new Failure(
     `This system cannot confine the tool, so it was not run: ${detail}\n` +
-      `TypeScript and JavaScript tools still work if they declare no "run" and no wildcard in ` +
-      `"net". Any other tool needs "permissions": {"unsandboxed": true}, which asks the user ` +
+      `TypeScript and JavaScript tools still work if they declare no "run", no wildcard in ` +
+      `"net", and no write scope that holds a protected path, as "." does. ` +
+      `Any other tool needs "permissions": {"unsandboxed": true}, which asks the user ` +
       `for their full access.`,
     { code: "unavailable" },
   );

@@ -1,4 +1,5 @@
 import type { Interpreter, Program, Runner } from "../../runners/runner.ts";
+import type { Protection } from "../sandbox/sandbox.ts";
 import type { Access } from "../permissions/access.ts";
 
 /** All that it takes to start a worker. */
@@ -13,6 +14,8 @@ export interface WorkerSpec {
   /** Paths that stay closed even if they lie in a system folder that every tool reads. */
   closed?: string[];
   memoryMb: number;
+  /** Only a tool with write scopes has this. */
+  protection?(): Protection;
 }
 
 /** One revision of one tool under one approval. Calls that pass the same object share workers. */

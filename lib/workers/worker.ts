@@ -1,5 +1,5 @@
 import type { Fault, Wire } from "../../runners/wire.ts";
-import { Failure } from "../errors/failure.ts";
+import { Failure, messageOf } from "../errors/failure.ts";
 import { LIMITS } from "../product/limits.ts";
 import { LineSplitter } from "../text/line_splitter.ts";
 import { emptyScratch, launch } from "../sandbox/mod.ts";
@@ -75,7 +75,22 @@ export class ToolWorker {
     return this.#stoppedBy === undefined && this.#exit === undefined;
   }
 
-  call(args: Arguments, handlers: CallHandlers): Promise<Outcome> {
+  async call(args: Arguments, handlers: CallHandlers): Promise<Outcome> {
+    const { access: { read, write, run }, runner, program } = this.#spec;
+    if (read.length + write.length === 0) return await this.#exchangeCall(args, handlers);
+    await this.#tree.beginCall().catch((error) => {
+      const text = `The tool's write scopes could not be prepared: ${messageOf(error)}.`;
+      throw new Failure(text, { code: "unavailable" });
+    });
+    const outcome = await this.#exchangeCall(args, handlers);
+    // A process that the call left running could go on writing, so it is ended first.
+    const startsProcesses = runner.standardPrograms || run.length > 0;
+    if (write.length > 0 && startsProcesses && !program.keepAlive) await this.reset();
+    await this.#tree.endCall();
+    return outcome;
+  }
+
+  #exchangeCall(args: Arguments, handlers: CallHandlers): Promise<Outcome> {
     const exchange = this.#exchange = new Exchange(this.#wire, handlers);
     if (!this.alive) return this.ended.then(() => exchange.fail(this.#stoppedBy!));
     this.#ready = Promise.withResolvers();

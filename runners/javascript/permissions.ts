@@ -1,4 +1,10 @@
+import {
+  CREDENTIAL_PATTERN,
+  NOT_CREDENTIAL_PATTERN,
+  PROTECTED_PATTERN,
+} from "../../lib/sandbox/scopes/names.ts";
 import type { LaunchContext } from "../runner.ts";
+import type { Exclusions } from "./shim/messages.ts";
 
 /** What ordinary packages ask about the machine. None tells of the user or the network. */
 const HARMLESS_SYS = [
@@ -13,6 +19,7 @@ const HARMLESS_SYS = [
   "uid",
   "umask",
 ];
+const SEPARATOR = Deno.build.os === "windows" ? "\\" : "/";
 const DEVICES = ["/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/urandom"];
 
 /** Deno compares names, and a client may dial any of them for the same server. */
@@ -40,5 +47,21 @@ export function permissionsFor(
     sys: HARMLESS_SYS,
     ffi: false,
     import: false,
+  };
+}
+
+/** Deno's permissions cannot leave a path out of a folder, so without the kernel the shim does. */
+export function exclusionsFor({ policy, scratch }: LaunchContext): Exclusions {
+  const anyOf = (paths: string[]): string =>
+    `^(${
+      ["(?!)", ...paths.map((path) => RegExp.escape(path.replaceAll(SEPARATOR, "/")))].join("|")
+    })`;
+  const written = policy.write.filter((path) => path !== scratch);
+  const [write, all] = [anyOf(written), anyOf([...policy.read, ...written])];
+  const credential =
+    `(?!${all}$)(?!.*(${NOT_CREDENTIAL_PATTERN}))(?=${all}/).*${CREDENTIAL_PATTERN}`;
+  return {
+    excluded: `${write}(/.*)?${PROTECTED_PATTERN}|^${credential}`,
+    inWriteScope: `${write}(?=/|$)`,
   };
 }

@@ -6,7 +6,7 @@ import { JSON_WIRE } from "../wire.ts";
 import { compile } from "./compile/compile.ts";
 import type { Tool } from "./inspect/parse.ts";
 import type { Greeting } from "./shim/messages.ts";
-import { permissionsFor } from "./permissions.ts";
+import { exclusionsFor, permissionsFor } from "./permissions.ts";
 
 type Dialect = "typescript" | "javascript";
 
@@ -41,6 +41,7 @@ async function start(tool: Tool, keepAlive: boolean, context: LaunchContext): Pr
     ...await compile(tool),
     permissions: permissionsFor(context),
     withoutKernel,
+    exclusions: withoutKernel ? exclusionsFor(context) : undefined,
     memoryBytes: withoutKernel ? (context.policy.memoryMb + OVERHEAD_MB) * 2 ** 20 : undefined,
     keepAlive,
     packages: context.packages,

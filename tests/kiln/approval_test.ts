@@ -25,7 +25,6 @@ Deno.test("declaring is not approving", async () => {
   assert.equal(no.requests.length, 2);
   assert.throws(() => Deno.statSync(join(space.project, "out")));
   assert.equal(await kiln.result("read", A, YES), "A");
-  assert.ok(Deno.statSync(join(space.project, "out")).isDirectory);
 });
 
 Deno.test("standing flags cover a tool, which still gets only what it declares", async () => {

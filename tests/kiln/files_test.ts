@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
@@ -97,10 +96,18 @@ Deno.test("a read-only server runs the watched file as it is now, and writes not
 Deno.test("no tool may write a watched file, whichever comes first", async () => {
   using space = scratch(FILES);
   await using kiln = open(space, { standing: { read: true, write: true } });
-  const writer = tool("writer", "", { permissions: { write: ["shared"] } });
-  await kiln.add(writer);
+  const writer = (write) => ({
+    name: "writer",
+    description: "Writes",
+    language: "javascript",
+    source:
+      `export const main = () => Deno.writeTextFileSync("shared/word.js", "", { append: true })`,
+    permissions: { write },
+  });
+  await kiln.add(writer(["shared/word.js"]));
   await assert.rejects(kiln.add({ ...GREET, watch: true }), /while "writer" may write it/);
-  await kiln.remove("writer");
+  await kiln.edit(writer(["shared"]));
+  await kiln.result("writer");
   await kiln.add({ ...GREET, watch: true });
-  await assert.rejects(kiln.add(writer), /holds a watched source file/);
+  await assert.rejects(kiln.result("writer"), /is a watched source file/);
 });

@@ -21,21 +21,27 @@ function setUp(space, personal = false) {
   return { project, declare };
 }
 
-Deno.test("a scope that holds or lies within a protected path is refused", () => {
+Deno.test("a scope that is or lies within a protected path is refused", () => {
   using space = scratch({ "dotfiles/bashrc": "", "out/x": "" });
   Deno.symlinkSync(join(space.project, "dotfiles/bashrc"), join(space.home, ".bashrc"));
   Deno.symlinkSync(join(space.project, ".git"), join(space.project, "link"));
   Deno.symlinkSync(join(space.project, ".vscode"), join(space.project, "dangling"));
   const { declare } = setUp(space);
-  const unwritable = [".", "..", "/", "~", "toolkiln.jsonc", ".git/hooks", "out/../.mcp.json"];
-  unwritable.push("~/.ssh/keys", "~/.config", "vendor/lib/.git", "dotfiles", "link/hooks");
+  const unwritable = ["..", "/", "toolkiln.jsonc", ".git/hooks", "out/../.mcp.json"];
+  unwritable.push(
+    "~/.ssh/keys",
+    "~/.config/git",
+    "vendor/.git/config",
+    "dotfiles/bashrc",
+    "link/hooks",
+  );
   for (const scope of [...unwritable, "dangling", Deno.execPath(), space.state]) {
-    assert.throws(() => declare({ write: [scope] }), /protected. Name a subfolder/, scope);
+    assert.throws(() => declare({ write: [scope] }), /which is protected/, scope);
   }
   for (const scope of [space.root, join(space.state, "projects"), "/"]) {
     assert.throws(() => declare({ read: [scope] }), /protected/, scope);
   }
-  const allowed = { write: ["out/", ".github", ".gitignore", "~/notes"], read: [".", ".git", "~"] };
+  const allowed = { write: [".", ".git", ".github", "~"], read: [".", ".git", "~"] };
   assert.equal(declare(allowed).length, 7);
 });
 

@@ -11,6 +11,7 @@ import { LINUX } from "./start.ts";
 async function connectWithoutLandlock(space) {
   const flags = [
     "--allow-read=data",
+    "--allow-write=.",
     "--allow-net=localhost,*.localhost",
     "--allow-run=cat",
     "--allow-unsandboxed",
@@ -59,3 +60,40 @@ Deno.test("without Landlock nothing is silently unconfined", { ignore: !LINUX },
   const free = await add("free", "bash", { unsandboxed: true });
   assert.equal(await free.does("read", "outside/note"), "canary");
 });
+
+Deno.test(
+  "without Landlock, scopes still leave the same paths out",
+  { ignore: !LINUX },
+  async () => {
+    using space = scratch({
+      "out/lib/.git/config": "canary",
+      "data/.env": "canary",
+      "data/a": "a",
+    });
+    await using kiln = await connectWithoutLandlock(space);
+    const source = `export const main = ({ calls }) => calls.map(([name, ...args]) => {
+    try { Deno[name + "Sync"](...args); return "ok"; } catch (error) { return error.name; } });`;
+    const add = (name, write) =>
+      kiln.add({
+        name,
+        language: "javascript",
+        source,
+        input_schema: { type: "object" },
+        permissions: { read: ["data"], write },
+      });
+    await add("scoped", ["out", "new"]);
+    const granted = [["readFile", "data/a"], ["writeTextFile", "new/x", ""], ["mkdir", "out/y"]];
+    const refused = [
+      ["readFile", "data/.env"],
+      ["writeTextFile", "out/lib/.git/config", ""],
+      ["rename", "out/lib", "out/moved"],
+      ["remove", "out/lib", { recursive: true }],
+    ];
+    assert.deepEqual(await kiln.result("scoped", { calls: [...granted, ...refused] }), [
+      ...granted.map(() => "ok"),
+      ...refused.map(() => "NotCapable"),
+    ]);
+    await add("whole", ["."]);
+    assert.match(await kiln.error("whole", { calls: [] }), /holds a protected path/);
+  },
+);

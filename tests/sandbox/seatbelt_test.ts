@@ -8,8 +8,8 @@ function profileOf(policy) {
   const [, profile, ...rest] = seatbeltArguments({ ...NOTHING, ...policy }, 4000);
   const allowedOn = (path) =>
     rest.filter((word) => word.replace(/^P\d+=/, "") === path).map((word) =>
-      new RegExp(`\\(allow ([^(]*) \\(subpath \\(param "${word.split("=")[0]}"`).exec(profile)[1]
-    ).join(" ");
+      new RegExp(`\\(allow ([^(]*) \\(subpath \\(param "${word.split("=")[0]}"`).exec(profile)?.[1]
+    ).filter(Boolean).join(" ");
   return { profile, allowedOn };
 }
 
@@ -57,4 +57,35 @@ Deno.test("Seatbelt opens the working directory itself, and nothing in it", () =
       `(allow file-read-data (literal (param "${names[1]}")))`,
     ],
   );
+});
+
+Deno.test("Seatbelt leaves protected paths and credential files out of a scope", () => {
+  const protection = { paths: ["/p/toolkiln.jsonc", "/elsewhere"], programFolders: [] };
+  const policy = { ...NOTHING, read: ["/p/named/.env"], write: ["/p", "/p/.git"] };
+  const [, profile, ...rest] = seatbeltArguments(policy, 4000, { protection });
+  const parameters = Object.fromEntries(rest.map((word) => word.split("=")));
+  /** The last rule for the operation that matches a regular file decides. */
+  const allows = (operation, path) =>
+    profile.split("\n").findLast((rule) => {
+      const [, operations, filter, name] = /^\(\w+ (.*?) \(.*?(subpath|literal) \(param "(\w+)"/
+        .exec(rule) ?? [];
+      const root = parameters[name];
+      const patterns = [...rule.matchAll(/(require-not )?\(regex #"([^"]*)"/g)];
+      return operations?.split(" ").includes(operation) &&
+        (path === root || filter === "subpath" && path.startsWith(`${root}/`)) &&
+        patterns.every(([, not, pattern]) => new RegExp(pattern).test(path) === !not);
+    })?.startsWith("(allow");
+  const files = (names) => names.split(" ").map((name) => `/p/${name}`);
+  for (const path of files("a.txt .env.example .git/index .git/refs/heads/x .github/ci.yml")) {
+    assert.ok(allows("file-write*", path), path);
+  }
+  for (
+    const path of files("toolkiln.jsonc a/.VSCode/x .git/config .git/hooks/x a/.git/index a/.env")
+  ) {
+    assert.equal(allows("file-write*", path), false, path);
+  }
+  const readable = files("a.txt named/.env .env a/id_rsa").map((at) =>
+    allows("file-read-data", at)
+  );
+  assert.deepEqual(readable, [true, true, false, false]);
 });

@@ -15,6 +15,8 @@ export async function start([command, ...args], options = {}) {
     env,
     unsandboxed = false,
     mergeOutput = false,
+    protection,
+    recorder,
     ...policy
   } = options;
   const scratch = await makeScratch();
@@ -36,10 +38,13 @@ export async function start([command, ...args], options = {}) {
     policy: { ...nothing, memoryMb: 512, processes: 64, ...policy },
     unsandboxed,
     mergeOutput,
+    protection,
+    recorder,
   };
   const tree =
     await (backend ? startTree(plan, listener, { backend, confined }) : launch(plan, listener));
   tree.setBusy(true);
+  await tree.beginCall();
   return Object.assign(heard, {
     tree,
     scratch,

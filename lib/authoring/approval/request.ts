@@ -1,11 +1,9 @@
 import type { Runtimes } from "../../calls/runtimes.ts";
 import type { Entry } from "../../catalog/entry.ts";
 import { Failure } from "../../errors/failure.ts";
-import { withoutQuoting } from "../../inventory/explain.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
 import type { PendingTool } from "../../inventory/status.ts";
-import { bindsCode, type Claim, ownClaims, uncovered } from "../../permissions/claims.ts";
-import { refuseNested } from "../../permissions/nested.ts";
+import { bindsCode, type Claim, ownClaims } from "../../permissions/claims.ts";
 import { type AccessSummary, describeClaims, summarizeClaims } from "../../permissions/wording.ts";
 import { absolutePath } from "../../project/paths.ts";
 import type { Consent } from "../commit.ts";
@@ -37,7 +35,9 @@ export interface ApprovalRequest {
 export interface Proposal {
   request: ApprovalRequest;
   tool: PendingTool;
-  /** The entry with its source file read, or why that failed. The agent hears why only after a yes. */
+  /**
+   * The entry with its source file read, or why that failed. The agent hears why only after a yes.
+   */
   entry: Entry | Failure;
   consent: Consent;
   /** A revocation after the user was asked overrules their yes. */
@@ -56,10 +56,6 @@ export async function propose(
   const callees = snapshot.callees(tool.entry, { untrusted: actor === "user" });
   const indirect = snapshot.claims(tool.entry, callees).filter(({ via }) => via);
   const claims = [...ownClaims(tool.claims), ...indirect];
-  withoutQuoting(
-    { name, trust, settings },
-    () => refuseNested(uncovered(tool.missing, record.approval?.claims ?? [])),
-  );
 
   // A source file is read now, so that the yes is for this text and not for the catalog's copy.
   const readsFile = claims.some(({ kind }) => kind === "source");

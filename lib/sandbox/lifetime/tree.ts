@@ -1,5 +1,6 @@
 import { LIMITS } from "../../product/limits.ts";
 import type { Backend } from "../backend.ts";
+import { makeFoldersAhead } from "../implied_folders.ts";
 import { guardTree } from "./reaper.ts";
 import type { Exit, Launch, Listener, ProcessTree } from "../sandbox.ts";
 import { removeScratch } from "../scratch.ts";
@@ -32,8 +33,11 @@ export async function startTree(
     await removeScratch(launch.scratch);
     return limit ? { ...exit, limit } : exit;
   });
+  const calls = started.calls ?? makeFoldersAhead(launch.policy);
   return {
     pid: started.pid,
+    beginCall: () => calls.beginCall(),
+    endCall: () => calls.endCall(),
     send: started.send,
     setBusy: (busy) => watchdog.setBusy(busy),
     sweep: started.sweep,

@@ -1,18 +1,21 @@
+import { Failure } from "../../errors/failure.ts";
 import { type Backend, type RunningTree, tryKill } from "../backend.ts";
 import { certificates, proxyVariables, VIRTUAL_PROXY_PORT } from "../network_environment.ts";
-import type { Exit, Launch, Listener } from "../sandbox.ts";
+import type { Exit, Launch } from "../sandbox.ts";
 import { resourceLimits } from "./launch/resource_limits.ts";
-import { ProcessTracker, TAG_PREFIX } from "./processes/tracker.ts";
+import { adoptOrphans, ProcessTracker, TAG_PREFIX } from "./processes/tracker.ts";
 import { confinementSteps, proveConfinement } from "./launch/confinement.ts";
-import { close, open } from "./kernel/descriptors.ts";
+import { close, open, readProc } from "./kernel/descriptors.ts";
 import { fileRules } from "./launch/file_rules.ts";
-import { allowOwnProc, landlockAbi, makeRuleset } from "./launch/landlock.ts";
+import { allowOwnProc, landlockAbi, makeRuleset, type Rule } from "./launch/landlock.ts";
 import { longs, syscall } from "./kernel/libc.ts";
 import { ERROR, O_PATH, O_WRONLY, SYS } from "./kernel/numbers.ts";
 import { READABLE, watch } from "./kernel/poller.ts";
 import { reap, spawn, type Spawned } from "./launch/spawn.ts";
 import type { Step } from "./launch/steps.ts";
 import { Stream } from "./kernel/stream.ts";
+import { needsSupervision, ScopedFiles } from "./scopes/scoped_files.ts";
+import type { SupervisedTree } from "./supervisor/family.ts";
 import { supervise } from "./supervisor/supervisor.ts";
 
 const RLIMIT_CORE = 4;
@@ -25,27 +28,37 @@ export function canSpawn(): boolean {
     syscall(SYS.close_range, 1, 0, 0) === -ERROR.EINVAL;
 }
 
-/** `abi` is the version of Landlock to use, at limits the kernel's own. */
+/** `abi` is the version of Landlock to use, at most the kernel's own. */
 export function linuxBackend(abi: number = landlockAbi()): Backend {
   return {
     prove: () => Promise.resolve(proveConfinement(abi)),
     start(launch, listener, confined) {
       const processes = new ProcessTracker();
       const steps: Step[] = [processes.tagStep, ["setrlimit", RLIMIT_CORE, longs(0, 0)]];
-      const child = confined ? spawnConfined(launch, steps, abi) : spawn(launch, { steps });
+      const rules = confined ? fileRules(launch, certificates(launch.policy).read) : [];
+      const tree = { launch, listener, processes };
+      const files = new ScopedFiles(rules, tree);
+      const child = confined
+        ? spawnConfined(launch, { steps, rules, abi })
+        : spawn(launch, { steps });
       processes.begin(child.pid);
       preferForOomKill(child.pid);
-      return Promise.resolve(monitor(child, { launch, listener, processes }));
+      return Promise.resolve(monitor(child, { ...tree, files }));
     },
   };
 }
 
-function spawnConfined(launch: Launch, first: Step[], abi: number): Spawned {
+function spawnConfined(
+  launch: Launch,
+  { steps: first, rules, abi }: { steps: Step[]; rules: Rule[]; abi: number },
+): Spawned {
+  const supervisesFiles = needsSupervision(launch);
+  if (supervisesFiles) prepareToReadMemory();
   const trust = certificates(launch.policy);
   const env = { ...trust.env, ...launch.env, ...proxyVariables(VIRTUAL_PROXY_PORT), ...RESOLVER };
-  const ruleset = makeRuleset(fileRules(launch, trust.read), abi);
+  const ruleset = makeRuleset(rules, abi);
   try {
-    const { steps, filter } = confinementSteps(ruleset, abi);
+    const { steps, filter } = confinementSteps(ruleset, abi, supervisesFiles);
     return spawn({ ...launch, env }, {
       steps: [...first, ...resourceLimits(launch), ...allowOwnProc(ruleset), ...steps],
       filter,
@@ -53,6 +66,17 @@ function spawnConfined(launch: Launch, first: Step[], abi: number): Spawned {
   } finally {
     close(ruleset);
   }
+}
+
+/** The supervisor reads each path from the tool's memory, which Yama may restrict. */
+function prepareToReadMemory(): void {
+  const level = Number(readProc("sys/kernel/yama/ptrace_scope"));
+  if (level < (Deno.uid() === 0 ? 3 : 2)) return adoptOrphans();
+  throw new Failure(
+    `kernel.yama.ptrace_scope is ${level}, so toolkiln cannot see which files a tool opens. A tool ` +
+      "with a write scope, or a folder to read, needs that setting at 0 or 1.",
+    { code: "unavailable" },
+  );
 }
 
 /** If the machine runs out of memory between two samples, the kernel kills a tool first. */
@@ -64,9 +88,10 @@ function preferForOomKill(pid: number): void {
 
 function monitor(
   child: Spawned,
-  tree: { launch: Launch; listener: Listener; processes: ProcessTracker },
+  tree: SupervisedTree,
 ): RunningTree {
-  const { listener, processes } = tree;
+  const { launch, listener, processes, files } = tree;
+  const supervisesFiles = child.listener !== undefined && needsSupervision(launch);
   const channel = new Stream(child.channel, (chunk) => listener.channel(chunk));
   const streams = [new Stream(child.stdout, (chunk) => listener.stdout(chunk)), channel];
   if (child.stderr) streams.unshift(new Stream(child.stderr, (chunk) => listener.stderr(chunk)));
@@ -90,6 +115,7 @@ function monitor(
     await processes.killAllExcept([]).catch(() => {});
     for (const stream of streams) stream.finish();
     await stopSupervising?.();
+    if (supervisesFiles) await files.cleanUp();
     return exit;
   }
 
@@ -97,6 +123,7 @@ function monitor(
     pid: child.pid,
     reaperKey: TAG_PREFIX,
     sampleMs: 15,
+    calls: supervisesFiles ? files : undefined,
     send: (data) => channel.send(data),
     usage: (limits) => Promise.resolve(processes.usage(limits)),
     async sweep(keep) {

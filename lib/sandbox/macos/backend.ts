@@ -35,9 +35,10 @@ async function startConfined(launch: Launch, listener: Listener): Promise<Runnin
   const port = proxy.open();
   const trust = certificates(policy);
   const programs = filesToRun(launch);
+  const scopes = { read: policy.read, write: policy.write.filter((path) => path !== scratch) };
   const whole: Policy = {
     ...policy,
-    read: [...policy.read, ...programs.read, ...resolved(trust.read)],
+    read: [...policy.read, ...launch.runtimeFiles ?? [], ...programs.read, ...resolved(trust.read)],
     write: [...policy.write, scratch],
     run: [...policy.run, ...resolved(programs.run), ...(policy.standardPrograms ? [scratch] : [])],
   };
@@ -46,7 +47,12 @@ async function startConfined(launch: Launch, listener: Listener): Promise<Runnin
       ...launch,
       command: SANDBOX_EXEC,
       args: [
-        ...seatbeltArguments(whole, port, { closed: closedPaths(launch), cwd: launch.cwd }),
+        ...seatbeltArguments(whole, port, {
+          closed: closedPaths(launch),
+          cwd: launch.cwd,
+          scopes,
+          protection: launch.protection?.(),
+        }),
         launch.command,
         ...launch.args,
       ],

@@ -1,5 +1,6 @@
 import { parseNetScope } from "../../network/scopes.ts";
-import type { Policy } from "../sandbox.ts";
+import type { Policy, Protection } from "../sandbox.ts";
+import { exclusionRules, type WriteRules } from "./exclusions.ts";
 
 const SYSTEM_READ = [
   ...["/System/Library", "/System/Cryptexes", "/System/Volumes/Preboot/Cryptexes", "/usr/lib"],
@@ -62,6 +63,14 @@ const BASE = `(version 1)
 const HERE_DOCUMENTS = `(allow file-write-data (literal "/private/var/tmp"))
 (allow file-read* file-write* (regex #"^/private/var/tmp/sh-thd-[0-9]+$"))`;
 
+interface Surroundings {
+  closed?: string[];
+  cwd?: string;
+  /** The tool's own scopes, without its scratch folder or its interpreter's files. */
+  scopes?: Pick<Policy, "read" | "write">;
+  protection?: Protection;
+}
+
 /**
  * The arguments that make `sandbox-exec` enforce a policy. Paths travel as parameters, so no
  * character in one can change the profile.
@@ -69,14 +78,15 @@ const HERE_DOCUMENTS = `(allow file-write-data (literal "/private/var/tmp"))
 export function seatbeltArguments(
   policy: Policy,
   proxyPort: number,
-  { closed = [], cwd = "/" }: { closed?: string[]; cwd?: string } = {},
+  { closed = [], cwd = "/", scopes = policy, protection }: Surroundings = {},
 ): string[] {
   const definitions: string[] = [];
-  const rules = (action: string, paths: string[], filter = "subpath"): string[] =>
+  const rules: WriteRules = (action, paths, { filter = "subpath", also } = {}) =>
     [...new Set(paths)].map((path) => {
       const name = `P${definitions.length / 2}`;
       definitions.push("-D", `${name}=${path}`);
-      return `(${action} (${filter} (param "${name}")))`;
+      const match = `(${filter} (param "${name}"))`;
+      return `(${action} ${also ? `(require-all ${match} ${also})` : match})`;
     });
   const usesShim = policy.run.some((path) => path.startsWith("/usr/bin/"));
   const programs = policy.standardPrograms ? STANDARD_PROGRAMS : usesShim ? DEVELOPER_TOOLS : [];
@@ -88,10 +98,11 @@ export function seatbeltArguments(
     // The last rule that matches wins, so the scopes below open what they name within these.
     ...rules("deny file-read-data", closed),
     // `getcwd` opens the folder, and Deno, Ruby and Bash all call it as they start.
-    ...rules("allow file-read-data", [cwd], "literal"),
+    ...rules("allow file-read-data", [cwd], { filter: "literal" }),
     ...rules(READ, policy.read),
     ...rules(RUN, policy.run),
     ...rules("allow file-read* file-read-data file-write*", policy.write),
+    ...exclusionRules(scopes, protection, rules),
     ...[proxyPort, ...loopbackPorts(policy.net)].map((port) =>
       `(allow network-outbound (remote tcp "localhost:${port}"))`
     ),

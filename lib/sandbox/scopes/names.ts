@@ -13,12 +13,27 @@ export const PROTECTED_NAMES = [
 ];
 
 const PROTECTED = new Set(PROTECTED_NAMES);
-/** `.env`, `.env.local`, `.env-prod` and `prod.env`. */
-const DOTENV = /^\.env([._-]|$)|\.env$/;
-const DOTENV_SAMPLE = /(^|[._-])(example|sample|template)([._-]|$)/;
-const PASSWORD_FILES = new Set([".netrc", "_netrc", ".pypirc", ".git-credentials"]);
-const SSH_KEY = /^(id_(rsa|dsa|ecdsa|ed25519)([._-]|$)|ssh_host_\w+_key$)/;
-const SSH_PUBLIC = /\.pub$|^(config|known_hosts(\.old)?|authorized_keys)$/;
+
+// The patterns below match paths with forward slashes. They keep to POSIX's extended syntax,
+// because the macOS profile uses them too.
+
+export const PROTECTED_PATTERN = `/(${PROTECTED_NAMES.join("|").replaceAll(".", "\\.")})(/|$)`;
+export const CREDENTIAL_PATTERN = `/(${
+  [
+    "\\.env([._-][^/]*)?|[^/]*\\.env",
+    "[._]netrc|\\.pypirc|\\.git-credentials",
+    "id_(rsa|dsa|ecdsa|ed25519)([._-][^/]*)?|ssh_host_[^/]*_key|\\.ssh/.+",
+  ].join("|")
+})$`;
+/** These only look like credential files. In a Git folder, such a name is a branch's. */
+export const NOT_CREDENTIAL_PATTERN = [
+  "[/._-](example|sample|template)([._-][^/]*)?$",
+  "\\.pub$|/\\.ssh/(config|known_hosts(\\.old)?|authorized_keys)$",
+  "/\\.git/",
+].join("|");
+
+const CREDENTIAL = new RegExp(CREDENTIAL_PATTERN, "s");
+const NOT_CREDENTIAL = new RegExp(NOT_CREDENTIAL_PATTERN);
 
 /**
  * The form in which names and paths are compared. Even Linux can mount a file system that ignores
@@ -41,9 +56,11 @@ export function isProtectedName(name: string): boolean {
  * folder, because a virtual environment is often named `.env`.
  */
 export function isCredentialPath(path: string): boolean {
-  const folders = foldName(path).split(/[/\\]/);
-  const name = folders.pop()!;
-  if (DOTENV.test(name)) return !DOTENV_SAMPLE.test(name);
-  if (SSH_KEY.test(name) || folders.includes(".ssh")) return !SSH_PUBLIC.test(name);
-  return PASSWORD_FILES.has(name);
+  const folded = foldName(Deno.build.os === "windows" ? path.replaceAll("\\", "/") : path);
+  return CREDENTIAL.test(folded) && !NOT_CREDENTIAL.test(folded);
+}
+
+/** A write scope named `.git` stands for a repository's data, and not for a plain folder. */
+export function isGitScope(path: string): boolean {
+  return /[\\/]\.git$/.test(path);
 }

@@ -6,11 +6,21 @@ export interface CompiledFile {
   map?: SourceMapPayload;
 }
 
+/** Regular expressions over real paths with forward slashes. */
+export interface Exclusions {
+  /** Matches the protected names and credential files that the tool's scopes leave out. */
+  excluded: string;
+  /** Matches the write scope at the start of a path. */
+  inWriteScope: string;
+}
+
 /** The first line that the server sends to the host. */
 export interface Greeting {
   permissions: Deno.PermissionOptions;
   /** No kernel sandbox lies beneath, so the Worker closes what Deno's permissions leave open. */
   withoutKernel: boolean;
+  /** This is given only with `withoutKernel`. */
+  exclusions?: Exclusions;
   /** The process ends itself past this size, where nothing else may be watching. */
   memoryBytes?: number;
   /** The tool's own files, by path in the project. */

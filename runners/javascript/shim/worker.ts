@@ -43,7 +43,9 @@ function report(report: Report): void {
   post(formatReport(report));
 }
 
-/** Stops all code in this thread at once. The host's `terminate` would let it run on for a while. */
+/**
+ * Stops all code in this thread at once. The host's `terminate` would let it run on for a while.
+ */
 function stop(): void {
   let payload = "[]";
   try {
@@ -133,7 +135,9 @@ async function prepare(message: WorkerSetup): Promise<void> {
   setup = message;
   installGuards();
   patchBuiltins(builtins, setup);
-  if (setup.withoutKernel) guardWithoutKernel(builtins, (specifier) => loader.import(specifier));
+  if (setup.withoutKernel) {
+    guardWithoutKernel(builtins, (specifier) => loader.import(specifier), setup.exclusions!);
+  }
   // These come after the guards, so that they read files through them.
   sources = new Sources(setup, builtins);
   const loader = new Loader(sources, builtins, setup.entryPoint);

@@ -153,3 +153,16 @@ export function* listNames(at: At): Generator<string> {
     for (const { name } of entries) if (name !== "." && name !== "..") yield name;
   }
 }
+
+/** Yields everything beneath a folder, parents first. `suffix` starts with a slash. */
+export function* walk(root: string): Generator<{ suffix: string; status: FileStatus }> {
+  const folders = [""];
+  for (const folder of folders) {
+    for (const name of listNames(byPath(root + folder))) {
+      const suffix = `${folder}/${name}`;
+      const status = statusAt(byPath(root + suffix));
+      if (status?.kind === "folder") folders.push(suffix);
+      if (status) yield { suffix, status };
+    }
+  }
+}

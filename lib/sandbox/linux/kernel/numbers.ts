@@ -121,6 +121,8 @@ const CALLS = {
   wait4: [61, 260],
   capget: [125, 90],
   prctl: [157, 167],
+  tee: [276, 77],
+  chdir: [80, 49],
   ppoll: [271, 73],
   pread64: [17, 67],
   pwrite64: [18, 68],

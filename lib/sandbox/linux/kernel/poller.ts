@@ -56,11 +56,16 @@ export function watch(descriptor: number, events: number, handle: (events: numbe
 
 /** Blocks for up to 0.2 ms, and tells whether the descriptor became readable. */
 export function waitBriefly(descriptor: number): boolean {
+  return (pollNow(descriptor, BRIEF_NS) & READABLE) !== 0;
+}
+
+/** The events that a descriptor has for a reader, once it has some or `nanoseconds` have passed. */
+export function pollNow(descriptor: number, nanoseconds = 0n): number {
   polled[0] = descriptor;
   polled[1] = READABLE;
   // The kernel writes the time that is left back into this.
-  timeout[1] = BRIEF_NS;
-  return syscall(SYS.ppoll, polled, 1, timeout) > 0 && (polled[1] >> 16 & READABLE) !== 0;
+  timeout[1] = nanoseconds;
+  return syscall(SYS.ppoll, polled, 1, timeout) > 0 ? polled[1] >> 16 : 0;
 }
 
 function control(action: number, descriptor: number, of: { events: number; serial: number }): void {

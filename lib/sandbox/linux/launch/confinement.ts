@@ -19,10 +19,14 @@ const SET_MODE_FILTER = 1;
  */
 const WAIT_KILLABLE = 32;
 
-const filters = new Map<number, { header: BigInt64Array<ArrayBuffer>; held: unknown[] }>();
+const filters = new Map<string, { header: BigInt64Array<ArrayBuffer>; held: unknown[] }>();
 
 /** The steps by which a new process confines itself. */
-export function confinementSteps(ruleset: number, abi: number): Required<Preparation> {
+export function confinementSteps(
+  ruleset: number,
+  abi: number,
+  supervisesFiles = false,
+): Required<Preparation> {
   const flags = NEW_LISTENER | (abi >= 2 ? WAIT_KILLABLE : 0);
   return {
     steps: [
@@ -30,7 +34,7 @@ export function confinementSteps(ruleset: number, abi: number): Required<Prepara
       ["prctl", PR_SET_NO_NEW_PRIVS, 1],
       ["syscall", SYS.landlock_restrict_self, ruleset, 0],
     ],
-    filter: ["syscall", SYS.seccomp, SET_MODE_FILTER, flags, filterHeader(abi)],
+    filter: ["syscall", SYS.seccomp, SET_MODE_FILTER, flags, filterHeader(abi, supervisesFiles)],
   };
 }
 
@@ -89,11 +93,12 @@ function dropCapabilities(): Step {
 }
 
 /** Builds the `struct sock_fprog` for a filter, once. */
-function filterHeader(abi: number): BigInt64Array<ArrayBuffer> {
-  if (!filters.has(abi)) {
-    const program = filterFor(abi, Deno.build.arch);
+function filterHeader(abi: number, supervisesFiles: boolean): BigInt64Array<ArrayBuffer> {
+  const key = `${abi} ${supervisesFiles}`;
+  if (!filters.has(key)) {
+    const program = filterFor(abi, Deno.build.arch, supervisesFiles);
     const held: unknown[] = [];
-    filters.set(abi, { header: longs(program.length, word(assemble(program), held)), held });
+    filters.set(key, { header: longs(program.length, word(assemble(program), held)), held });
   }
-  return filters.get(abi)!.header;
+  return filters.get(key)!.header;
 }

@@ -36,7 +36,7 @@ const STANDARD_PROGRAMS = [
 ];
 
 export function fileRules(launch: Launch, certificates: string[]): Rule[] {
-  const { policy, scratch } = launch;
+  const { policy, scratch, runtimeFiles = [] } = launch;
   const programs = filesToRun(launch);
   const closed = closedPaths(launch);
   // A tool that may start a shell can already run any script, so it may start those in its scratch
@@ -53,9 +53,11 @@ export function fileRules(launch: Launch, certificates: string[]): Rule[] {
     ]),
     ...allow("run", [...standard, ...programs.run]),
     ...allow("write", ["/dev/null"]),
-    ...allow("read", policy.read, true),
+    // Landlock cannot leave a protected path out of a folder, so it lets no scope be written. The
+    // supervisor makes those changes instead.
+    ...allow("read", [...policy.read, ...policy.write, ...runtimeFiles], true),
     ...allow("run", policy.run, true),
-    ...allow("write", [...policy.write, scratch], true),
+    ...allow("write", [scratch], true),
   ];
 }
 

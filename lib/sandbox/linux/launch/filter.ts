@@ -24,6 +24,7 @@ import {
   type CallName,
   callNumbers,
   ERROR,
+  O_PATH,
   O_TRUNC,
   RLIMIT_LOCKS,
   SOCK_STREAM,
@@ -47,6 +48,7 @@ const INTRUSIVE_FCNTLS = [8, 15, 1024, 1026];
 const MSG_FASTOPEN = 0x20000000;
 const SOCK_SEQPACKET = 5;
 const IPPROTO_TCP = 6;
+const PR_SET_DUMPABLE = 4;
 export const NEW_LISTENER = 8;
 
 const FORBID = fail(ERROR.EPERM);
@@ -144,10 +146,33 @@ const WITHOUT_TRUNCATE: Rule[] = [
   ["openat2", ABSENT],
 ];
 
-/** The seccomp filter that covers what this version of Landlock does not. */
-export function filterFor(abi: number, architecture: Architecture): Program {
+/** An O_PATH descriptor can neither read nor write, so the kernel may give one by itself. */
+function notifyUnlessPathOnly(index: number): Program {
+  return [...argument(index), ...when(HAS_ANY, O_PATH, ALLOW), ...NOTIFY];
+}
+
+/** In a tool that has scopes, the supervisor makes every call that opens or changes a file. */
+const WITH_SUPERVISED_FILES: Rule[] = [
+  ["open", notifyUnlessPathOnly(1)],
+  ["openat", notifyUnlessPathOnly(2)],
+  // This one keeps its flags in memory, where the filter cannot see them.
+  ["openat2", ABSENT],
+  ["creat truncate mkdir mkdirat mknod mknodat symlink symlinkat link linkat", NOTIFY],
+  ["rename renameat renameat2 rmdir unlink unlinkat getdents64 chdir", NOTIFY],
+  // The supervisor could not read the paths of a process that is not dumpable. It writes no core
+  // file either way, so the call is skipped and reports success.
+  ["prctl", [...argument(0), ...when(EQUALS, PR_SET_DUMPABLE, fail(0)), ...ALLOW]],
+];
+
+/** The seccomp filter that covers what this version of Landlock does not. The first rule wins. */
+export function filterFor(
+  abi: number,
+  architecture: Architecture,
+  supervisesFiles = false,
+): Program {
   const numbers = callNumbers(architecture);
   const rules = [
+    ...(supervisesFiles ? WITH_SUPERVISED_FILES : []),
     ...ALWAYS,
     ...(abi < SCOPES_SINCE ? WITHOUT_SCOPES : []),
     ...(abi < TRUNCATE_SINCE ? WITHOUT_TRUNCATE : []),

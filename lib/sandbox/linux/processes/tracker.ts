@@ -22,6 +22,8 @@ const RECENT_MS = 250;
 const MAX_PROBES = 256;
 const KILL_TIMEOUT_MS = 5_000;
 const SIGSTOP = 19;
+const WNOHANG = 1;
+const PR_SET_CHILD_SUBREAPER = 36;
 
 /** The tree's processes at one moment. */
 interface Scan {
@@ -59,6 +61,10 @@ export class ProcessTracker {
       limit[0] === this.#tag;
   }
 
+  list(): number[] {
+    return (this.#lastSample = this.#scan(this.#lastSample)).members;
+  }
+
   hasGroup(group: number): boolean {
     return this.#scan().members.some((pid) => Number(statFields(pid)[2]) === group);
   }
@@ -72,7 +78,8 @@ export class ProcessTracker {
     let largest = 0;
     for (const pid of members) {
       const status = readStatus(pid);
-      // An orphan that has ended is only waiting for the system to collect it.
+      // An orphan that has ended is only waiting to be collected.
+      if (status?.ended) this.#collectIfAdopted(pid);
       if (!status || status.ended && !this.has(status.parent)) continue;
       usage.processes++;
       usage.threads += status.threads;
@@ -118,7 +125,7 @@ export class ProcessTracker {
     const done = new Set(spared);
     for (let ms = 0;; ms = Math.min(ms + 1, 20)) {
       const strays = this.#scanUntilStable().members.filter((pid) => !done.has(pid)).reverse();
-      if (strays.length === 0) return;
+      if (strays.length === 0) return done.forEach((pid) => this.#collectIfAdopted(pid));
       // All are stopped first, or a shell would report its child's death in the next call's logs.
       for (const pid of strays) syscall(SYS.kill, pid, SIGSTOP);
       strays.forEach(tryKill);
@@ -126,6 +133,11 @@ export class ProcessTracker {
       await delay(ms);
       for (const pid of strays) if (!isRunning(pid)) done.add(pid);
     }
+  }
+
+  /** The server adopts orphans (see `adoptOrphans`), so it must collect those that have ended. */
+  #collectIfAdopted(pid: number): void {
+    if (pid !== this.#first && this.has(pid)) syscall(SYS.wait4, pid, 0, WNOHANG, 0);
   }
 
   /**
@@ -154,6 +166,14 @@ export class ProcessTracker {
     );
     return { members, newest, at };
   }
+}
+
+/**
+ * Makes the server the parent of each descendant whose own parent ends. Where Yama is on, as on
+ * Ubuntu, the supervisor can read the memory only of the server's descendants.
+ */
+export function adoptOrphans(): void {
+  syscall(SYS.prctl, PR_SET_CHILD_SUBREAPER, 1);
 }
 
 function newestPid(): number {

@@ -1,6 +1,7 @@
 import type { Launch, Listener } from "../../sandbox.ts";
 import type { CallName } from "../kernel/numbers.ts";
 import type { ProcessTracker } from "../processes/tracker.ts";
+import type { ScopedFiles } from "../scopes/scoped_files.ts";
 import type { Notification } from "./notification.ts";
 
 /** What the handlers know of the tree that they serve. */
@@ -8,6 +9,7 @@ export interface SupervisedTree {
   launch: Launch;
   listener: Listener;
   processes: ProcessTracker;
+  files: ScopedFiles;
 }
 
 /**

@@ -42,6 +42,14 @@ export interface PathArgument {
   follow: boolean;
 }
 
+/**
+ * Copies the path at one position of a call's arguments, which may start at a folder at another.
+ */
+export function pathAt(call: Notification, index: number, folderIndex?: number): PathArgument {
+  const from = folderIndex === undefined ? AT_FDCWD : call.int(folderIndex);
+  return { path: call.path(index), from, follow: false };
+}
+
 /** A folder on the way does not exist. `rest` holds the names that were to follow it. */
 export class MissingFolder extends Errno {
   constructor(readonly path: string, readonly rest: string[]) {

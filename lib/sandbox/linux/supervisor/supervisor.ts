@@ -1,15 +1,24 @@
 import { Errno, syscall } from "../kernel/libc.ts";
 import { type CallName, ERROR, SYS } from "../kernel/numbers.ts";
-import { READABLE, waitBriefly, watch } from "../kernel/poller.ts";
+import { pollNow, READABLE, waitBriefly, watch } from "../kernel/poller.ts";
+import { needsSupervision } from "../scopes/scoped_files.ts";
 import { attributeCalls } from "./calls/attributes.ts";
+import { entryCalls } from "./calls/entries.ts";
+import { listingCalls } from "./calls/listing.ts";
 import { networkCalls } from "./calls/network.ts";
+import { openCalls } from "./calls/open.ts";
+import { renameCalls } from "./calls/rename.ts";
 import { signalCalls } from "./calls/signals.ts";
 import type { Answer, CallFamily, Handler, SupervisedTree } from "./family.ts";
 import { Notification } from "./notification.ts";
 
 const FAMILIES: ((tree: SupervisedTree) => CallFamily)[] = [
   attributeCalls,
+  entryCalls,
+  listingCalls,
   networkCalls,
+  openCalls,
+  renameCalls,
   signalCalls,
 ];
 
@@ -27,12 +36,13 @@ export function supervise(descriptor: number, tree: SupervisedTree): () => Promi
       .map(([name, handler]) => [SYS[name as CallName], handler]),
   );
   syscall(SYS.ioctl, descriptor, SET_FLAGS, SYNC_WAKE_UP);
-  const hasScopes = tree.launch.policy.write.some((path) => path !== tree.launch.scratch);
+  const hasScopes = needsSupervision(tree.launch);
   let serving = false;
 
   const watching = watch(descriptor, READABLE, (events) => {
     if (!(events & READABLE)) stopListening();
-    else if (!serving) serveBurst().finally(() => serving = false);
+    // The event may be for a call that the last burst has answered, and receiving would then block.
+    else if (!serving && pollNow(descriptor) & READABLE) serveBurst().finally(() => serving = false);
   });
 
   /**

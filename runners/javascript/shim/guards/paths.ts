@@ -7,7 +7,8 @@ import {
   replace,
   withhold,
 } from "./wrap.ts";
-import { resolveForMove, resolveFully, resolveParents } from "./real_paths.ts";
+import type { ExclusionGuard } from "./exclusions.ts";
+import * as real from "./real_paths.ts";
 
 type Resolve = (path: unknown) => unknown;
 
@@ -26,7 +27,7 @@ function toWrite(resolve: Resolve): Resolve {
 
 function temporary(options: unknown): unknown {
   const { dir, prefix, suffix } = (options ?? {}) as Deno.MakeTempOptions;
-  return { dir: dir === undefined ? dir : resolveFully(dir), prefix, suffix };
+  return { dir: dir === undefined ? dir : real.resolveFully(dir), prefix, suffix };
 }
 
 /** A recursive listing would follow links to folders. */
@@ -38,24 +39,37 @@ function shallow(options: unknown): unknown {
 }
 
 /** The functions of `Deno` and `node:fs` that take paths, and what is done to each argument. */
-const PATH_CALLS: [string, Resolve[]][] = [
-  [
-    `access createReadStream exists open openAsBlob readDir readFile readTextFile realPath
-    realpath stat statfs ReadStream`,
-    [resolveFully],
-  ],
-  [
-    `appendFile chmod chown create createWriteStream mkdir mkdtemp mkdtempDisposable truncate utime
-    utimes writeFile writeTextFile WriteStream`,
-    [toWrite(resolveFully)],
-  ],
-  ["readdir opendir", [resolveFully, shallow]],
-  ["lstat readLink readlink", [resolveParents]],
-  ["lchmod lchown lutimes remove rm rmdir unlink", [toWrite(resolveParents)]],
-  ["copyFile", [resolveFully, toWrite(resolveFully)]],
-  ["rename", [toWrite(resolveForMove), toWrite(resolveParents)]],
-  ["makeTempDir makeTempFile", [temporary]],
-];
+function listPathCalls(guard: ExclusionGuard): [string, Resolve[]][] {
+  const orMissing = (resolve: (path: string) => string) => (path: unknown): string => {
+    const text = real.textOf(path);
+    return guard.inMissingScope(text) ?? resolve(text);
+  };
+  const [resolveFully, resolveParents] = [real.resolveFully, real.resolveParents].map(orMissing);
+  const toOpen: Resolve = (path) => guard.check(resolveFully(path));
+  const toCreate = toWrite((path) => guard.makeScope(guard.check(resolveFully(path))));
+  return [
+    ["access exists readDir realPath realpath stat statfs", [resolveFully]],
+    // Options can make most of these write, so they are kept from protected names as well.
+    ["createReadStream openAsBlob readFile readTextFile ReadStream", [toOpen]],
+    ["open", [(path) => guard.makeScope(guard.check(resolveFully(path)))]],
+    [
+      "appendFile create createWriteStream mkdir mkdtemp mkdtempDisposable writeFile " +
+      "writeTextFile WriteStream",
+      [toCreate],
+    ],
+    ["chmod chown truncate utime utimes", [toWrite(toOpen)]],
+    ["readdir opendir", [resolveFully, shallow]],
+    ["lstat readLink readlink", [resolveParents]],
+    ["lchmod lchown lutimes", [toWrite((path) => guard.check(resolveParents(path)))]],
+    ["remove rm rmdir unlink", [toWrite((path) => guard.checkTree(resolveParents(path)))]],
+    ["copyFile", [toOpen, toCreate]],
+    ["rename", [
+      toWrite((path) => guard.checkTree(real.resolveForMove(path))),
+      toWrite((path) => guard.makeScope(guard.check(resolveParents(path)))),
+    ]],
+    ["makeTempDir makeTempFile", [temporary]],
+  ];
+}
 
 /** These make links, or walk folders in ways that no check of an argument can follow. */
 const WITHHELD = "cp glob link symlink watch watchFile watchFs Utf8Stream";
@@ -69,8 +83,12 @@ const callsBack: Refused = (error, args) => {
 };
 
 /** Has every function of `Deno`, `fs` or `fs.promises` resolve symlinks before Deno's check. */
-export function guardPaths(holder: Holder, style: "promises" | "callbacks"): void {
-  for (const [names, resolvers] of PATH_CALLS) {
+export function guardPaths(
+  holder: Holder,
+  style: "promises" | "callbacks",
+  guard: ExclusionGuard,
+): void {
+  for (const [names, resolvers] of listPathCalls(guard)) {
     const check: Check = (args) => {
       for (let i = 0; i < resolvers.length && i < args.length; i++) {
         if (typeof args[i] !== "number") args[i] = resolvers[i](args[i]);

@@ -11,7 +11,7 @@ const WINDOWS = Deno.build.os === "windows";
 const MAX_LINKS = 40;
 
 /** Reads a path argument once, as text, so that it cannot change after it is checked. */
-function textOf(path: unknown): string {
+export function textOf(path: unknown): string {
   if (typeof path === "string") return path;
   if (isView(path)) return `${new TextDecoder().decode(path as Uint8Array)}`;
   if (typeof path === "object" && path !== null && "href" in path) {

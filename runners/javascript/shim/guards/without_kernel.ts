@@ -1,5 +1,9 @@
-/* With no kernel sandbox, Deno's permissions alone hold a tool. This closes the ways around them. */
+/*
+ * With no kernel sandbox, Deno's permissions alone hold a tool. This closes the ways around them.
+ */
 import type { Builtins } from "../modules/builtins.ts";
+import type { Exclusions } from "../messages.ts";
+import { ExclusionGuard } from "./exclusions.ts";
 import { guardImports, type Import } from "./imports.ts";
 import { guardPaths } from "./paths.ts";
 import { type Holder, needsKernel, replace, withhold } from "./wrap.ts";
@@ -31,13 +35,19 @@ function guardFetch(): void {
 }
 
 /** `importModule` serves `import()` in code that the tool makes from text. */
-export function guardWithoutKernel(builtins: Builtins, importModule: Import): void {
+export function guardWithoutKernel(
+  builtins: Builtins,
+  importModule: Import,
+  exclusions: Exclusions,
+): void {
   // Deno's Node.js layer must load before the guards that it would trip over, or be broken by.
   const fs = builtins.load<Holder>("fs");
   const process = builtins.load<Holder>("process");
-  guardPaths(fs, "callbacks");
-  guardPaths(fs.promises as Holder, "promises");
-  guardPaths(Deno as unknown as Holder, "promises");
+  const { resolve } = builtins.load<typeof import("node:path")>("path");
+  const guard = new ExclusionGuard(exclusions, resolve);
+  guardPaths(fs, "callbacks", guard);
+  guardPaths(fs.promises as Holder, "promises", guard);
+  guardPaths(Deno as unknown as Holder, "promises", guard);
   for (const name of ["binding", "dlopen", "loadEnvFile"]) withhold(process, name);
   withhold(process.report as Holder, "writeReport");
   builtins.restrict((name) => {

@@ -1,4 +1,3 @@
-import { isWithin } from "../../../../files/real_path.ts";
 import { type Descriptor, openAt, statusAt } from "../../kernel/files.ts";
 import { Errno, longs, syscall } from "../../kernel/libc.ts";
 import {
@@ -10,7 +9,9 @@ import {
   O_PATH,
   SYS,
 } from "../../kernel/numbers.ts";
+import { withFileLock } from "../../scopes/lock.ts";
 import type { CallFamily, Handler, SupervisedTree } from "../family.ts";
+import { keepReadable } from "../new_entry.ts";
 import type { Notification } from "../notification.ts";
 import { type Location, resolveDescriptor, resolvePath } from "../resolve.ts";
 
@@ -24,10 +25,13 @@ interface Target {
 }
 
 /** Makes the call on the file that was checked. */
-type Change = (call: Notification, file: Descriptor) => number;
+type Change = (call: Notification, file: Descriptor, isPrivate?: boolean) => number;
 
-const setMode = (at: number): Change => (call, file) =>
-  syscall(SYS.fchmodat, AT_FDCWD, file.path, call.int(at) & MODE_BITS);
+const setMode = (at: number): Change => (call, file, isPrivate) => {
+  const isFolder = statusAt({ folder: file.number, name: "" })!.kind === "folder";
+  const mode = isPrivate ? call.int(at) & MODE_BITS : keepReadable(call.int(at), isFolder);
+  return syscall(SYS.fchmodat, AT_FDCWD, file.path, mode);
+};
 
 /** Programs that copy files set the owner that a file already has. Nothing more is allowed. */
 const setOwner = (at: number): Change => (call, file) => {
@@ -48,22 +52,25 @@ const setLength: Change = (call, file) => syscall(SYS.truncate, file.path, call.
 
 /** Changes a file's mode, owner, times or length, which Landlock does not cover. */
 export function attributeCalls(tree: SupervisedTree): CallFamily {
-  const { launch, listener } = tree;
-  const handle = (target: Target, change: Change): Handler => (call) => {
-    using location = locate(call, target, tree);
-    using file = openAt(location, O_PATH);
-    call.confirm();
-    const { path } = location;
-    // A pipe or socket has no path.
-    if (!path.startsWith("/")) return -ERROR.EACCES;
-    // Scripts touch their log file, which may be this one. Its times mean nothing.
-    if (path === "/dev/null" && call.number === SYS.utimensat) return 0;
-    if ([...launch.policy.write, launch.scratch].some((scope) => isWithin(scope, path))) {
-      return change(call, file);
-    }
-    listener.refused({ permission: "write", value: path });
-    return -ERROR.EACCES;
-  };
+  const { files } = tree;
+  const handle = (target: Target, change: Change): Handler => (call) =>
+    withFileLock(async () => {
+      using location = locate(call, target, tree);
+      const { path, deleted } = location;
+      const draft = files.drafts.get(path);
+      using file = openAt(draft ? { folder: draft.number, name: "" } : location, O_PATH);
+      call.confirm();
+      // A pipe or socket has no path.
+      if (!path.startsWith("/")) return -ERROR.EACCES;
+      // Scripts touch their log file, which may be this one. Its times mean nothing.
+      if (path === "/dev/null") return call.number === SYS.utimensat ? 0 : -ERROR.EACCES;
+      if (draft || deleted && files.drafts.includes(location)) return change(call, file);
+      // A deleted file that has another name could be changed without a trace in the journal.
+      if (deleted && statusAt(location)!.links > 0) return -ERROR.EACCES;
+      files.authorize(path, "edit");
+      if (!deleted) await files.record(path, { losesContent: change === setLength });
+      return change(call, file, files.isPrivate(path));
+    });
   return {
     handlers: {
       chmod: handle({ path: 0 }, setMode(1)),
