@@ -33,3 +33,18 @@ export function fingerprintOf(path: string): string {
   if (recent) return `unsettled:${unsettled++}`;
   return `${info.ino}:${info.size}:${info.mode}:${written}:${changed}`;
 }
+
+/**
+ * Returns a cheap test of whether a file exists, for a file that seldom does. Looking up an absent
+ * file throws, which costs several look-ups, so the answer is kept until its folder changes.
+ */
+export function existenceTest(folder: string, name: string): () => boolean {
+  let last: { fingerprint: string; exists: boolean } | undefined;
+  return () => {
+    const fingerprint = fingerprintOf(folder);
+    if (fingerprint !== last?.fingerprint) {
+      last = { fingerprint, exists: fingerprintOf(`${folder}/${name}`) !== ABSENT };
+    }
+    return last.exists;
+  };
+}

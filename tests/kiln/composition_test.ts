@@ -66,7 +66,7 @@ Deno.test("the caller's time limit and cancellation end the tool that it called"
 Deno.test("a full server does not deadlock, and refuses what cannot wait", async () => {
   using space = scratch();
   await using kiln = open(space);
-  await kiln.add(tool("inner", "return args.n * 2;"));
+  await kiln.add(tool("inner", "return args.n * 2;", { keep_alive: true }));
   await kiln.add(caller("outer", ["inner"], { keep_alive: true }));
   const calls = Array.from(
     { length: 1040 },
