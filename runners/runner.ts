@@ -22,6 +22,16 @@ export interface Program {
   /** The declared package specs. */
   dependencies: string[];
   keepAlive: boolean;
+  /** It has no code. Each call to its worker brings the program of a run. */
+  blank?: true;
+}
+
+/** How to run code once, with no inspection in another process. */
+export interface RunPlan {
+  /** This is set if the call style is known already, and is not the language's usual one. */
+  callStyle?: CallStyle;
+  /** The program, as a blank worker takes it. Without this, it needs a worker of its own. */
+  sent?: object;
 }
 
 export interface Interpreter {
@@ -107,6 +117,12 @@ export interface Runner {
     file: { path: string; source: string; entryPath: string },
     interpreter: Interpreter,
   ): Promise<string[]>;
+  /** Prepares code to run once with these arguments. It runs none of the source. */
+  planRun(
+    program: Program,
+    values: JsonObject,
+    options: Omit<InspectOptions, "diy">,
+  ): Promise<RunPlan>;
   /** Describes the process that will run the tool. The caller confines and starts it. */
   start(program: Program, setting: LaunchContext): Promise<ShimLaunch>;
 }

@@ -41,7 +41,8 @@ export type Reply = { json: string } | { fault: Fault };
 export interface Wire {
   /** Standard output is the result, so only standard error is logs. */
   stdoutIsResult: boolean;
-  call(id: string, args: { value: JsonObject; json: string }): string;
+  /** A call to a blank worker has a `program` too. */
+  call(id: string, args: { value: JsonObject; json: string; program?: object }): string;
   /** Answers a tool's call to another tool. */
   answer(ticket: string, reply: Reply): string;
   /** Reads the payload of `result` or `error`. */
@@ -50,10 +51,14 @@ export interface Wire {
   request(kind: "progress" | "call", payload: string): unknown;
 }
 
-/** The server writes `call ID ARGUMENTS`, and `result TICKET VALUE` or `error TICKET FAULT`. */
+/**
+ * The server writes `call ID ARGUMENTS`, and `result TICKET VALUE` or `error TICKET FAULT`. A blank
+ * worker gets its program in place of the arguments, which are then a JSON string within it.
+ */
 export const JSON_WIRE: Wire = {
   stdoutIsResult: false,
-  call: (id, args) => `call ${id} ${args.json}\n`,
+  call: (id, { json, program }) =>
+    `call ${id} ${program ? JSON.stringify({ ...program, arguments: json }) : json}\n`,
   answer: (ticket, reply) =>
     "json" in reply
       ? `result ${ticket} ${reply.json}\n`

@@ -85,7 +85,7 @@ export class Executor {
       // The process starts while the schema compiles. It runs no tool code until it gets a call.
       pools.warm(config);
       const { args, spentMs } = await validateArguments(entry, call.args, limits);
-      const ran = await pools.run(config, args, {
+      const ran = await pools.run(config, { ...args, program: tool.program }, {
         ...limits,
         spentMs,
         onProgress,

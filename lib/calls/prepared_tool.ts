@@ -9,6 +9,8 @@ export interface PreparedTool {
   personal?: boolean;
   claims: Claim[];
   config: ToolConfig;
+  /** The code of a run, which goes with the call to a blank worker. */
+  program?: object;
   /** The digests of its code. They are worked out only if a caller's approval needs them. */
   code(): CodeDigests;
   /** The only code that it may call, if its approval is bound to code. */

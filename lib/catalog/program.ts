@@ -1,5 +1,6 @@
 import type { Program } from "../../runners/runner.ts";
 import type { Entry } from "./entry.ts";
+import { RUN_NAME } from "./names.ts";
 
 /** The code of an entry whose source has been read. */
 export function programOf(entry: Entry): Program {
@@ -11,5 +12,6 @@ export function programOf(entry: Entry): Program {
     callStyle: entry.call_style,
     dependencies: entry.dependencies ?? [],
     keepAlive: entry.keep_alive ?? false,
+    ...entry.name === RUN_NAME && entry.source === "" && { blank: true },
   };
 }

@@ -1,3 +1,4 @@
+import { RUN_NAME } from "../catalog/names.ts";
 import type { Remedy } from "../errors/remedy.ts";
 import { shellJoin } from "../text/shell_join.ts";
 
@@ -9,6 +10,9 @@ export function withRemedies(text: string | undefined, remedies: Remedy[] = []):
 function describeRemedy(remedy: Remedy): string {
   switch (remedy.action) {
     case "raise_limit":
+      if (remedy.tool === RUN_NAME) {
+        return `If it needs more, raise --${remedy.field.replace("_", "-")}.`;
+      }
       return `If it needs more, raise "${remedy.field}" in ${entryOf(remedy.tool)}, or add it ` +
         `with --${remedy.field.replace("_", "-")}.`;
     case "add_dependency":
@@ -39,6 +43,17 @@ function entryOf(tool: string | undefined): string {
 }
 
 function setField(tool: string | undefined, field: string, value: object): string {
+  if (tool === RUN_NAME) {
+    const lists = Object.entries(field === "dependencies" ? { dependency: value } : value);
+    const flags = lists.flatMap(([flag, items]) =>
+      Array.isArray(items)
+        ? items.map((item) => `--${flag}=${item.replaceAll(",", ",,")}`)
+        : items
+        ? [`--${flag}`]
+        : []
+    );
+    return `run it again with: ${shellJoin(flags)}`;
+  }
   return `set this in ${entryOf(tool)}: "${field}": ${JSON.stringify(value)}`;
 }
 

@@ -31,7 +31,8 @@ export function whyNotReady(tool: InvalidTool | PendingTool, inventory: Inventor
   return `${asks} Its last approval was for other code of "${changed.join('", "')}".`;
 }
 
-const DECLINED = "The user declined this, and is not asked again for the same request. Do not " +
+export const DECLINED =
+  "The user declined this, and is not asked again for the same request. Do not " +
   "work round their answer: ask for less, or ask them what they would like.";
 
 /** The failure of a call to a tool that is not ready. */

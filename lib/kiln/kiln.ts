@@ -9,6 +9,7 @@ import type { Jobs } from "../jobs/jobs.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
 import type { Standing } from "../permissions/standing.ts";
 import type { LogEvent } from "../project/audit_log.ts";
+import type { ApprovedRun } from "../runs/runs.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import type { Change } from "./change.ts";
 import type { ImportReport } from "./import.ts";
@@ -61,7 +62,7 @@ export interface Kiln {
   /** Lists a tool's revisions, oldest first. A removed tool still has them. */
   history(name: string): Revision[];
 
-  /** `input` is an entry as an agent sends it, in either spelling, with an optional `personal`. */
+  /** `input` is an entry as an agent sends it, in either spelling, with optional `personal` and `from_run`. */
   add(input: JsonObject, context?: Context): Promise<Change>;
   /** `input` has `name`, the fields to replace (null clears one), `edits` and `expected_revision`. */
   edit(input: JsonObject, context?: Context): Promise<Change>;
@@ -74,7 +75,9 @@ export interface Kiln {
   call(name: string, args: Json | undefined, context?: Context): Promise<Outcome>;
   /** Starts a call as a job, once the user has been asked if need be. Returns the job's ID. */
   startJob(name: string, args: Json | undefined, context?: Context): Promise<string>;
-  jobs(): Promise<Omit<Jobs, "start" | "close">>;
+  jobs(): Promise<Omit<Jobs, "close">>;
+  /** Checks code that is to run once, and asks the user if need be. `input` has an entry's fields. */
+  approveRun(input: JsonObject, args: Json | undefined, context?: Context): Promise<ApprovedRun>;
   /** Runs a tool's examples. */
   test(name: string, context?: Context): Promise<ExampleReport[]>;
 

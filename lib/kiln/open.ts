@@ -17,6 +17,7 @@ import type { Jobs } from "../jobs/jobs.ts";
 import { standingClaims } from "../permissions/standing.ts";
 import { AuditLog } from "../project/audit_log.ts";
 import type { Project } from "../project/project.ts";
+import type { Runs } from "../runs/runs.ts";
 import { sandboxStatus } from "../sandbox/mod.ts";
 import { endThreads } from "../schemas/threads.ts";
 import { preloadValidator } from "../schemas/validator.ts";
@@ -70,6 +71,10 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     openedJobs ??= import("../jobs/jobs.ts")
       .then(({ Jobs }) => new Jobs(noPersist ? undefined : project.projectState));
 
+  let openedRuns: Promise<Runs> | undefined;
+  const runs = (): Promise<Runs> =>
+    openedRuns ??= import("../runs/runs.ts").then(({ Runs }) => new Runs(parts));
+
   const change = async (plan: Plan, context: Context = {}): Promise<Change> =>
     (await import("./change.ts")).changeTool(plan, context, parts);
 
@@ -84,8 +89,15 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     },
     view: (name, revision) => viewTool(name, revision, inventory),
     history: (name) => listRevisions(name, inventory),
-    add: async (input, context) =>
-      change((await import("./add.ts")).planAdd(input, await options.reservedNames()), context),
+    async add({ from_run: id = null, ...input }, context = {}) {
+      const reservedNames = await options.reservedNames();
+      if (id === null) {
+        return await change((await import("./add.ts")).planAdd(input, reservedNames), context);
+      }
+      const { addFromRun } = await import("./add_from_run.ts");
+      const run = (await runs()).recent.get(id);
+      return await addFromRun(run, { input, context }, { ...parts, reservedNames });
+    },
     edit: async (input, context) =>
       change((await import("./edit.ts")).planEdit(input, inventory), context),
     restore: async (name, revision, context) =>
@@ -103,6 +115,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
       return await startJob(await prepareTool(name, context, parts), { args, context }, services);
     },
     jobs,
+    approveRun: async (input, args, context = {}) => (await runs()).approve(input, args, context),
     async test(name, context = {}) {
       const { runExamples } = await import("../authoring/examples.ts");
       return await runExamples(await prepareTool(name, context, parts), context, parts);

@@ -1,3 +1,4 @@
+import { RUN_NAME } from "../catalog/names.ts";
 import type { Remedy } from "../errors/remedy.ts";
 
 /** Appends the steps that an agent can take, one on a line, to the text of a failure. */
@@ -8,7 +9,9 @@ export function withRemedies(text: string | undefined, remedies: Remedy[] = []):
 function describeRemedy(remedy: Remedy): string {
   switch (remedy.action) {
     case "raise_limit":
-      return `If it needs more, raise "${remedy.field}" with edit_tool.`;
+      return `If it needs more, raise "${remedy.field}" with ${
+        remedy.tool === RUN_NAME ? runWith(remedy.field) : "edit_tool"
+      }.`;
     case "add_dependency":
       return `To install it, ${editCall(remedy.tool, { dependencies: remedy.dependencies })}`;
     case "grant":
@@ -36,6 +39,11 @@ function describeRemedy(remedy: Remedy): string {
   }
 }
 
+function runWith(field: string): string {
+  return field === "timeout_ms" ? "run_code" : "add_tool and from_run";
+}
+
 function editCall(name: string | undefined, fields: object): string {
+  if (name === RUN_NAME) return `call run_code again with ${JSON.stringify(fields)}`;
   return `call edit_tool with ${JSON.stringify({ name, ...fields })}`;
 }

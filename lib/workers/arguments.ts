@@ -12,6 +12,8 @@ import { LIMITS } from "../product/limits.ts";
 export interface Arguments {
   value: JsonObject;
   json: string;
+  /** The code to run, for a worker that has none of its own. */
+  program?: object;
 }
 
 /**

@@ -111,11 +111,12 @@ export class Pool {
   async #runOnFreeWorker(args: Arguments, options: RunOptions): Promise<Outcome> {
     const worker = await this.#acquire(options.signal);
     this.#busySince.set(worker, performance.now());
+    let outcome: Outcome | undefined;
     try {
-      return await runOnWorker(worker, args, options);
+      return outcome = await runOnWorker(worker, args, options);
     } finally {
       // The caller gets its reply without waiting for the clean-up.
-      this.#release(worker);
+      this.#release(worker, outcome !== undefined && "json" in outcome);
     }
   }
 
@@ -133,10 +134,13 @@ export class Pool {
     }
   }
 
-  async #release(worker: ToolWorker): Promise<void> {
+  async #release(worker: ToolWorker, succeeded: boolean): Promise<void> {
     // More workers would not speed up a clean-up, which needs only the CPU.
     this.#busySince.delete(worker);
-    if (await worker.reset()) this.#offer(worker);
+    if (await worker.reset()) return this.#offer(worker);
+    // Some processes take only one call. Their next call should not have to wait for a start.
+    const isNeeded = succeeded && !this.#retired && !this.#stoppedBy && !this.#config.keepAlive;
+    if (isNeeded && this.#idle.length + this.#starting === 0) this.#addWorker();
   }
 
   #offer(worker: ToolWorker): void {

@@ -13,6 +13,8 @@ export interface LinkedFile extends ScriptFile {
 
 type Edit = [from: number, to: number, text: string];
 
+/** The tool's own file opens with this. */
+export const WAIT_FOR_CALL = 'source "$2"; __kiln_begin; ';
 const MARK_ENTERED = "{ builtin printf . >&193 || :; } 2>/dev/null;";
 /** A here-string would add a line end to the input. */
 const SET_COMMAND_INPUT = 'eval "set -- $__kiln_words"; [[ -z $__kiln_input ]] || ' +
@@ -41,7 +43,7 @@ export function link(files: ScriptFile[], program: Program, folder: string): Lin
   // `set -E` would make a script's own ERR trap fire once for each enclosing function.
   const tracing = files.some(({ outline }) => outline.trapsErrors) ? "" : `${TRACE_FAILURES}; `;
   const parameters = isCommand ? SET_COMMAND_INPUT : 'set -e -- "$ARGS"';
-  const opening = `source "$2"; __kiln_begin; ${parameters}; ${tracing}`;
+  const opening = `${WAIT_FOR_CALL}${parameters}; ${tracing}`;
   const needsCall = hasEntry && !mayCallEntryLater(own, program.entryPoint);
   const entryCall = needsCall ? `${shellJoin([program.entryPoint])} "$ARGS"` : "";
   const body = entryCall ? `${own.code}\n\n${unlessEntered(entryCall)}` : own.code;

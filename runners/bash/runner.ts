@@ -9,6 +9,7 @@ import { findSourced } from "./inspect/sourced_files.ts";
 import { link } from "./link.ts";
 import { framerFor } from "./protocol/frame.ts";
 import { bashCommandWire, bashWire } from "./protocol/wire.ts";
+import { BLANK_SCRIPT, blankWire, planRun } from "./run.ts";
 import parent from "./shim/parent.sh" with { type: "text" };
 import prelude from "./shim/prelude.sh" with { type: "text" };
 
@@ -44,15 +45,19 @@ export const bash: Runner = {
     return Promise.resolve([...new Set(sourced.flatMap(({ paths }) => paths))]);
   },
 
+  planRun: (program, values) => Promise.resolve(planRun(program, values)),
+
   start(program, { interpreter, scratch }) {
     const folder = codeFolderOf(scratch);
     const files = link(parseFiles(program), program, `${folder}/project`);
+    if (program.blank) files[0].code = BLANK_SCRIPT;
     writeCodeFiles(folder, { "prelude.sh": prelude });
     writeCodeFiles(`${folder}/project`, Object.fromEntries(files.map((f) => [f.path, f.code])));
     const calls = String(program.keepAlive ? 1 : CALLS_PER_WORKER);
     // Bash does not wait for a `>(command)`, which may still be writing the result or a file.
     const waitsForAll = !program.keepAlive && files.some(({ outline }) => outline.feedsProcess);
     const parameters = [folder, files[0].location, calls, waitsForAll ? "yes" : ""];
+    const frame = framerFor(interpreter.version);
     const wireFor = program.callStyle === "command" ? bashCommandWire : bashWire;
     return Promise.resolve({
       command: interpreter.path,
@@ -60,7 +65,7 @@ export const bash: Runner = {
       env: {},
       read: [folder],
       greeting: "",
-      wire: wireFor(files, framerFor(interpreter.version)),
+      wire: program.blank ? blankWire(frame) : wireFor(files, frame),
     });
   },
 };

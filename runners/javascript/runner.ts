@@ -5,7 +5,7 @@ import type { LaunchContext, Program, Runner, ShimLaunch } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
 import { compile } from "./compile/compile.ts";
 import type { Tool } from "./inspect/parse.ts";
-import type { Greeting } from "./shim/messages.ts";
+import type { Greeting, SentCode } from "./shim/messages.ts";
 import { exclusionsFor, permissionsFor } from "./permissions.ts";
 
 type Dialect = "typescript" | "javascript";
@@ -27,7 +27,11 @@ function toolOf(program: Program, dialect: Dialect): Tool {
   return { files, entry, entryPoint, dependencies, isCommand: callStyle === "command" };
 }
 
-async function start(tool: Tool, keepAlive: boolean, context: LaunchContext): Promise<ShimLaunch> {
+async function start(
+  tool: Tool,
+  { keepAlive, blank }: Program,
+  context: LaunchContext,
+): Promise<ShimLaunch> {
   const withoutKernel = context.confinement === "runtime";
   if (withoutKernel && tool.isCommand) {
     throw new Failure(
@@ -38,12 +42,13 @@ async function start(tool: Tool, keepAlive: boolean, context: LaunchContext): Pr
   }
   const greeting: Greeting = {
     ...tool,
-    ...await compile(tool),
+    ...blank ? { files: { [tool.entry]: { code: "" } }, entryWrapped: false } : await compile(tool),
     permissions: permissionsFor(context),
     withoutKernel,
     exclusions: withoutKernel ? exclusionsFor(context) : undefined,
     memoryBytes: withoutKernel ? (context.policy.memoryMb + OVERHEAD_MB) * 2 ** 20 : undefined,
     keepAlive,
+    blank,
     packages: context.packages,
   };
   return {
@@ -75,7 +80,14 @@ function runner(dialect: Dialect): Runner {
       const { localImports } = await import("./inspect/imports.ts");
       return localImports({ path, source, typed: isTyped(path) });
     },
-    start: (program, context) => start(toolOf(program, dialect), program.keepAlive, context),
+    async planRun(program) {
+      const tool = toolOf(program, dialect);
+      const { isScript } = (await import("./inspect/run.ts")).checkRun(tool);
+      const code = await compile({ ...tool, isCommand: isScript });
+      const sent: SentCode = { ...code, entry: tool.entry, entryPoint: tool.entryPoint };
+      return { callStyle: isScript ? "command" : undefined, sent };
+    },
+    start: (program, context) => start(toolOf(program, dialect), program, context),
   };
 }
 

@@ -1,11 +1,21 @@
 import { delimiter, dirname } from "node:path";
+import type { JsonObject } from "../../lib/json/exact.ts";
+import { describeArguments, RUN_WIRE } from "../command/run.ts";
 import { COMMAND_WIRE } from "../command/wire.ts";
 import { type InterpreterRequirement, locate } from "../interpreter/locate.ts";
 import { commandFailure, resultOf } from "../printed_result.ts";
-import type { LaunchContext, Program, Runner, ShimLaunch } from "../runner.ts";
+import type {
+  InspectOptions,
+  LaunchContext,
+  Program,
+  Runner,
+  RunPlan,
+  ShimLaunch,
+} from "../runner.ts";
 import { JSON_WIRE, type Wire } from "../wire.ts";
 import { compileBundle, moduleCommand, stripBoms } from "./bundle/bundle.ts";
 import { inspect, localImports } from "./inspect/inspect.ts";
+import { guessLanguage } from "./inspect/other_language.ts";
 import probe from "./interpreter/probe.py" with { type: "text" };
 import { pythonIn, venvFor } from "./interpreter/venv.ts";
 
@@ -48,8 +58,21 @@ export const python: Runner = {
   },
   inspect,
   localImports,
+  planRun,
   start,
 };
+
+async function planRun(
+  program: Program,
+  values: JsonObject,
+  options: Omit<InspectOptions, "diy">,
+): Promise<RunPlan> {
+  // If it is not Python, inspection says which language it looks like.
+  if (options.defaulted && guessLanguage(program.source)) {
+    await inspect({ ...program, callStyle: "command" }, { ...options, diy: false });
+  }
+  return { sent: { ...stripBoms(program), ...describeArguments(values) } };
+}
 
 async function start(program: Program, context: LaunchContext): Promise<ShimLaunch> {
   const { interpreter, packages, policy, confinement, scratch } = context;
@@ -59,7 +82,7 @@ async function start(program: Program, context: LaunchContext): Promise<ShimLaun
   const sites = packages ? [packages] : findOwn(/[\\/](site|dist)-packages$/);
   const { args, input } = moduleCommand("shim.main", interpreter, {
     ...stripBoms(program),
-    callStyle: program.callStyle ?? "object",
+    callStyle: program.blank ? "command" : program.callStyle ?? "object",
     sites,
     installed: [...interpreter.read, ...sites],
     prefix: venv ?? findOwn(/[\\/]pyvenv\.cfg$/).map(dirname)[0],
@@ -82,6 +105,6 @@ async function start(program: Program, context: LaunchContext): Promise<ShimLaun
     read: venv ? [venv] : [],
     overheadMb: 16,
     greeting: input,
-    wire: WIRES[program.callStyle ?? "object"],
+    wire: program.blank ? RUN_WIRE : WIRES[program.callStyle ?? "object"],
   };
 }

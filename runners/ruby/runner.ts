@@ -1,6 +1,7 @@
 import { delimiter } from "node:path";
 import { isFolder } from "../../lib/files/stat.ts";
 import { codeFolderOf } from "../../lib/sandbox/scratch.ts";
+import { describeArguments, RUN_WIRE } from "../command/run.ts";
 import { COMMAND_WIRE } from "../command/wire.ts";
 import { writeCodeFiles } from "../interpreter/code_folder.ts";
 import { locate } from "../interpreter/locate.ts";
@@ -30,6 +31,14 @@ export const ruby: Runner = {
   localImports: async (file, interpreter) =>
     (await import("./inspect/outline.ts")).findLocalRequires(file, interpreter),
 
+  planRun(program, values) {
+    const sources = sourcesOf(program);
+    const code = { path: sources[0][0], sources: Object.fromEntries(sources) };
+    return Promise.resolve({
+      sent: { ...code, entry: program.entryPoint, ...describeArguments(values) },
+    });
+  },
+
   start(program, { interpreter, scratch, policy, confinement }) {
     const folder = codeFolderOf(scratch);
     // With -e, $0 is not the tool's file, so code under `if __FILE__ == $0` does not run.
@@ -43,6 +52,7 @@ export const ruby: Runner = {
       sources: Object.fromEntries(sources),
       entry: program.entryPoint,
       style: program.callStyle,
+      blank: program.blank,
       keepAlive: program.keepAlive,
       command: [interpreter.path, ...args],
       // The preloader watches these paths, and for an unconfined tool its working folder.
@@ -58,7 +68,7 @@ export const ruby: Runner = {
       read: [folder],
       overheadMb: 32,
       greeting: "",
-      wire: program.callStyle === "command" ? COMMAND_WIRE : JSON_WIRE,
+      wire: program.blank ? RUN_WIRE : program.callStyle === "command" ? COMMAND_WIRE : JSON_WIRE,
     });
   },
 };

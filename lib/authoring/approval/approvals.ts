@@ -18,6 +18,8 @@ export type Answer = "approved" | "always" | "declined" | "unanswered";
 export interface Context extends CallContext {
   /** Puts a request to the user. Without it, a tool that needs approval stays pending. */
   ask?(request: ApprovalRequest): Promise<Answer>;
+  /** Tells whether a yes that the user gave to a run already answers this proposal. */
+  approvedBefore?(proposal: Proposal): boolean;
 }
 
 /** Asks the user about pending tools, and remembers what they declined. */
@@ -48,21 +50,42 @@ export class Approvals {
     name: string,
     context: Context,
   ): Promise<{ answer: Answer; examples: ExampleReport[] }> {
-    if (!context.ask) return { answer: "unanswered", examples: [] };
+    if (!context.ask && !context.approvedBefore) return { answer: "unanswered", examples: [] };
     const proposal = await this.#propose(name);
     if (!proposal) return { answer: "approved", examples: [] };
+    const answer = context.approvedBefore?.(proposal)
+      ? "approved"
+      : await this.#put(proposal, context);
+    if (answer !== "approved" && answer !== "always") return { answer, examples: [] };
+    return {
+      answer: "approved",
+      examples: await this.#accept(proposal, answer === "always", context),
+    };
+  }
+
+  /** Puts code that is to run once to the user. A yes is recorded only if it is for the project. */
+  async askForRun(proposal: Proposal, context: Context): Promise<Exclude<Answer, "always">> {
+    const revocations = (): number =>
+      this.#services.inventory.snapshot().contents.allowed.revocations;
+    const before = revocations();
+    const answer = await this.#put(proposal, context);
+    if (answer !== "always") return answer;
+    // A revocation after the user was asked overrules their yes.
+    if (revocations() === before) await allowForProject(proposal.consent.claims, this.#services);
+    return "approved";
+  }
+
+  async #put(proposal: Proposal, context: Context): Promise<Answer> {
+    const { request } = proposal;
     const key = identify(proposal);
-    if (this.#declined.has(key)) return { answer: "declined", examples: [] };
-    const answer = await context.ask(proposal.request);
-    if (answer === "approved" || answer === "always") {
-      const always = answer === "always" && proposal.request.offersAlways;
-      return { answer: "approved", examples: await this.#accept(proposal, always, context) };
-    }
+    if (!context.ask) return "unanswered";
+    if (this.#declined.has(key)) return "declined";
+    const answer = await context.ask(request);
     if (answer === "declined") {
       this.#declined.add(key);
-      this.#services.log.change("declined", name);
+      this.#services.log.change("declined", request.name);
     }
-    return { answer, examples: [] };
+    return answer === "always" && !request.offersAlways ? "approved" : answer;
   }
 
   async #accept(

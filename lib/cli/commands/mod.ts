@@ -8,6 +8,7 @@ export const COMMANDS: CommandTable = {
   list: () => import("./list.ts"),
   show: () => import("./show.ts"),
   call: () => import("./call.ts"),
+  run: () => import("./run.ts"),
   add: () => import("./add.ts"),
   remove: () => import("./remove.ts"),
   test: () => import("./test.ts"),

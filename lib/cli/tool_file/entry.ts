@@ -27,12 +27,17 @@ export async function entryFrom(file: string, flags: Flags, project: Project): P
   const { stated: entry, defaults }: Draft = file === "-" || /\.jsonc?$/i.test(file)
     ? { stated: objectIn(await readInput(file, MOST_JSON_BYTES), nameOfInput(file)) }
     : await sourceEntry(file, flags, project);
+  return { stated: await withFlags(entry, flags), defaults };
+}
+
+/** Lays the fields that the flags give over those of `entry`. */
+export async function withFlags(entry: JsonObject, flags: Flags): Promise<JsonObject> {
   const permissions = given(
     Object.fromEntries(DECLARED_KINDS.map((key) => [key, flags[key]])),
   );
   const whole = (name: "timeout-ms" | "memory-mb"): number | undefined =>
     flags[name] === undefined ? undefined : wholeNumber(`--${name}`, flags[name]);
-  const stated = {
+  return {
     ...entry,
     ...given({
       name: flags.name,
@@ -49,7 +54,6 @@ export async function entryFrom(file: string, flags: Flags, project: Project): P
     ...Object.keys(permissions).length > 0 &&
       { permissions: { ...isJsonObject(entry.permissions) && entry.permissions, ...permissions } },
   };
-  return { stated, defaults };
 }
 
 async function sourceEntry(file: string, flags: Flags, { root }: Project): Promise<Draft> {

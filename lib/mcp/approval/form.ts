@@ -1,4 +1,5 @@
 import type { ElicitRequestFormParams } from "@modelcontextprotocol/server";
+import { RUN_NAME } from "../../catalog/names.ts";
 import { isJsonObject } from "../../json/exact.ts";
 import type { Answer, ApprovalRequest } from "../../kiln/kiln.ts";
 import { fitsIn } from "../../text/clip.ts";
@@ -24,7 +25,7 @@ export function buildForm(
   if (!fitsIn(message, MESSAGE_BYTES)) return undefined;
   const approve = {
     type: "boolean" as const,
-    title: "Approve this tool",
+    title: request.name === RUN_NAME ? "Approve this run" : "Approve this tool",
     description: describeTerm(request),
     // Other clients get no default, because some accept unseen a form with nothing to fill in.
     ...(dialog.preselectsYes && { default: false }),
@@ -54,7 +55,8 @@ export function readAnswer(response: unknown, dialog: Dialog): Answer {
 }
 
 /** The smallest dialog shows 50 characters of this. */
-function describeTerm({ boundToCode, entry }: ApprovalRequest): string {
+function describeTerm({ name, boundToCode, entry }: ApprovalRequest): string {
+  if (name === RUN_NAME) return "Also covers one tool that is made from it.";
   if (boundToCode) return "Any change to what it runs asks again.";
   return entry.watch
     ? "Covers edits and file saves that ask for no more."

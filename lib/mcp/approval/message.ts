@@ -1,4 +1,5 @@
 import type { Entry } from "../../catalog/entry.ts";
+import { RUN_NAME } from "../../catalog/names.ts";
 import { stringifyExact } from "../../json/exact.ts";
 import type { ApprovalRequest } from "../../kiln/kiln.ts";
 import { escapeControls, oneLine } from "../../text/plain_text.ts";
@@ -16,7 +17,7 @@ export function writeMessage(request: ApprovalRequest, width: number): string[] 
   const access = describeAccess(request);
   const lines = [...access];
   if (request.foreign) lines.push("It was cloned, imported or edited by hand. Read its code.");
-  else if (request.showCode || access.length !== SMALLEST.lines) {
+  else if (request.name !== RUN_NAME && (request.showCode || access.length !== SMALLEST.lines)) {
     lines.push(describePurpose(request));
   }
   if (!request.showCode) return lines;
@@ -37,7 +38,9 @@ export function writeMessage(request: ApprovalRequest, width: number): string[] 
 
 /** Gives each kind of access a line, or runs them together if only that fits the smallest dialog. */
 export function describeAccess({ name, access }: ApprovalRequest): string[] {
-  const opening = `Allow the tool ${quote(name)} to`;
+  const opening = name === RUN_NAME
+    ? "Allow code that runs once to"
+    : `Allow the tool ${quote(name)} to`;
   const items = access.map(({ verb, scopes }) => `${verb} ${scopes.map(quote).join(", ")}`.trim());
   if (items.length === 0) items.push("run, with no access to your files, network or secrets");
   const listed = [`${opening}:`, ...items.map((item) => `- ${item}`)]

@@ -8,7 +8,7 @@ import { describeThrown } from "./call/fault.ts";
 import { filePath } from "./file_url.ts";
 import { Channel } from "./host/channel.ts";
 import { LIBC } from "./host/descriptors.ts";
-import type { Greeting } from "./messages.ts";
+import { type Greeting, parseSentCall } from "./messages.ts";
 import { Builtins } from "./modules/builtins.ts";
 import { Loader } from "./modules/loader.ts";
 import { Sources } from "./modules/sources.ts";
@@ -18,8 +18,6 @@ const channel = new Channel();
 const setup: Greeting = JSON.parse(await channel.waitForLine());
 const builtins = new Builtins();
 patchBuiltins(builtins, setup);
-const sources = new Sources(setup, builtins);
-const loader = new Loader(sources, builtins, setup.entryPoint);
 const process = builtins.forTool("process") as NodeJS.Process;
 builtins.load("vm");
 
@@ -42,6 +40,10 @@ async function run({ args, stdin }: CommandInput): Promise<void> {
 channel.send("ready", "-", Deno.pid);
 const line = await channel.waitForLine();
 const [, id] = line.split(" ", 2);
+const payload = line.slice(`call ${id} `.length);
+const { code, json } = setup.blank ? parseSentCall(payload) : { code: {}, json: payload };
+const sources = new Sources({ ...setup, ...code }, builtins);
+const loader = new Loader(sources, builtins, setup.entryPoint);
 
 let fault: Fault | undefined;
 let hasReplied = false;
@@ -72,5 +74,5 @@ process.on("uncaughtException", (thrown) => {
   fault = describeThrown(thrown, (url, line, column) => sources.locate(url, line, column));
   process.exit(1);
 });
-run(JSON.parse(line.slice(`call ${id} `.length)))
+run(JSON.parse(json))
   .catch((error) => process.emit("uncaughtException", error));

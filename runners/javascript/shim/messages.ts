@@ -30,10 +30,21 @@ export interface Greeting {
   /** The entry point is wrapped, because the source might call it. See `EntryCall`. */
   entryWrapped: boolean;
   keepAlive: boolean;
+  /** There is no code yet. Each call brings its own, as `SentCode`. */
+  blank?: boolean;
   /** The parent of `node_modules`. */
   packages?: string;
   /** The declared package specs. */
   dependencies: string[];
+}
+
+/** The code that comes with a call to a blank worker. */
+export type SentCode = Pick<Greeting, "files" | "entry" | "entryPoint" | "entryWrapped">;
+
+/** Takes apart the payload of such a call. `json` is its arguments. */
+export function parseSentCall(payload: string): { code: SentCode; json: string } {
+  const { arguments: json, ...code } = JSON.parse(payload);
+  return { code, json };
 }
 
 /** The first message that the host sends to a Worker. Lines from the server follow it. */

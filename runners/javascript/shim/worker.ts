@@ -10,7 +10,7 @@ import { type EntryPoint, findEntryPoint, type RunEntry } from "./modules/entry_
 import { describeThrown } from "./call/fault.ts";
 import { FileOperations } from "./call/file_operations.ts";
 import { guardWithoutKernel } from "./guards/without_kernel.ts";
-import { formatReport, type Report, type WorkerSetup } from "./messages.ts";
+import { formatReport, parseSentCall, type Report, type WorkerSetup } from "./messages.ts";
 import { Builtins } from "./modules/builtins.ts";
 import { Loader } from "./modules/loader.ts";
 import { prepareEntry } from "./modules/prepare.ts";
@@ -33,6 +33,7 @@ const builtins = new Builtins();
 const fileOperations = new FileOperations(builtins);
 let setup: WorkerSetup;
 let sources: Sources;
+let loader: Loader;
 let runEntry: RunEntry;
 let entryPoint: EntryPoint | undefined;
 let state: { kind: "preparing" | "idle" | "crashed" } | { kind: "calling"; call: EntryCall } = {
@@ -94,11 +95,12 @@ function exit(code: unknown = 0): void {
   }
 }
 
-async function serveCall(json: string): Promise<void> {
+async function serveCall(payload: string): Promise<void> {
   if (state.kind === "crashed") return stop();
   const call = new EntryCall();
   const calling = state = { kind: "calling", call } as const;
   try {
+    const json = setup.blank ? await loadSentCode(payload) : payload;
     call.args = [parseExact(json), openContext(report)];
     shareWithSource(entryPoint ? undefined : call);
     entryPoint ??= findEntryPoint(await runEntry(), setup.entryPoint);
@@ -131,6 +133,26 @@ function installGuards(): void {
   builtins.patch("process", (process) => Object.assign(process, { exit, reallyExit: exit }));
 }
 
+function setUpModules(): void {
+  sources = new Sources(setup, builtins);
+  loader = new Loader(sources, builtins, setup.entryPoint);
+}
+
+function watchOwnCode(): void {
+  fileOperations.track(sources.ownCode);
+  if (setup.entryWrapped) installEntryWrapper(builtins);
+}
+
+/** Takes the code that came with a call to a blank worker, and returns the call's arguments. */
+async function loadSentCode(payload: string): Promise<string> {
+  const { code, json } = parseSentCall(payload);
+  setup = { ...setup, ...code, preload: false, lastUsed: [] };
+  setUpModules();
+  watchOwnCode();
+  runEntry = await prepareEntry(setup, { sources, loader, builtins, abort: stop });
+  return json;
+}
+
 async function prepare(message: WorkerSetup): Promise<void> {
   setup = message;
   installGuards();
@@ -138,11 +160,9 @@ async function prepare(message: WorkerSetup): Promise<void> {
   if (setup.withoutKernel) {
     guardWithoutKernel(builtins, (specifier) => loader.import(specifier), setup.exclusions!);
   }
-  // These come after the guards, so that they read files through them.
-  sources = new Sources(setup, builtins);
-  const loader = new Loader(sources, builtins, setup.entryPoint);
-  fileOperations.track(sources.ownCode);
-  if (setup.entryWrapped) installEntryWrapper(builtins);
+  // This comes after the guards, so that files are read through them.
+  setUpModules();
+  if (!setup.blank) watchOwnCode();
   // An error before this point is the runner's own, and ends the process with its message.
   addEventListener("error", onUncaught);
   addEventListener("unhandledrejection", onUncaught);

@@ -24,6 +24,7 @@ import codec from "../shim/replies/codec.py" with { type: "text" };
 import convert from "../shim/replies/convert.py" with { type: "text" };
 import faults from "../shim/replies/faults.py" with { type: "text" };
 import refusals from "../shim/replies/refusals.py" with { type: "text" };
+import run from "../shim/run.py" with { type: "text" };
 import shutdown from "../shim/shutdown.py" with { type: "text" };
 import entryPoint from "../source/entry_point.py" with { type: "text" };
 import layout from "../source/layout.py" with { type: "text" };
@@ -33,7 +34,7 @@ import syntax from "../source/syntax.py" with { type: "text" };
 const PACKAGES = {
   "bundle": { bytecode },
   "inspect": { docstrings, errors, hints, inference, main: inspectMain, parameters, signature },
-  "shim": { api, audit, calls, channel, command, internals, main: shimMain, shutdown },
+  "shim": { api, audit, calls, channel, command, internals, main: shimMain, run, shutdown },
   "shim.loading": { captured, own_call: ownCall, program },
   "shim.preload": { effects, imports, randomness, scratch },
   "shim.replies": { codec, convert, faults, refusals },

@@ -14,6 +14,7 @@ from .command import CommandHandler
 from .loading.program import Program
 from .preload.imports import Preloader
 from .replies import codec
+from .run import RunHandler
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def main(greeting: str, bundle: bytes) -> None:
     set_up_interpreter(request)
     program = Program(request)
     kind = CommandHandler if program.style == "command" else CallHandler
-    handler = kind(program, preloader, request)
+    handler = (RunHandler if request.get("blank") else kind)(program, preloader, request)
     # From here on, the collector lists only objects of the tool and its libraries.
     gc.freeze()
     if request["keepAlive"] or not hasattr(os, "fork"):

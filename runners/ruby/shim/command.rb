@@ -17,8 +17,11 @@ module Toolkiln
       @pid = Process.pid
       @channel.tell("ready", "-", @pid)
       _, @id, json = @channel.await("call")
+      run_command(parse(json))
+    end
+
+    def run_command(given)
       @finishing.syswrite(@id)
-      given = parse(json)
       $PROGRAM_NAME = @path
       ARGV.replace(given["args"])
       feed(given["stdin"]) unless given["stdin"].empty?
@@ -39,12 +42,14 @@ module Toolkiln
       STDERR.reopen(File::NULL) unless STDERR.closed?
     end
 
-    def reap(pid)
-      _, status = Process.wait2(pid)
-      @id = @finished.read_nonblock(256, exception: false)
-      return report_exit(status) unless @id.is_a?(String) && status.exited?
+    def mark_end(id)
+      [@output, @logs].each { |stream| stream.write(id) }
+    end
 
-      [@output, @logs].each { |stream| stream.write(@id) }
+    def on_exit(status, note)
+      return report_exit(status) unless note && status.exited?
+
+      mark_end(@id = note)
       fault = File.file?(@notes) ? File.read(@notes, encoding: "UTF-8") : "{}"
       tell(status.success? ? "result" : "error", %({"code":#{status.exitstatus},"fault":#{fault}}))
     end

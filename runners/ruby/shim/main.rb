@@ -2,7 +2,7 @@
 
 # The first process of a Ruby tool. Its settings lie beside it, in program.json.
 
-%w[api channel entry_point fault files preloader program result worker command].each do |name|
+%w[api channel entry_point fault files preloader program result worker command run].each do |name|
   load "#{__dir__}/#{name}.rb"
 end
 
@@ -31,6 +31,7 @@ Toolkiln.program = Toolkiln::Program.new(settings)
 Module.prepend(Toolkiln::EntryPoint::Definitions)
 singleton_class.prepend(Toolkiln::EntryPoint::Definitions)
 kind = settings["style"] == "command" ? Toolkiln::CommandWorker : Toolkiln::Worker
+kind = Toolkiln::RunWorker if settings["blank"]
 Toolkiln.worker = kind.new(Toolkiln.program, settings)
 Toolkiln::Preloader.new(settings).preload(ARGV.shift&.to_i)
 Toolkiln.worker.serve

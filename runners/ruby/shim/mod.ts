@@ -8,6 +8,7 @@ import main from "./main.rb" with { type: "text" };
 import preloader from "./preloader.rb" with { type: "text" };
 import program from "./program.rb" with { type: "text" };
 import result from "./result.rb" with { type: "text" };
+import run from "./run.rb" with { type: "text" };
 import worker from "./worker.rb" with { type: "text" };
 
 /** The text of each file of the shim. Ruby starts at main.rb. */
@@ -22,5 +23,6 @@ export const SHIM_FILES = {
   "preloader.rb": preloader,
   "program.rb": program,
   "result.rb": result,
+  "run.rb": run,
   "worker.rb": worker,
 };

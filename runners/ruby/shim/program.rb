@@ -9,6 +9,7 @@ module Toolkiln
     # @param settings [Hash] see runner.ts
     def initialize(settings)
       @path, @sources = settings.values_at("path", "sources")
+      @entry_name = settings["entry"]
       @entry_point = EntryPoint.new(*settings.values_at("entry", "style"))
       @paths = @sources.keys.to_h { |path| [File.absolute_path(path), path] }
       @compiled = @paths.to_h do |absolute, path|
@@ -30,6 +31,14 @@ module Toolkiln
         Object.const_set(:DATA, StringIO.new(data))
       end
       run(@path)
+    end
+
+    # @return [Array<String>, nil] the entry point's parameters, if a top-level `def` defines it
+    def entry_parameters
+      found = nil
+      @compiled[@path].each_child { |code| found = code if code.label == @entry_name }
+      # A method's local variables begin with its parameters, whose count the fifth member gives.
+      found&.to_a&.then { |parts| parts[10].first(parts[4][:arg_size]).map(&:to_s) }
     end
 
     # Runs the captured file that `feature` names, or else the block.

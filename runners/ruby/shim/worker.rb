@@ -48,10 +48,18 @@ module Toolkiln
     # @return [Boolean] whether the child replied
     def reap(pid)
       _, status = Process.wait2(pid)
-      line = @finished.read_nonblock(256, exception: false)
-      return @output.write(line.chomp) if line.is_a?(String) && status.success?
+      note = @finished.read_nonblock(256, exception: false)
+      on_exit(status, note.is_a?(String) ? note : nil)
+    end
 
-      report_exit(status)
+    # @param note [String, nil] what the child wrote to the parent
+    def on_exit(status, note)
+      note && status.success? ? mark_end(note.chomp) : report_exit(status)
+    end
+
+    # Tells the server where a call's output ends.
+    def mark_end(id)
+      @output.write(id)
     end
 
     def report_exit(status)
@@ -74,6 +82,10 @@ module Toolkiln
     def take_call
       @channel.tell("ready", "-", @pid)
       _, @id, arguments = @channel.await("call")
+      result_of(arguments)
+    end
+
+    def result_of(arguments)
       value = @program.call(parse(arguments))
       # If the tool has forked, its own child returns here too.
       Process.pid == @pid ? Result.json(value) : Kernel.exit
@@ -94,7 +106,7 @@ module Toolkiln
     end
 
     # @param last_error [Exception, nil] what the call, or a block that ran at exit, last raised
-    def finish(last_error)
+    def finish_call(last_error)
       last_error = nil if last_error.is_a?(SystemExit) && last_error.success?
       error = @error || last_error
       return unless @result || error
@@ -108,10 +120,12 @@ module Toolkiln
       Kernel.exit(0)
     end
 
+    alias finish finish_call
+
     # The rest of Ruby's exit takes milliseconds. It leaves no trace if the sandbox lets the tool
     # write no file and reach no host.
     def exit_at_once
-      @output.write(@id)
+      mark_end(@id)
       @finishing.syswrite("\n")
       Process.exit!(0)
     end

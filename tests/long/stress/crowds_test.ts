@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { BUILTINS } from "../../../lib/mcp/builtins/mod.ts";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { catalogOf, ECHO, tool } from "../../support/entries.ts";
@@ -60,7 +61,7 @@ Deno.test("two servers add at once: each hears of the other, and one add of a na
   const servers = [one, other];
   for (const server of servers) await server.tools();
   await times(40, (n) => servers[n % 2].add(tool(`t${n}`, `return ${n};`)));
-  for (const server of servers) assert.equal((await server.tools()).length, 7 + 40);
+  for (const server of servers) assert.equal((await server.tools()).length, BUILTINS.size + 40);
   assert.deepEqual([await one.result("t1"), await other.result("t0")], [1, 0]);
 
   const adds = await times(6, (n) => servers[n % 2].call("add_tool", tool("same", `return ${n};`)));
@@ -84,7 +85,7 @@ Deno.test("twenty idle servers have no worker and use no CPU", { ignore }, async
   await using stack = new AsyncDisposableStack();
   const start = async () => stack.use(await connect(space, { flags: ["--trust-catalog"] }));
   const servers = await times(20, start);
-  for (const server of servers) assert.equal((await server.tools()).length, 8);
+  for (const server of servers) assert.equal((await server.tools()).length, BUILTINS.size + 1);
   // The garbage collector has work to do for a while after a start.
   await until(
     async () => {

@@ -42,7 +42,9 @@ export function supervise(descriptor: number, tree: SupervisedTree): () => Promi
   const watching = watch(descriptor, READABLE, (events) => {
     if (!(events & READABLE)) stopListening();
     // The event may be for a call that the last burst has answered, and receiving would then block.
-    else if (!serving && pollNow(descriptor) & READABLE) serveBurst().finally(() => serving = false);
+    else if (!serving && pollNow(descriptor) & READABLE) {
+      serveBurst().finally(() => serving = false);
+    }
   });
 
   /**

@@ -66,11 +66,15 @@ class Program:
         trees = {path: ast.parse(source, path) for path, source in self.sources.items()}
         self.opening = trees[self.path].body
         entry, _ = find_definition(self.entry_point, trees, self.path)
+        self.on_entry_point(entry)
         if not self.prints_result and isinstance(entry, ast.FunctionDef | ast.AsyncFunctionDef):
             self.is_async = isinstance(entry, ast.AsyncFunctionDef)
             add_prologue(entry)
         for filename, path in self.paths.items():
             self.codes[path] = compile(trees[path], filename, "exec", dont_inherit=True)
+
+    def on_entry_point(self, entry: ast.AST | None) -> None:
+        """Lets a program whose call style is not yet known choose one."""
 
     def prepare(self) -> None:
         """Does the work that needs a process of its own but no arguments, ahead of the call."""
