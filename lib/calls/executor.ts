@@ -4,6 +4,8 @@ import type { Remedy } from "../errors/remedy.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import type { Json } from "../json/exact.ts";
 import type { AuditLog } from "../project/audit_log.ts";
+import { splitToolName } from "../upstreams/registry/server.ts";
+import type { Upstreams } from "../upstreams/upstreams.ts";
 import { maskError, maskLatestOutput, maskOutcome, maskProgress } from "../workers/masking.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import type { Pools } from "../workers/pools.ts";
@@ -14,11 +16,13 @@ import type { CallContext } from "./context.ts";
 import { diagnose } from "./diagnose.ts";
 import { replyToCaller, requireApprovedCallee, requireDeclaredCallee } from "./nested.ts";
 import type { PreparedTool } from "./prepared_tool.ts";
+import { callServerTool } from "./server_call.ts";
 import { validateArguments, validateResult } from "./validation.ts";
 
 interface ExecutorParts {
   inventory: Inventory;
   pools: Pools;
+  upstreams: Upstreams;
   log: AuditLog;
   /** The time limit of a tool that sets none. */
   timeoutMs: number;
@@ -115,13 +119,17 @@ export class Executor {
   async #callForTool(
     caller: PreparedTool,
     name: string,
-    call: Call,
+    call: Call & { signal: AbortSignal },
     remedies: Remedy[],
   ): Promise<Reply> {
     const { inventory, log, prepareCallee } = this.#parts;
     const callers = [...call.callers, caller];
     try {
       requireDeclaredCallee(name, callers, { inventory, log });
+      const [server, tool] = splitToolName(name) ?? [];
+      if (server && tool) {
+        return await callServerTool(caller, { ...call, server, tool }, this.#parts);
+      }
       const callee = await prepareCallee(name, { ...call, onStart: undefined });
       requireApprovedCallee(callee, callers);
       const outcome = await this.#validateAndRun(callee, { ...call, callers });

@@ -6,6 +6,7 @@ import { ownClaims, uncovered } from "../permissions/claims.ts";
 import { KINDS } from "../permissions/kinds.ts";
 import { LIMITS } from "../product/limits.ts";
 import type { AuditLog } from "../project/audit_log.ts";
+import { splitToolName } from "../upstreams/registry/server.ts";
 import { describeFault, type Outcome } from "../workers/outcome.ts";
 import { adviseOnRefusal } from "./advice.ts";
 import type { PreparedTool } from "./prepared_tool.ts";
@@ -17,7 +18,10 @@ export function requireDeclaredCallee(
   { inventory, log }: { inventory: Inventory; log: AuditLog },
 ): void {
   const { entry } = callers[callers.length - 1];
-  if (!entry.permissions?.tools?.includes(name)) {
+  const [server] = splitToolName(name) ?? [];
+  if (
+    !entry.permissions?.tools?.some((scope) => scope === name || scope === `${server}/*` && server)
+  ) {
     log.call("refused", entry.name, "tools");
     const { text, remedies } = adviseOnRefusal(
       { permission: "tools", value: name },
@@ -27,6 +31,8 @@ export function requireDeclaredCallee(
     const message = [`"${entry.name}" may not call "${name}".`, text].filter(Boolean).join("\n");
     throw new Failure(message, { code: "not_allowed", remedies });
   }
+  // Another server's tool cannot call back, so it is in no cycle and goes no deeper.
+  if (server) return;
   const names = callers.map(({ entry }) => entry.name);
   const chain = [...names, name].join(" → ");
   if (names.includes(name)) throw new Failure(`Tools may not call in a cycle: ${chain}.`);

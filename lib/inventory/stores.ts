@@ -3,6 +3,7 @@ import { byName } from "../catalog/names.ts";
 import { attempt, Failure } from "../errors/failure.ts";
 import { personalProject, type Project } from "../project/project.ts";
 import { diskBlobStore, memoryBlobStore } from "../state/blob_store.ts";
+import { registryOf } from "../upstreams/registry/registry.ts";
 import { inheritClaims } from "./approvals.ts";
 import { type Allowed, ProjectGrants } from "./project_grants.ts";
 import { type Contents, Store } from "./store.ts";
@@ -35,6 +36,7 @@ export class Stores {
   constructor(project: Project, inMemory: boolean) {
     this.#project = project;
     this.projectGrants = new ProjectGrants(project, inMemory);
+    this.files.push(...registryOf(project).files);
     if (inMemory) {
       this.#own = new Store(memoryCatalog(), memoryBlobStore());
       return;
@@ -52,6 +54,8 @@ export class Stores {
       readIfUsable(this.#personal),
       readIfUsable(this.main),
       this.projectGrants.read(),
+      // The servers decide what a `tools` scope means, and which paths are protected.
+      registryOf(this.#project).readIfUsable(),
     ] as const;
     if (this.#last?.parts.every((part, index) => part === parts[index])) return this.#last.view;
     const [own, personal, main, allowed] = parts;

@@ -14,6 +14,7 @@ import type { Outcome } from "../workers/outcome.ts";
 import type { Change } from "./change.ts";
 import type { ImportReport } from "./import.ts";
 import type { State, Tool } from "./list.ts";
+import type { Matches } from "./search.ts";
 
 export type { Answer } from "../authoring/approval/approvals.ts";
 export type {
@@ -56,6 +57,10 @@ export interface Kiln {
   tool(name: string): Tool;
   /** Finds tools by name and description, best match first. */
   search(query: string): Promise<Tool[]>;
+  /** Also finds the tools of the user's other servers, and starts any whose tools are not known. */
+  searchWithServers(query: string): Promise<Matches>;
+  /** The names of the user's other MCP servers. */
+  servers(): string[];
   /** The schema that calls are checked against. It is inferred now if the entry has none. */
   schemaOf(name: string): Promise<JsonObject>;
   view(name: string, revision?: number): { entry: Entry; revision: number };

@@ -22,6 +22,7 @@ import { sandboxStatus } from "../sandbox/mod.ts";
 import { endThreads } from "../schemas/threads.ts";
 import { preloadValidator } from "../schemas/validator.ts";
 import { Secrets } from "../secrets/store.ts";
+import { Upstreams } from "../upstreams/upstreams.ts";
 import { callTool, prepareTool } from "./call.ts";
 import type { Change, Plan } from "./change.ts";
 import type { Kiln, KilnOptions } from "./kiln.ts";
@@ -46,9 +47,12 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
   const secrets = new Secrets(project);
   const runtimes = new Runtimes(project, options.interpreters);
   const workers = new ToolWorkers({ inventory, runtimes, secrets, withheld });
+  const upstreams = new Upstreams(project);
+  inventory.onSnapshot(() => upstreams.closeRemoved());
   const executor: Executor = new Executor({
     inventory,
     pools: workers.pools,
+    upstreams,
     log,
     timeoutMs,
     jobTimeoutMs: options.jobTimeoutMs ?? timeoutMs,
@@ -81,7 +85,15 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
   return {
     tools: () => listTools(parts),
     tool: (name) => describeTool(inventory.status(name), parts),
-    search: async (query) => (await import("./search.ts")).search(listTools(parts), query),
+    search: async (query) => (await import("./search.ts")).search<never>(listTools(parts), query),
+    async searchWithServers(query) {
+      const [{ searchWithServers }, listings] = await Promise.all([
+        import("./search.ts"),
+        upstreams.listAll(),
+      ]);
+      return searchWithServers(listTools(parts), query, listings);
+    },
+    servers: () => [...upstreams.registry.readIfUsable()?.keys() ?? []].sort(),
     async schemaOf(name) {
       const tool = inventory.status(name);
       if (tool.state === "ready" && !tool.checked) await refresher.refresh(tool);
@@ -143,6 +155,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
       watcher.close();
       await (await openedJobs)?.close();
       await workers.pools.close();
+      await upstreams.close();
       await refresher.settled();
       endThreads();
       log.flush();

@@ -8,6 +8,7 @@ import type { Protection } from "../sandbox/sandbox.ts";
 import { foldName, isGitScope, isProtectedName } from "../sandbox/scopes/names.ts";
 import { scratchRoot } from "../sandbox/scratch.ts";
 import { findInterpreterFiles } from "./protected/interpreters.ts";
+import { findServerFiles } from "./protected/servers.ts";
 import { type Environment, findSettings } from "./protected/settings.ts";
 
 /** These show other processes' memory and environment, and the raw disks. */
@@ -112,6 +113,7 @@ export class ProtectedPaths {
       ["toolkiln itself, ", ownFiles()],
       ["a watched source file, ", watched()],
       ["an interpreter, ", findInterpreterFiles(interpreters, { root, environment })],
+      ["the program of a server, ", findServerFiles(this.#project)],
       ["", findSettings(this.#project, environment)],
     ];
     // Each symlink on the way is protected too, because replacing one changes what is read.

@@ -62,7 +62,9 @@ export async function buildBaseline(folder) {
     stdout: "piped",
     stderr: "piped",
   };
-  return () => connected(new Deno.Command(Deno.execPath(), options).spawn());
+  const start = () => connected(new Deno.Command(Deno.execPath(), options).spawn());
+  const program = { command: [Deno.execPath(), ...options.args], values: options.env };
+  return Object.assign(start, { program });
 }
 
 /** Stores tools as an agent would, among `filler` others that are written straight to the catalog. */

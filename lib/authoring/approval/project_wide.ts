@@ -1,6 +1,7 @@
 import { moveClaims } from "../../inventory/approvals.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
 import { type Claim, EVERYTHING } from "../../permissions/claims.ts";
+import { tools } from "../../permissions/kinds/tools.ts";
 import { flagsFor, impliedByFlags } from "../../permissions/standing.ts";
 import { describeClaims } from "../../permissions/wording.ts";
 import type { AuditLog } from "../../project/audit_log.ts";
@@ -21,6 +22,8 @@ export async function allowForProject(
   // A file that is copied into one tool is read once, so that claim does not last.
   const lasting = claims.filter(({ kind }) => kind !== "source")
     .map(({ kind, value, standing }) => ({ kind, value, standing }));
+  // A lasting approval must not pass to whichever server is given a name later.
+  for (const { kind, value } of lasting) if (kind === "tools") tools.check(value, value);
   await inventory.stores.projectGrants.add([...lasting, ...impliedByFlags(lasting)]);
   log.change("allowed", EVERY_TOOL, flagsFor(lasting, inventory.settings.project).join(" "));
   inventory.reevaluate();

@@ -83,9 +83,14 @@ export const FLAG_GROUPS = {
     "timeout-ms": value("N", "Its own time limit"),
     "memory-mb": value("N", "Its memory cap (512)"),
     "keep-alive": toggle("Keep its module state between calls"),
-    "replace": toggle("Change the tool of that name, if there is one"),
+    "replace": toggle("Change the one of that name, if there is one"),
   },
   "Permissions that it declares": PERMISSION_FLAGS,
+  "The other server": {
+    "url": value("URL", "Its address, in place of a command"),
+    "header": list("NAME:VALUE", "A header for it; a name alone asks for the value"),
+    "cwd": value("PATH", "The folder in which it starts (an empty one)"),
+  },
   "Options": {
     "all": toggle("Every pending tool, with one question"),
     "project": toggle("What is approved for every tool of the project"),

@@ -19,6 +19,7 @@ export const COMMANDS: CommandTable = {
   allow: () => import("./allow.ts"),
   revoke: () => import("./revoke.ts"),
   secret: () => import("./secret.ts"),
+  server: () => import("./server.ts"),
   log: () => import("./log.ts"),
   completions: () => import("./completions.ts"),
   help: () => import("./help.ts"),

@@ -33,7 +33,7 @@ export async function register(
 ): Promise<Registration> {
   const { file, mode, command: [command, ...words], env } = target;
   const format = await formatOf(file);
-  const text = read(file);
+  const text = readSettings(file);
   const settings = objectOf(format.parse(text), `The content of ${file}`);
   const servers = objectOf(settings[client.key], `"${client.key}" in ${file}`);
   const old = objectOf(servers[SERVER_NAME], `"${SERVER_NAME}" in ${file}`);
@@ -57,7 +57,9 @@ export async function register(
   if (changed && !choices.dryRun) {
     // A running client saves this file too.
     const beforeReplace = (): void => {
-      if (read(file) !== text) throw new Failure(`${file} changed meanwhile. Run this again.`);
+      if (readSettings(file) !== text) {
+        throw new Failure(`${file} changed meanwhile. Run this again.`);
+      }
     };
     await writeAtomic(file, format.set(text, path, merged), { mode, beforeReplace });
   }
@@ -75,7 +77,7 @@ function objectOf(value: Json | undefined, what: string): JsonObject {
   throw new UsageFailure(`${what} is not an object. Repair it, then run this again.`);
 }
 
-function read(file: string): string {
+export function readSettings(file: string): string {
   try {
     // Decoding is strict, because a replaced byte would be written back into the user's file.
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(

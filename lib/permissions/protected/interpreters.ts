@@ -26,7 +26,7 @@ export function findInterpreterFiles(
   ];
 }
 
-function installationOf(program: string): string[] {
+export function installationOf(program: string): string[] {
   const folder = dirname(program);
   const prefix = dirname(folder);
   if (tryStat(join(prefix, "pyvenv.cfg"))) return [prefix];
