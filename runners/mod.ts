@@ -49,8 +49,11 @@ export const INTERPRETERS = LANGUAGES.flatMap((language) => {
   return interpreter ? [{ language: language as InterpretedLanguage, ...interpreter }] : [];
 });
 
+const loaded = new Map<Language, Promise<Runner>>();
+
 export function runnerFor(language: Language): Promise<Runner> {
-  return TABLE[language].load();
+  // A dynamic import takes a turn of the event loop each time, which a run would notice.
+  return loaded.getOrInsertComputed(language, () => TABLE[language].load());
 }
 
 export function extensionsOf(language: Language): string[] {

@@ -13,6 +13,9 @@ type Dialect = "typescript" | "javascript";
 /** The memory that Deno takes with one Worker and its Node.js layer. */
 const OVERHEAD_MB = 96;
 
+/** A blank worker loads this while it waits for its code. */
+const STAND_IN = "export function main(args) { return args; }";
+
 function isTyped(path: string): boolean {
   return /\.[cm]?ts$/i.test(path);
 }
@@ -42,7 +45,9 @@ async function start(
   }
   const greeting: Greeting = {
     ...tool,
-    ...blank ? { files: { [tool.entry]: { code: "" } }, entryWrapped: false } : await compile(tool),
+    ...blank
+      ? { files: { [tool.entry]: { code: STAND_IN } }, entryWrapped: false }
+      : await compile(tool),
     permissions: permissionsFor(context),
     withoutKernel,
     exclusions: withoutKernel ? exclusionsFor(context) : undefined,
@@ -66,6 +71,8 @@ async function start(
   };
 }
 
+let runChecker: typeof import("./inspect/run.ts") | undefined;
+
 function runner(dialect: Dialect): Runner {
   return {
     registry: "npm",
@@ -82,7 +89,7 @@ function runner(dialect: Dialect): Runner {
     },
     async planRun(program) {
       const tool = toolOf(program, dialect);
-      const { isScript } = (await import("./inspect/run.ts")).checkRun(tool);
+      const { isScript } = (runChecker ??= await import("./inspect/run.ts")).checkRun(tool);
       const code = await compile({ ...tool, isCommand: isScript });
       const sent: SentCode = { ...code, entry: tool.entry, entryPoint: tool.entryPoint };
       return { callStyle: isScript ? "command" : undefined, sent };

@@ -165,3 +165,17 @@ Deno.test("a run with a secret shows its code, masks the value, and passes on on
   assert.equal(await keep("changed", { entry_point: "other" }), "pending");
   assert.equal(await keep("same"), "ready");
 });
+
+Deno.test("a run's writes are waited for, also when the run before it used the same module", async () => {
+  using space = scratch(FILES);
+  await using kiln = open(space, { standing: { write: ["other"] } });
+  const source = `import fs from "node:fs";
+    export function main({ n }) {
+      fs.readdir("other", () => fs.writeFile("other/" + n, "x".repeat(5e6), () => {}));
+    }`;
+  for (const n of [1, 2, 3]) {
+    const fields = { language: "javascript", source, permissions: { write: ["other"] } };
+    valueOf(await run(kiln, fields, { n }));
+    assert.equal(Deno.statSync(`${space.project}/other/${n}`).size, 5e6);
+  }
+});

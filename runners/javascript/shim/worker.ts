@@ -139,7 +139,7 @@ function setUpModules(): void {
 }
 
 function watchOwnCode(): void {
-  fileOperations.track(sources.ownCode);
+  fileOperations.trackDeno(sources.ownCode);
   if (setup.entryWrapped) installEntryWrapper(builtins);
 }
 
@@ -154,7 +154,9 @@ async function loadSentCode(payload: string): Promise<string> {
 }
 
 async function prepare(message: WorkerSetup): Promise<void> {
-  setup = message;
+  // Of the run before, only the names of the built-in modules that it used may reach this one.
+  const lastUsed = message.lastUsed.filter((url) => !message.blank || url.startsWith("node:"));
+  setup = { ...message, lastUsed };
   installGuards();
   patchBuiltins(builtins, setup);
   if (setup.withoutKernel) {
@@ -162,11 +164,14 @@ async function prepare(message: WorkerSetup): Promise<void> {
   }
   // This comes after the guards, so that files are read through them.
   setUpModules();
+  fileOperations.trackModules();
   if (!setup.blank) watchOwnCode();
   // An error before this point is the runner's own, and ends the process with its message.
   addEventListener("error", onUncaught);
   addEventListener("unhandledrejection", onUncaught);
   runEntry = await prepareEntry(setup, { sources, loader, builtins, abort: stop });
+  // A blank worker's code is a stand-in. Loading it compiles the steps that load the real code.
+  if (setup.blank) await runEntry();
   await rehearse();
   state = { kind: "idle" };
   report({ kind: "ready", payload: "" });

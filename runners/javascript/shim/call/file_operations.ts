@@ -21,11 +21,14 @@ export class FileOperations {
   }
 
   /** `code` is the tool's own. One that does not name `Deno` is spared the cost of a timer. */
-  track(code: string): void {
-    if (code.includes("Deno")) {
-      this.#enable();
-      for (const holder of [Deno, Deno.FsFile.prototype]) this.#wrap(holder, namesWithSync(holder));
-    }
+  trackDeno(code: string): void {
+    if (!code.includes("Deno")) return;
+    this.#enable();
+    for (const holder of [Deno, Deno.FsFile.prototype]) this.#wrap(holder, namesWithSync(holder));
+  }
+
+  /** This must come before any of these modules is loaded for the tool. */
+  trackModules(): void {
     // These two work on other threads, and are often a step on the way to a file.
     for (const name of ["zlib", "crypto"]) {
       this.#builtins.patch(name, (exports) => this.#wrap(exports, namesWithSync(exports)));
