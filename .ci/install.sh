@@ -30,6 +30,12 @@ for version in "$(<.python-version)" 3.11; do
     --dest "$work/wheels" matplotlib
 done
 
+# The protocol's reference servers, which tools call in the long tests.
+npm install --silent --no-audit --no-fund --prefix "$work/servers/npm" \
+  @modelcontextprotocol/server-{everything,filesystem}@2026.8.31
+/usr/bin/python3.11 -m venv "$work/servers/pypi"
+"$work/servers/pypi/bin/pip" install --quiet mcp-server-time==2026.10.19
+
 deno install --quiet --frozen
 deno install --quiet --frozen --config tests/long/conformance/suites.json
 deno --version

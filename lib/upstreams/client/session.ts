@@ -4,6 +4,7 @@ import {
   ProtocolError,
   SdkHttpError,
   SSEClientTransport,
+  SseError,
   type Transport,
 } from "@modelcontextprotocol/client";
 import { delimiter, join } from "node:path";
@@ -92,6 +93,8 @@ export class Session {
     }
     if (this.state === "starting") this.state = "open";
     client.onclose = () => this.state = "ended";
+    // The first HTTP transport has one stream for all answers, and its session ends with that.
+    client.onerror = (error) => void (error instanceof SseError && this.close());
     return client;
   }
 
@@ -133,8 +136,9 @@ export class Session {
       jsonSchemaValidator: ACCEPTS_ALL,
       logger: {},
     });
-    await client.connect(transport, { timeout: START_MS });
-    return client;
+    const connected = client.connect(transport, { timeout: START_MS }).then(() => true);
+    if (await atMost(START_MS, connected)) return client;
+    throw new Failure(`It did not answer within ${START_MS / 1000} s.`);
   }
 }
 
