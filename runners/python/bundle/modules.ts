@@ -15,7 +15,9 @@ import internals from "../shim/internals.py" with { type: "text" };
 import captured from "../shim/loading/captured.py" with { type: "text" };
 import ownCall from "../shim/loading/own_call.py" with { type: "text" };
 import program from "../shim/loading/program.py" with { type: "text" };
+import openFiles from "../shim/open_files.py" with { type: "text" };
 import shimMain from "../shim/main.py" with { type: "text" };
+import clock from "../shim/preload/clock.py" with { type: "text" };
 import effects from "../shim/preload/effects.py" with { type: "text" };
 import imports from "../shim/preload/imports.py" with { type: "text" };
 import randomness from "../shim/preload/randomness.py" with { type: "text" };
@@ -34,9 +36,20 @@ import syntax from "../source/syntax.py" with { type: "text" };
 const PACKAGES = {
   "bundle": { bytecode },
   "inspect": { docstrings, errors, hints, inference, main: inspectMain, parameters, signature },
-  "shim": { api, audit, calls, channel, command, internals, main: shimMain, run, shutdown },
+  "shim": {
+    api,
+    audit,
+    calls,
+    channel,
+    command,
+    internals,
+    main: shimMain,
+    open_files: openFiles,
+    run,
+    shutdown,
+  },
   "shim.loading": { captured, own_call: ownCall, program },
-  "shim.preload": { effects, imports, randomness, scratch },
+  "shim.preload": { clock, effects, imports, randomness, scratch },
   "shim.replies": { codec, convert, faults, refusals },
   "source": { entry_point: entryPoint, layout, syntax },
 };

@@ -88,7 +88,4 @@ def picture_format(data: bytes) -> str:
     for signature, name in SIGNATURES.items():
         if data.startswith(signature):
             return name
-    raise ValueError(
-        f"The picture starts with {data[:8]!r}, so it is not PNG, JPEG, GIF or WebP. "
-        "Convert it, or pass mime_type."
-    )
+    raise ValueError("The picture is not PNG, JPEG, GIF or WebP. Convert it, or pass mime_type.")

@@ -16,6 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
+    from .open_files import OpenFiles
     from .preload.imports import Preloader
 
 REHEARSAL = {
@@ -36,6 +37,12 @@ class CallHandler:
         self.reply: tuple[bytes, bytes] | None = None
         self.parent_pipe: int | None = None
         self.pid = os.getpid()
+        self.has_effects = may_have_effects(program, request)
+        self.open_files: OpenFiles | None = None
+        if request["keepAlive"]:
+            from . import open_files
+
+            self.open_files = open_files.OpenFiles()
         sys.argv[:] = [program.path]
         # Handlers run in reverse order, so this one runs after all those of the tool.
         atexit.register(self.reply_at_exit)
@@ -67,12 +74,27 @@ class CallHandler:
         while True:
             channel.send(b"ready", b"-", b"%d" % self.pid)
             arguments = self.receive(channel.DESCRIPTOR)
-            self.preloader.complete()
-            self.reply = self.run(self.program, arguments)
-            if not self.request["keepAlive"]:
-                self.program.close_event_loop()
-                shutdown.exit_interpreter()
-            self.send(self.reply, channel.DESCRIPTOR, self.outputs)
+            if parent_pipe is not None and self.preloader.is_stale():
+                os.set_inheritable(parent_pipe, True)
+                self.preloader.restart(call=[channel.call_id.decode(), arguments, parent_pipe])
+            self.send(self.answer(arguments), channel.DESCRIPTOR, self.outputs)
+
+    def take_over(self, call_id: str, arguments: str, parent_pipe: int) -> None:
+        """Answers the call of a child that found its preloaded imports stale, and started again."""
+        channel.call_id, self.parent_pipe = call_id.encode(), parent_pipe
+        os.set_inheritable(parent_pipe, False)
+        self.program.prepare()
+        gc.enable()
+        self.answer(arguments)
+
+    def answer(self, arguments: str) -> tuple[bytes, bytes]:
+        """Returns only if the tool is kept alive. Otherwise the reply is sent at exit."""
+        self.preloader.complete()
+        self.reply = self.run(self.program, arguments)
+        if not self.request["keepAlive"]:
+            self.program.close_event_loop()
+            shutdown.exit_interpreter(self.has_effects)
+        return self.reply
 
     def reply_at_exit(self) -> None:
         """Replies only now, when all that the call leaves behind has been written out."""
@@ -97,7 +119,11 @@ class CallHandler:
     def run(self, program: Program, arguments: str) -> tuple[bytes, bytes]:
         """Returns the kind and the payload of the reply."""
         try:
-            result = program.run(arguments)
+            try:
+                result = program.run(arguments)
+            finally:
+                if self.open_files:
+                    self.open_files.flush()
             if os.getpid() != self.pid:
                 sys.exit()
             reply = b"result", codec.encode(result)
@@ -118,3 +144,13 @@ class CallHandler:
         for output in outputs:
             os.write(output, channel.call_id)
         channel.send(reply[0], channel.call_id, reply[1], descriptor)
+
+
+def may_have_effects(program: Program, request: dict[str, Any]) -> bool:
+    """Tells whether a thread could change a file, a host, the result or another tool's state."""
+    granted = request.get("granted")
+    if not granted or program.prints_result or granted["net"]:
+        return True
+    writes = any(path != request["scratch"] for path in granted["write"])
+    # Only this module calls other tools. A mere mention of it costs no more than a wait.
+    return writes or any("toolkiln" in source for source in program.sources.values())

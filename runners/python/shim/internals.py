@@ -8,6 +8,7 @@ from __future__ import annotations
 import linecache
 import os
 import sys
+import time
 from importlib.machinery import PathFinder
 
 TYPE_CHECKING = False
@@ -26,6 +27,13 @@ def register_source(filename: str, source: str) -> None:
     """
     lines = [f"{line}\n" for line in source.replace("\r\n", "\n").split("\n")]
     linecache.cache[filename] = (len(source), None, lines, filename)
+
+
+def restart_log_clock() -> None:
+    """Makes `relativeCreated` count from this call. `logging` noted the time at its import."""
+    if logging := sys.modules.get("logging"):
+        now = time.time_ns() if sys.version_info >= (3, 13) else time.time()
+        vars(logging)["_startTime"] = now
 
 
 class ImportPatcher:

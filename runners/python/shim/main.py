@@ -32,6 +32,8 @@ def main(greeting: str, bundle: bytes) -> None:
     handler = (RunHandler if request.get("blank") else kind)(program, preloader, request)
     # From here on, the collector lists only objects of the tool and its libraries.
     gc.freeze()
+    if "call" in request:
+        handler.take_over(*request["call"])
     if request["keepAlive"] or not hasattr(os, "fork"):
         handler.serve()
     preloader.preload(program)

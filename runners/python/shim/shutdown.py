@@ -9,6 +9,7 @@ from __future__ import annotations
 import atexit
 import gc
 import io
+import os
 import sys
 import threading
 import time
@@ -27,18 +28,19 @@ SHARED = (type, FunctionType, ModuleType)
 finalized: list[Any] = []
 
 
-def exit_interpreter() -> NoReturn:
-    """Waits for threads that still work. A timer or an idle thread must not hold up the reply."""
+def exit_interpreter(has_effects: bool) -> NoReturn:
+    """Cancels timers, as every language's runner does, and lets Python wait for other threads."""
     threads = threading.enumerate()
     for thread in threads:
         if isinstance(thread, threading.Timer):
             thread.cancel()
     if len(threads) > 1 and sys.platform != "win32":
-        interrupt_idle_wait()
+        watch_idle_threads(has_effects)
     sys.exit()
 
 
-def interrupt_idle_wait() -> None:
+def watch_idle_threads(has_effects: bool) -> None:
+    """An idle thread may only be asleep, so it is ended only if it could change nothing."""
     import signal
 
     used = time.process_time()
@@ -48,9 +50,12 @@ def interrupt_idle_wait() -> None:
         before, used = used, time.process_time()
         multiprocessing = sys.modules.get("multiprocessing")
         children = multiprocessing.active_children() if multiprocessing else []
-        if used - before < IDLE_SECONDS and all(child.daemon for child in children):
+        if used - before >= IDLE_SECONDS or not all(child.daemon for child in children):
+            signal.alarm(1)
+        elif has_effects:
+            os.write(2, b"Waiting for an idle thread. To have it ended, give it daemon=True.\n")
+        else:
             raise TimeoutError("A thread was idle for a second after the call, and was ended.")
-        signal.alarm(1)
 
     signal.signal(signal.SIGALRM, check)
     signal.alarm(1)

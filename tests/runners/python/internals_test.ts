@@ -11,6 +11,14 @@ test("inspect and traceback show a source that is in no file", async () => {
   assert.deepEqual(result, ["def main", "return"]);
 });
 
+test("a log record's relative time counts from the call", async () => {
+  await using tool = await python(`import logging, time
+def main(args): return time.time() * 1000 - logging.makeLogRecord({}).relativeCreated`);
+  await tool.result();
+  const calledAt = Date.now();
+  assert.ok(await tool.result() >= calledAt - 1);
+});
+
 test("processes are forked by default, and the tool may still choose that itself", async () => {
   await using tool = await python(`import multiprocessing as mp
 def main(args):

@@ -8,7 +8,9 @@ holds however the source reaches the function, and the `try` or `with` around th
 from __future__ import annotations
 
 import ast
+import atexit
 import builtins
+import threading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,12 +40,27 @@ def yields(node: ast.AST) -> bool:
     return isinstance(node, ast.Yield) or any(map(yields, children))
 
 
+def is_used(name: str, statements: list[ast.stmt]) -> bool:
+    """Tells whether the source names its entry point outside that function and a main guard."""
+
+    def mentions(node: ast.AST, wanted: str) -> bool:
+        return any(isinstance(one, ast.Name) and one.id == wanted for one in ast.walk(node))
+
+    return any(
+        mentions(node, name)
+        for node in statements
+        if getattr(node, "name", None) != name
+        and not (isinstance(node, ast.If) and mentions(node.test, "__name__"))
+    )
+
+
 class OwnCall:
     """Surrounds the loading of the module. `call` calls a function with the real arguments."""
 
     def __init__(self, call: Callable[[Any], Any]) -> None:
         self.call = call
         self.is_made = self.is_loaded = False
+        self.caller: threading.Thread | None = None
         self.value: object = None
         self.error: BaseException | None = None
 
@@ -58,6 +75,22 @@ class OwnCall:
             # The source may have asserted the result that its own arguments would give.
             print(f"After its own call of the entry point, the source raised {error!r}.")
         return self.is_made
+
+    def wait_for_threads(self) -> None:
+        """A thread that the source has started may be the one that makes the call."""
+        for thread in threading.enumerate():
+            may_call = self.caller is thread or not (self.is_made or thread.daemon)
+            if may_call and thread is not threading.current_thread():
+                thread.join()
+
+    def cover_exit_handlers(self) -> None:
+        """Keeps the handlers that the source has registered so far from doing the work again."""
+
+        def resume() -> None:
+            self.is_made = True
+            setattr(builtins, HOOK, self)
+
+        atexit.register(resume)
 
     def run(self, entry: object) -> object:
         if self.claim():
@@ -82,7 +115,7 @@ class OwnCall:
         """Lets the first call through, along with any recursive ones. Later ones get its result."""
         if self.is_made:
             return False
-        self.is_made = True
+        self.is_made, self.caller = True, threading.current_thread()
         setattr(builtins, HOOK, None)
         return True
 

@@ -11,7 +11,7 @@ from types import ModuleType
 from ...source.entry_point import find_definition
 from ..internals import register_source
 from . import captured
-from .own_call import OwnCall, add_prologue
+from .own_call import OwnCall, add_prologue, is_used
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Program:
         self.modules: list[ModuleType] = []
         self.module: ModuleType | None = None
         self.runner: Runner | None = None
-        self.is_async = False
+        self.is_async = self.uses_entry = False
         try:
             self.compile()
         except (SyntaxError, ValueError, RecursionError) as error:
@@ -69,6 +69,9 @@ class Program:
         self.on_entry_point(entry)
         if not self.prints_result and isinstance(entry, ast.FunctionDef | ast.AsyncFunctionDef):
             self.is_async = isinstance(entry, ast.AsyncFunctionDef)
+            # Counting spares most long sources a walk of their tree.
+            is_repeated = self.sources[self.path].count(self.entry_point) > 1
+            self.uses_entry = is_repeated and is_used(self.entry_point, self.opening)
             add_prologue(entry)
         for filename, path in self.paths.items():
             self.codes[path] = compile(trees[path], filename, "exec", dont_inherit=True)
@@ -92,6 +95,10 @@ class Program:
         if not self.module:
             with OwnCall(lambda entry: self.call(entry, values)) as own_call:
                 self.load("__tool__")
+                if self.uses_entry:
+                    own_call.wait_for_threads()
+            if self.uses_entry:
+                own_call.cover_exit_handlers()
             # A module that stopped early, for another reason than an exit, is loaded again.
             self.module = sys.modules["__tool__"] if own_call.is_loaded else None
             if own_call.is_made:

@@ -9,6 +9,7 @@ not known to be harmless stops it too, which costs time and never changes an ans
 from __future__ import annotations
 
 import os
+import stat
 import threading
 
 from .. import audit
@@ -26,6 +27,8 @@ HARMLESS = tuple(
     "socket.__new__ socket.bind socket.gethostname".split()
 )
 READS = ("open", "os.listdir", "os.scandir")
+# These functions of `os` have no audit event.
+LOOKUPS = ("stat", "lstat", "access")
 CHANGES = ("os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.chmod", "os.utime")
 STARTS = ("subprocess.Popen", "os.posix_spawn", "_posixsubprocess.fork_exec")
 # These programs only describe the system. matplotlib, ctypes and platform run them.
@@ -43,10 +46,10 @@ class EffectWatcher:
         granted = request.get("granted", {"read": [os.sep], "write": []})
         self.readable = as_prefixes(granted["read"] + granted["write"])
         self.outputs: dict[int, int] = {}
-        self.stat = os.stat
-        # Modules ask these sets which arguments `os.stat` takes.
-        for functions in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
-            functions.add(self.watch_stat)
+        # This holds what was at each path that an import looked up.
+        self.kinds: dict[str, int | None] = {}
+        self.lookups = {name: getattr(os, name) for name in LOOKUPS}
+        self.watched_lookups = {name: self.watch(one) for name, one in self.lookups.items()}
 
     def __enter__(self) -> None:
         self.outputs = {stream: os.dup(stream) for stream in (1, 2)}
@@ -56,10 +59,12 @@ class EffectWatcher:
             os.dup2(writer, stream)
         os.close(writer)
         self.descriptors = list_descriptors()
-        audit.observer, os.stat = self.on_event, self.watch_stat
+        audit.observer = self.on_event
+        vars(os).update(self.watched_lookups)
 
     def __exit__(self, *_: object) -> None:
-        audit.observer, os.stat = None, self.stat
+        audit.observer = None
+        vars(os).update(self.lookups)
         if list_descriptors() != self.descriptors or has_threads():
             self.stop()
         self.restore_output()
@@ -73,12 +78,23 @@ class EffectWatcher:
             os.dup2(saved, stream)
             os.close(saved)
 
-    def watch_stat(self, path: Any, **options: Any) -> os.stat_result:
-        """A settings file that is missing now may appear later, and `os.stat` has no event."""
-        # matplotlib always looks for this file, and takes a second to import with no font cache.
-        if audit.observer and os.path.basename(str(path)) != "matplotlibrc":
-            self.on_event("open", (path, "r", os.O_RDONLY))
-        return self.stat(path, **options)
+    def is_stale(self) -> bool:
+        """A settings file that an import did not find may have appeared since."""
+        return any(kind_at(path) != kind for path, kind in self.kinds.items())
+
+    def watch(self, lookup: Callable[..., Any]) -> Callable[..., Any]:
+        def watched(path: Any, *args: Any, **options: Any) -> Any:
+            if audit.observer and not isinstance(path, int) and not is_under(path, self.unchanging):
+                absolute = os.path.abspath(os.fsdecode(path))
+                if self.kinds.setdefault(absolute, kind_at(absolute)) == stat.S_IFREG:
+                    self.on_event("open", (path, "r", os.O_RDONLY))
+            return lookup(path, *args, **options)
+
+        # Modules ask these sets which arguments a function takes.
+        for functions in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+            if lookup in functions:
+                functions.add(watched)
+        return watched
 
     def on_event(self, event: str, args: tuple[Any, ...]) -> None:
         if not (event.startswith(HARMLESS) or self.is_harmless(event, args)):
@@ -100,6 +116,13 @@ class EffectWatcher:
         real_path = os.path.realpath(path)
         audit.observer = observer
         return not is_under(real_path, self.readable)
+
+
+def kind_at(path: str, unwatched_stat: Callable[[str], os.stat_result] = os.stat) -> int | None:
+    try:
+        return stat.S_IFMT(unwatched_stat(path).st_mode)
+    except (OSError, ValueError):
+        return None
 
 
 def as_prefixes(folders: list[str]) -> tuple[str, ...]:

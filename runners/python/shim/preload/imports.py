@@ -13,8 +13,9 @@ import os
 import site
 import sys
 
-from .. import audit, channel
+from .. import audit, channel, internals
 from . import scratch
+from .clock import ClockWatcher
 from .effects import EffectWatcher
 from .randomness import RandomnessWatcher
 
@@ -33,17 +34,18 @@ class Preloader:
         self.has_sites = False
         self.steps_taken = 0
         self.scratch_files: scratch.Snapshot = []
+        self.effects = EffectWatcher(request, self.restart)
+        self.clock = ClockWatcher(self.restart)
 
     def preload(self, program: Program) -> None:
         """The first step adds the site folders, whose `.pth` and `.start` files may run code."""
         steps = [None, *opening_imports(program)][: self.request.get("safeSteps")]
         if "safeSteps" in self.request:
             scratch.empty(self.request["scratch"])
-        self.effects = EffectWatcher(self.request, self.restart)
         randomness = RandomnessWatcher(self.restart)
         for step in steps:
             try:
-                with self.effects:
+                with self.effects, self.clock:
                     if step is None:
                         self.add_sites()
                     else:
@@ -62,21 +64,28 @@ class Preloader:
         for folder in self.request["sites"]:
             site.addsitedir(folder)
 
+    def is_stale(self) -> bool:
+        """Tells whether the imports would now find something other than they did."""
+        return self.effects.is_stale() or self.clock.is_stale()
+
     def complete(self) -> None:
         """Starts a call. The server empties the scratch folder until then."""
         scratch.restore(self.scratch_files)
+        if self.steps_taken:
+            internals.restart_log_clock()
         if not self.has_sites:
             self.add_sites()
 
-    def restart(self) -> NoReturn:
-        """Replaces this process, since an import cannot be undone."""
+    def restart(self, **more: object) -> NoReturn:
+        """Replaces this process, since an import cannot be undone. `more` joins its request."""
         audit.observer = None
         self.effects.restore_output()
-        request = json.dumps({**self.request, "safeSteps": self.steps_taken}).encode()
+        request = json.dumps({**self.request, "safeSteps": self.steps_taken, **more}).encode()
         path = os.path.join(self.request["scratch"], "greeting")
         with open(path, "wb") as file:
             file.write(b"%d\n%b%b\n" % (len(self.bundle), self.bundle, request))
         greeting = os.open(path, os.O_RDONLY)
+        os.remove(path)
         for descriptor in (greeting, channel.DESCRIPTOR):
             os.set_inheritable(descriptor, True)
         if sys.platform == "darwin":

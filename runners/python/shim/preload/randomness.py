@@ -14,6 +14,7 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from types import FrameType
     from typing import NoReturn
 
 STANDARD = {*sys.stdlib_module_names, "toolkiln"}
@@ -35,13 +36,15 @@ class RandomnessWatcher:
 
     def draw(self, size: int) -> bytes:
         if self.is_open:
-            module = find_importing_module()
-            if module.partition(".")[0] not in STANDARD and not module.startswith("numpy.random"):
+            import inspect
+
+            module = find_importing_module(inspect.currentframe())
+            if not is_standard(module) and not module.startswith("numpy.random"):
                 self.stop()
         return self.urandom(size)
 
     def before_import(self, module: str) -> None:
-        if self.state is None and module.partition(".")[0] not in STANDARD:
+        if self.state is None and not is_standard(module):
             import random
 
             self.state = random.getstate()
@@ -57,11 +60,12 @@ class RandomnessWatcher:
             self.stop()
 
 
-def find_importing_module() -> str:
-    """Returns the name of the innermost module whose top level is running."""
-    import inspect
+def is_standard(module: str) -> bool:
+    return module.partition(".")[0] in STANDARD
 
-    frame = inspect.currentframe()
+
+def find_importing_module(frame: FrameType | None) -> str:
+    """Returns the name of the innermost module whose top level is running."""
     while frame and frame.f_code.co_name != "<module>":
         frame = frame.f_back
     return str(frame and frame.f_globals.get("__name__"))
