@@ -62,7 +62,9 @@ module Toolkiln
       while_loading(&load)
       Kernel.raise @error if @error
 
-      @results.fetch(0) { invoke(Kernel.instance_method(:method).bind(receiver).call(@name)) }
+      @results.fetch(0) do
+        @results[0] = invoke(Kernel.instance_method(:method).bind(receiver).call(@name))
+      end
     end
 
     def on_definition(owner, name)
@@ -109,7 +111,17 @@ module Toolkiln
       Kernel.raise unless @error || (e.success? && !@results.empty?)
     ensure
       @loading = false
-      @originals.each { |owner, original| define(owner, original) unless owner.frozen? }.clear
+      owners = @originals.keys.reject(&:frozen?)
+      owners.each { |owner| define(owner, @originals[owner]) }
+      @originals.clear
+      Kernel.at_exit { cover_exit_blocks(owners) } unless owners.empty?
+    end
+
+    # Keeps the `at_exit` blocks that the file registered as it loaded from doing the work again.
+    def cover_exit_blocks(owners)
+      @loading = true
+      @results << nil if @results.empty?
+      owners.reject(&:frozen?).each { |owner| on_definition(owner, @name) }
     end
 
     def define(owner, body)

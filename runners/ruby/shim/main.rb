@@ -2,7 +2,8 @@
 
 # The first process of a Ruby tool. Its settings lie beside it, in program.json.
 
-%w[api channel entry_point fault files preloader program result worker command run].each do |name|
+%w[api call_watcher channel entry_point fault files preloader program result worker
+   command run].each do |name|
   load "#{__dir__}/#{name}.rb"
 end
 
@@ -28,6 +29,7 @@ $LOADED_FEATURES << "toolkiln.rb"
 
 settings = JSON.parse(File.read("#{__dir__}/program.json", encoding: "UTF-8"))
 Toolkiln.program = Toolkiln::Program.new(settings)
+Toolkiln.program.define_data
 Module.prepend(Toolkiln::EntryPoint::Definitions)
 singleton_class.prepend(Toolkiln::EntryPoint::Definitions)
 kind = settings["style"] == "command" ? Toolkiln::CommandWorker : Toolkiln::Worker

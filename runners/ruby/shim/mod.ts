@@ -1,4 +1,5 @@
 import api from "./api.rb" with { type: "text" };
+import callWatcher from "./call_watcher.rb" with { type: "text" };
 import channel from "./channel.rb" with { type: "text" };
 import command from "./command.rb" with { type: "text" };
 import entryPoint from "./entry_point.rb" with { type: "text" };
@@ -14,6 +15,7 @@ import worker from "./worker.rb" with { type: "text" };
 /** The text of each file of the shim. Ruby starts at main.rb. */
 export const SHIM_FILES = {
   "api.rb": api,
+  "call_watcher.rb": callWatcher,
   "channel.rb": channel,
   "command.rb": command,
   "entry_point.rb": entryPoint,

@@ -5,12 +5,14 @@ module Toolkiln
   # tool runs before those, so it cannot have changed a setting that they read.
   #
   # A library can still do something as it loads that each call must do for itself: use the tool's
-  # files, or make a thread, a stream or a random generator. This process then starts over, and
-  # leaves that library and the later ones to each call.
+  # files, read a clock, start a program, or make a thread, a stream or a random value. This process
+  # then starts over, and leaves that library and the later ones to each call.
   class Preloader
     # These only work on the text of a path.
     PURE = %i[absolute_path basename dirname expand_path extname fnmatch fnmatch? join path
               split].freeze
+    # No trace tells of a read of the process's ID by these names.
+    PROCESS_ID = /\$(\$|PID|PROCESS_ID)/n.freeze
 
     # @param settings [Hash] see runner.ts
     def initialize(settings)
@@ -67,12 +69,20 @@ module Toolkiln
     def preload_one(feature)
       before = unshareable
       files = $LOADED_FEATURES.dup
-      require feature
+      CallWatcher.new(@scopes.any?).watch(method(:start_over)) { require feature }
       added = ($LOADED_FEATURES - files).select { |path| path.start_with?("/") }
-      start_over if (unshareable - before).any? || added.any? { |path| in_scope?(path) }
+      start_over if (unshareable - before).any? || added.any? { |path| per_call?(path) }
     rescue Exception
       # The tool's own `require` will fail in the same way, with a backtrace that shows its line.
       start_over
+    end
+
+    # The standard library reads the process's ID only when it is used.
+    def per_call?(path)
+      return true if in_scope?(path)
+      return false if path.start_with?(RbConfig::CONFIG["rubylibdir"]) || !path.end_with?(".rb")
+
+      File.binread(path).match?(PROCESS_ID)
     end
 
     # A fork loses threads, and shares the position of a stream and the seed of a generator. The

@@ -66,6 +66,19 @@ module Toolkiln
       @sources[path]&.each_line&.first(number.to_i)&.last
     end
 
+    # Ruby defines DATA only for the file that it was started with.
+    def define_data
+      source = @sources[@path]
+      return unless source.include?("__END__")
+
+      %w[ripper stringio].each { |library| require library }
+      (line,), kind = Ripper.lex(source).last
+      return unless kind == :on___end__
+
+      Object.const_set(:DATA, StringIO.new(source))
+      line.times { DATA.gets }
+    end
+
     private
 
     # @return [Boolean] false if the file has run already

@@ -11,6 +11,8 @@ async function resultOf(source, args = {}, options = {}, run = {}) {
   return await tool.result(args, run);
 }
 
+const IS_PRELOADED = "caller.grep(/preloader/).any?";
+
 /** Evaluates each call's `code`, so that many cases share one worker. */
 const evaluator = (options, head = "") =>
   load("ruby", `${head}\ndef main(code:) eval(code) end`, options);
@@ -59,6 +61,8 @@ test("a file that calls its own entry point does the work once", async () => {
     "def run() yield end; run { send(:main) }",
     "class App; def go() main end end; App.new.go",
     "Thread.new { main }.join",
+    "at_exit { main }",
+    "END { main }",
   ];
   const sources = [
     ...endings.map((ending) => [`def main${body}\n${ending}`]),
@@ -80,9 +84,9 @@ test("a file that calls its own entry point does the work once", async () => {
 });
 
 test("the libraries that open the file load once, unless calls would share a generator", async () => {
-  using space = scratch({ "early.rb": "EARLY = $$", "dice.rb": "DICE = Random.new" });
+  using space = scratch({ "early.rb": `EARLY = ${IS_PRELOADED}`, "dice.rb": "DICE = Random.new" });
   const source = 'require "early"\nrequire "rake"\nrequire "dice"\n' +
-    "def main() [EARLY == Process.ppid, DICE.rand] end";
+    "def main() [EARLY, DICE.rand] end";
   const access = { env: { RUBYLIB: space.project } };
   await using tool = await load("ruby", source, { packages: space.project, access });
   const results = [];
@@ -92,10 +96,10 @@ test("the libraries that open the file load once, unless calls would share a gen
 });
 
 test("real libraries are preloaded for a tool that reads its project", async () => {
-  using space = scratch({ "last.rb": "LAST = $$" });
+  using space = scratch({ "last.rb": `LAST = ${IS_PRELOADED}` });
   const names = ["rake", "net/http", "yaml", "csv", "time", "securerandom", "last"];
   const source = names.map((name) => `require "${name}"\n`).join("") +
-    "def main() LAST == Process.ppid end";
+    "def main() LAST end";
   const access = { env: { RUBYLIB: space.project }, read: [space.home] };
   assert.ok(await resultOf(source, {}, { packages: space.project, cwd: space.home, access }));
 });
