@@ -10,7 +10,8 @@ Deno.test("a call waits for its writes, but not for a timer or an idle socket", 
     setInterval(() => {}, 1);
     (await Deno.connect({ hostname: "127.0.0.1", port: ${port} })).read(new Uint8Array(1)).catch(() => {});
     if (node) require("fs").createWriteStream("out/f").end(text);
-    else Deno.remove("out/f").then(() => Deno.writeTextFile("out/f", text));
+    else Deno.remove("out/f").then(() => crypto.subtle.digest("SHA-256", new Uint8Array(5e6)))
+      .then(() => Deno.writeTextFile("out/f", text));
   }`;
   const access = { write: [`${space.project}/out`], net: [`127.0.0.1:${port}`] };
   for (const keepAlive of [false, true]) {

@@ -32,7 +32,11 @@ const INSTALLED = {
     exports.seen = []; exports.fromModule = require("dual/parts/a").default;`,
   "@old/style/lib/loop.js": `exports.saw = require(".").first;`,
   "polyfill/package.json": {},
+  "polyfill/early.js":
+    `exports.early = !!Object.getOwnPropertyDescriptor(globalThis, "console").get;
+    exports.Kept = Date; exports.epoch = new Date(0);`,
   "polyfill/clock.js": `exports.loadedAt = Date.now();`,
+  "polyfill/date.js": `exports.loadedAt = +new Date();`,
   "polyfill/reads.js": `exports.text = require("fs").readFileSync(process.env.NOTE, "utf8");`,
   "polyfill/index.js": `globalThis.loads = (globalThis.loads ?? 0) + 1;`,
 };
@@ -92,13 +96,20 @@ Deno.test("only what is declared and exported can be imported", () =>
 
 Deno.test("a package runs ahead of the call only if it reaches nothing outside", async () => {
   const pause = () => new Promise((resolve) => setTimeout(resolve, 500));
-  const early = `import { loadedAt } from "polyfill/clock.js"; export const main = () => loadedAt;`;
-  await withPackages(early, (tool) =>
-    until(async () => {
+  const early = `import { early, Kept, epoch } from "polyfill/early.js";
+    export const main = () => early && Kept === Date && epoch.constructor === Date && Date.now();`;
+  await withPackages(early, (tool) => until(() => pause().then(() => tool.result())));
+
+  for (const file of ["clock.js", "date.js"]) {
+    const timed =
+      `import { loadedAt } from "polyfill/${file}"; export const main = () => loadedAt;`;
+    await withPackages(timed, async (tool) => {
+      await tool.result();
       await pause();
       const calledAt = Date.now();
-      return await tool.result() < calledAt;
-    }));
+      assert.ok(await tool.result() >= calledAt, file);
+    });
+  }
 
   using space = scratch({ note: "" });
   const note = `${space.project}/note`;

@@ -22,6 +22,8 @@ export class FileOperations {
 
   /** `code` is the tool's own. One that does not name `Deno` is spared the cost of a timer. */
   trackDeno(code: string): void {
+    const subtle = code.includes("subtle") && SubtleCrypto.prototype;
+    if (subtle) this.#wrap(subtle, Object.keys(subtle));
     if (!code.includes("Deno")) return;
     this.#enable();
     for (const holder of [Deno, Deno.FsFile.prototype]) this.#wrap(holder, namesWithSync(holder));

@@ -1,4 +1,5 @@
 import type { Builtins } from "./builtins.ts";
+import { trapClocks } from "./clocks.ts";
 import type { Loader } from "./loader.ts";
 import type { Sources } from "./sources.ts";
 
@@ -22,12 +23,15 @@ const IMPURE_GLOBALS =
 /**
  * Runs the packages that the entry file imports before any file of its own. No tool code could
  * have run before them, so running them early shows only if they reach outside the Worker, to read
- * a `.env` file for example. At the first such attempt, or at any error, this calls `abort`.
+ * a `.env` file or a clock for example. At the first such attempt, or at any error, this calls
+ * `abort`.
  */
 export async function preloadPackages(
   { sources, loader, builtins, abort }: Modules,
 ): Promise<void> {
   try {
+    using clockTraps = new DisposableStack();
+    trapClocks(clockTraps, builtins.load("process"), abort);
     for (const specifier of loader.importsOf(sources.entry)) {
       const url = sources.resolve(specifier, sources.entry, "import");
       if (sources.isOwn(url)) return;
