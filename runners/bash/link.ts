@@ -46,7 +46,8 @@ export function link(files: ScriptFile[], program: Program, folder: string): Lin
   const opening = `${WAIT_FOR_CALL}${parameters}; ${tracing}`;
   const needsCall = hasEntry && !mayCallEntryLater(own, program.entryPoint);
   const entryCall = needsCall ? `${shellJoin([program.entryPoint])} "$ARGS"` : "";
-  const body = entryCall ? `${own.code}\n\n${unlessEntered(entryCall)}` : own.code;
+  const wait = hasEntry && runsEntryInBackground(files, program.entryPoint) ? "builtin wait; " : "";
+  const body = entryCall ? `${own.code}\n\n${unlessEntered(entryCall, wait)}` : own.code;
   // An EXIT trap could see one more command, and a `>(command)` may still be at work.
   const endsWithFile = files.every(({ outline }) =>
     !outline.feedsProcess && outline.commands.every(({ node }) => node.name?.value !== "trap")
@@ -54,6 +55,22 @@ export function link(files: ScriptFile[], program: Program, folder: string): Lin
   const closing = endsWithFile ? "\n\n{ __kiln_finish $? && :; } 2>/dev/null" : "";
   const code = opening + (program.keepAlive ? callLoop(body, entryCall) : body + closing);
   return [{ ...own, code }, ...others];
+}
+
+/** Tells whether the script starts a job that leads to the entry point, which is then its work. */
+function runsEntryInBackground(files: ScriptFile[], entryPoint: string): boolean {
+  const commands = files.flatMap(({ outline }) => outline.commands)
+    .filter(({ inside }) => inside !== entryPoint);
+  const callers = Map.groupBy(commands, ({ node }) => node.name?.value);
+  // A set's iterator also visits what is added meanwhile.
+  const leading = new Set([entryPoint, "main"]);
+  for (const name of leading) {
+    for (const { inside, background } of callers.get(name) ?? []) {
+      if (background) return true;
+      if (inside !== undefined) leading.add(inside);
+    }
+  }
+  return false;
 }
 
 /** A call from a subshell or an EXIT trap may not have begun by the end of the file. */
@@ -64,12 +81,12 @@ function mayCallEntryLater(file: ScriptFile, entryPoint: string): boolean {
     return isExitTrap && inside === undefined ? outlineScript(handler).commands : [];
   });
   return exitHandlers.some(({ node }) => node.name?.value === entryPoint) ||
-    callsOfEntry(file, entryPoint).some(({ forked }) => forked);
+    callsOfEntry(file, entryPoint).some(({ forked, background }) => forked && !background);
 }
 
 /** If the script has called the entry point itself, it ends with the status that it had. */
-function unlessEntered(command: string): string {
-  return `if { __kiln_status=$?; __kiln_marked; } 2>/dev/null; ` +
+function unlessEntered(command: string, wait: string): string {
+  return `if { __kiln_status=$?; ${wait}__kiln_marked; } 2>/dev/null; ` +
     `then ((__kiln_status == 0)) || builtin exit "$__kiln_status"; else ${command}; fi`;
 }
 

@@ -7,6 +7,8 @@ export interface Scope {
   inside?: string;
   /** It runs in a subshell. */
   forked: boolean;
+  /** The shell does not wait for it, because of an `&`. */
+  background?: boolean;
 }
 
 /** What a script holds, in source order, read without running it. */
@@ -65,7 +67,9 @@ function walk(
   visit(node, scope);
   if (isInEscapedBackticks(node)) return;
   if (node.type === "Function") scope = { inside: node.name.value, forked: false };
-  else if (forks(node)) scope = { ...scope, forked: true };
+  else if (node.type === "Statement" && node.background) {
+    scope = { ...scope, forked: true, background: true };
+  } else if (forks(node)) scope = { ...scope, forked: true };
   forEachChild(node, (child) => walk(child, scope, visit));
 }
 
@@ -76,7 +80,7 @@ function isInEscapedBackticks(node: SyntaxNode): boolean {
 
 function forks(node: SyntaxNode): boolean {
   if (node.type === "Pipeline") return node.commands.length > 1;
-  return node.type === "Statement" ? Boolean(node.background) : FORKS.includes(node.type);
+  return FORKS.includes(node.type);
 }
 
 function variableOf(node: SyntaxNode): string | undefined {

@@ -85,6 +85,9 @@ test("the entry point runs once, however the file ends", async () => {
     'run() { out=$(main "$@"); echo "$out"; }; run "$@"',
     `trap 'main "$ARGS"' EXIT`,
     `eval 'main "$@"' & wait`,
+    '{ sleep 0.05; main "$@"; } &',
+    'run() { { sleep 0.05; main "$@"; } & }; run "$@"',
+    'run() { sleep 0.05; main "$@"; }; run "$@" &',
     'export -f main; bash -c \'main "$1"\' _ "$1"',
     "# a last line with no end \\",
   ];
