@@ -6,7 +6,13 @@ from collections import Counter
 from typing import Any
 
 
-def main(path: str, delimiter: str = ",", skip: int = 0, skip_last: int = 0) -> dict[str, Any]:
+def main(
+    path: str,
+    delimiter: str = ",",
+    skip: int = 0,
+    skip_first: int | None = None,
+    skip_last: int = 0,
+) -> dict[str, Any]:
     # utf-8-sig drops the byte-order mark that spreadsheets write.
     with open(path, newline="", encoding="utf-8-sig") as file:
         reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
@@ -15,7 +21,10 @@ def main(path: str, delimiter: str = ",", skip: int = 0, skip_last: int = 0) -> 
     rows = rows[: max(len(rows) - skip_last, 0)]
     if not rows:
         raise ValueError(f"{path} is empty; it needs at least a header row.")
+    del rows[1 : 1 + (skip_first or 0)]
     check_table(rows)
+    if skip_first is None:
+        check_for_units(rows)
     header, *records = [row for _, row in rows]
     columns = [
         {"name": name, **describe([row[at] if at < len(row) else "" for row in records])}
@@ -39,6 +48,21 @@ def check_table(rows: list[tuple[int, list[str]]]) -> None:
     last, row = rows[-1]
     if last != first and re.fullmatch(r"(grand )?totals?:?", row[0], re.IGNORECASE):
         raise ValueError(f'Line {last} is a total. Set "skip_last" to 1 to leave it out.')
+
+
+def check_for_units(rows: list[tuple[int, list[str]]]) -> None:
+    """A row of units under the header has no number, and has text above a column of numbers."""
+    if len(rows) < 3 or any(as_number(cell) is not None for cell in rows[1][1]):
+        return
+    line, first = rows[1]
+    for at, cell in enumerate(first):
+        below = [row[at] for _, row in rows[2:] if at < len(row) and row[at]]
+        numbers = sum(as_number(other) is not None for other in below)
+        if cell and cell not in below and numbers > len(below) / 2:
+            raise ValueError(
+                f"Line {line} has {cell!r} above numbers, so it may hold units. "
+                'Set "skip_first" to 1 to leave it out, or to 0 to count it.'
+            )
 
 
 def describe(cells: list[str]) -> dict[str, Any]:

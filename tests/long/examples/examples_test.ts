@@ -45,6 +45,7 @@ example("csv_summary", {
   files: {
     "data/sales.csv": '\ufeffcity,amount\r\n"Zürich, ZH",10\r\nOslo,2.5\r\nOslo,\r\nOslo,40\r\n',
     "data/export.csv": "Sales;\n\ncity; amount\nOslo;1\n;\nRome;n/a\nTotal;1\n",
+    "data/units.csv": "part,mass\n,kg\nbolt,1\nnut,3\n",
     "private.csv": "a\n1\n",
   },
 }, async (_space, start) => {
@@ -71,6 +72,11 @@ example("csv_summary", {
     skip_last: 1,
   });
   assert.deepEqual([rows, amount.name, amount.not_numbers], [2, "amount", ["n/a"]]);
+  const units = { path: "data/units.csv" };
+  assert.match(await kiln.error("csv_summary", units), /Line 2 has 'kg'.*"skip_first"/);
+  const without = await kiln.result("csv_summary", { ...units, skip_first: 1 });
+  assert.deepEqual([without.rows, without.columns[1].mean], [2, 2]);
+  assert.equal((await kiln.result("csv_summary", { ...units, skip_first: 0 })).rows, 3);
   assert.match(await kiln.error("csv_summary", { path: "private.csv" }), /Permission/);
 });
 
