@@ -24,7 +24,10 @@ const STORES = {
 if __name__ == "__main__":
     print(json.dumps(json.loads(sys.argv[1])["n"] + 1))`,
   }),
-  "functions/b.json": diy("List_Tools", "python", { code: "def main(n): return n + 2" }),
+  "functions/b.json": diy("List_Tools", "python", {
+    code: "def main(n): return n + 2",
+    timeout: "90000",
+  }),
   "functions/c.json": diy("third", "node", { codePath: "code/c.js", entryPoint: "third" }),
   "functions/empty.json": "",
   "functions/tsconfig.json": "{}",
@@ -48,6 +51,7 @@ Deno.test("the tools of both older servers are imported pending, and run unchang
     assert.equal(kiln.tool(name).state, "pending");
     await kiln.approve(await kiln.request(name));
   }
+  assert.match(Deno.readTextFileSync(space.catalog), /"timeout_ms": 90000/);
   assert.equal(await kiln.result("shout", { word: "hi" }), "HI");
   const sums = imported.slice(1).map(({ name }) => kiln.result(name, { n: 10 }));
   assert.deepEqual(await Promise.all(sums), [11, 12, 13]);

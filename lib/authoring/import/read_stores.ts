@@ -78,9 +78,10 @@ function diyInput(tool: JsonObject, root: string): JsonObject {
     if (code === undefined) throw new Failure(`Its codePath, ${path}, does not exist in ${root}.`);
     input.code = code;
   }
-  if (typeof tool.timeout === "number" && tool.timeout > 0) {
-    input.timeout = Math.max(tool.timeout, 100);
-  }
+  // diy-tools-mcp takes 0 for the default. What is no number is left for `readFields` to refuse.
+  const timeout = Number(tool.timeout ?? 0);
+  if (Number.isNaN(timeout)) input.timeout = tool.timeout;
+  else if (timeout > 0) input.timeout = Math.max(Math.ceil(timeout), 100);
   // diy-tools-mcp installs nothing, and for these two languages there is no registry to name.
   const installable = language !== "bash" && language !== "ruby";
   if (installable && Array.isArray(tool.dependencies) && tool.dependencies.length > 0) {
