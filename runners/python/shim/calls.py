@@ -37,7 +37,6 @@ class CallHandler:
         self.reply: tuple[bytes, bytes] | None = None
         self.parent_pipe: int | None = None
         self.pid = os.getpid()
-        self.has_effects = may_have_effects(program, request)
         self.open_files: OpenFiles | None = None
         if request["keepAlive"]:
             from . import open_files
@@ -93,7 +92,7 @@ class CallHandler:
         self.reply = self.run(self.program, arguments)
         if not self.request["keepAlive"]:
             self.program.close_event_loop()
-            shutdown.exit_interpreter(self.has_effects)
+            shutdown.exit_interpreter(lambda: may_have_effects(self.program, self.request))
         return self.reply
 
     def reply_at_exit(self) -> None:

@@ -17,6 +17,7 @@ from types import FunctionType, ModuleType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, NoReturn
 
 # Threads that use less processor time than this in a second are only waiting.
@@ -28,14 +29,14 @@ SHARED = (type, FunctionType, ModuleType)
 finalized: list[Any] = []
 
 
-def exit_interpreter(has_effects: bool) -> NoReturn:
+def exit_interpreter(has_effects: Callable[[], bool]) -> NoReturn:
     """Cancels timers, as every language's runner does, and lets Python wait for other threads."""
     threads = threading.enumerate()
     for thread in threads:
         if isinstance(thread, threading.Timer):
             thread.cancel()
     if len(threads) > 1 and sys.platform != "win32":
-        watch_idle_threads(has_effects)
+        watch_idle_threads(has_effects())
     sys.exit()
 
 

@@ -23,6 +23,7 @@ module Toolkiln
       sent = parse(json)
       @path = sent["path"]
       Toolkiln.program = @program = Program.new(sent)
+      @program.define_data
       script?(sent) ? run_script(sent["command"]) : call_entry_point(sent["arguments"])
     rescue Exception => e
       Kernel.raise @error = e
