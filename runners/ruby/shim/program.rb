@@ -25,11 +25,6 @@ module Toolkiln
 
     # Runs the tool's file as `ruby FILE` does.
     def run_as_main
-      _, marker, data = @sources[@path].partition(/^__END__$\n?/)
-      unless marker.empty?
-        require "stringio"
-        Object.const_set(:DATA, StringIO.new(data))
-      end
       run(@path)
     end
 
