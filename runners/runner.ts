@@ -59,6 +59,8 @@ export interface InspectOptions {
   diy: boolean;
   /** The language is only the default, so a syntax error may suggest another. */
   defaulted: boolean;
+  /** The project, whose own packages a tool may import where its declared scopes let it read. */
+  project?: { root: string; canRead(path: string): boolean };
 }
 
 export interface Inspection {
@@ -81,6 +83,8 @@ export interface LaunchContext {
   scratch: string;
   /** The installed dependencies: the parent of `node_modules`, or a site folder. Read-only. */
   packages?: string;
+  /** The project's root, if the tool runs in one. */
+  project?: string;
 }
 
 /** How to start a shim: the part of a runner that loads and calls the tool, inside the sandbox. */

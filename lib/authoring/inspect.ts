@@ -1,10 +1,13 @@
 import { runnerFor } from "../../runners/mod.ts";
-import type { Inspection } from "../../runners/runner.ts";
+import type { Inspection, InspectOptions } from "../../runners/runner.ts";
 import type { Runtimes } from "../calls/runtimes.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { programOf } from "../catalog/program.ts";
 import { Failure } from "../errors/failure.ts";
+import { realPathOf } from "../files/real_path.ts";
 import type { JsonObject } from "../json/exact.ts";
+import { covers, declaredScopes, parseClaim } from "../permissions/claims.ts";
+import type { Project } from "../project/project.ts";
 import type { SourceOrigin } from "./draft.ts";
 import { describeFence, refuseFence } from "./input/fence.ts";
 
@@ -35,7 +38,13 @@ export async function inspectSource(
   const { source = "", language } = entry;
   refuseFence(source);
   const runner = await runnerFor(language);
-  const options = { interpreter: await runtimes.interpreter(language), diy, defaulted };
+  const interpreter = await runtimes.interpreter(language);
+  const options = {
+    interpreter,
+    diy,
+    defaulted,
+    project: projectAsSeenBy(entry, runtimes.project),
+  };
   const inspect: Inspect = (of, call_style) =>
     runner.inspect(programOf({ ...of, call_style }), { ...options, schema: declaredSchema(of) });
   try {
@@ -55,6 +64,22 @@ export async function inspectSource(
     }
     throw error;
   }
+}
+
+export function projectAsSeenBy(
+  { permissions = {} }: Entry,
+  project: Project,
+): InspectOptions["project"] {
+  const { root } = project;
+  const canRead = (path: string): boolean =>
+    (["read", "write"] as const).some((kind) =>
+      declaredScopes(permissions, kind).some((scope) =>
+        covers(parseClaim(kind, scope, project), { kind: "read", value: realPathOf(path) })
+      )
+    );
+  return root === undefined
+    ? undefined
+    : { root, canRead: (path) => permissions.unsandboxed || canRead(path) };
 }
 
 type Inspect = (entry: Entry, callStyle: Entry["call_style"]) => Promise<Inspection>;

@@ -19,6 +19,10 @@ export class Runtimes {
     this.#chosen = chosen;
   }
 
+  get project(): Project {
+    return this.#project;
+  }
+
   /** Each is found once. One that is missing is looked for again, as the user may install it. */
   interpreter(language: Language): Promise<Interpreter> {
     return this.#found.getOrInsertComputed(language, () => {

@@ -9,6 +9,7 @@ import type { Installed, InstallRequest, Pins } from "./request.ts";
  *   KEY/        one finished install, never changed; KEY is of the versions that it holds
  *   KEY.json    which versions a request led to, and when; KEY is of the request
  *   KEY.venv-*  the virtual environment in which Python tools use that install
+ *   files/      one copy of each installed file, by digest; the installs hold hard links to it
  *   work/       installs under way
  *   downloads/  the installers' own caches
  */

@@ -10,6 +10,7 @@ import { publish } from "./publish.ts";
 import { installFromPypi } from "./pypi/install.ts";
 import { redact } from "./redact.ts";
 import type { Installed, InstallRequest } from "./request.ts";
+import { shareFiles } from "./share_files.ts";
 import { checkPins } from "./specs.ts";
 
 const INSTALLERS = { npm: installFromNpm, pypi: installFromPypi };
@@ -47,6 +48,7 @@ export async function runInstaller(request: InstallRequest): Promise<Installed> 
     // Names and versions come from the registry, and are about to be written to the catalog.
     checkPins(registry, pinned);
 
+    await shareFiles(target, join(root, "files"));
     const folder = pathOf(request, pinned);
     await publish(target, folder);
     const choice: Choice = { pinned, at: Date.now() };

@@ -30,4 +30,7 @@ export const LIMITS = {
   threads: 2_048,
   scratchBytes: 2_048 * MIB,
   defaultMemoryMb: 512,
+  /** These bound one install script, or one step of building a wheel. */
+  buildMemoryMb: 4_096,
+  buildMinutes: 15,
 } as const;

@@ -1,6 +1,7 @@
 import { runnerFor } from "../../runners/mod.ts";
 import type { RunPlan } from "../../runners/runner.ts";
 import type { Context } from "../authoring/approval/approvals.ts";
+import { projectAsSeenBy } from "../authoring/inspect.ts";
 import type { SaveServices } from "../authoring/save.ts";
 import type { CallContext } from "../calls/context.ts";
 import { programOf } from "../catalog/program.ts";
@@ -50,6 +51,7 @@ export class Runs {
     const plan = await runner.planRun(programOf(entry), values, {
       interpreter,
       defaulted: origin?.defaulted ?? false,
+      project: projectAsSeenBy(entry, runtimes.project),
     });
     const grant = await approveRun(entry, context, this.#services);
     const run = { entry, names: Object.keys(values), grant };

@@ -38,7 +38,7 @@ export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
       memoryMb: spec.memoryMb,
       processes: LIMITS.processes,
     };
-    const context = { interpreter, policy, confinement, scratch, packages };
+    const context = { interpreter, policy, confinement, scratch, packages, project: spec.cwd };
     const start = await spec.runner.start(spec.program, context);
     // toolkiln may be installed behind a symlink, as where /home or ~/.cache is one.
     const shimFiles = start.read.flatMap((path) => tryRealPath(path) ?? []);

@@ -32,6 +32,7 @@ function spellings(scope: string): string[] {
 /** Returns the Deno permissions of the Worker in which a tool runs. */
 export function permissionsFor(
   { policy, confinement, packages }: LaunchContext,
+  { addOns }: { addOns: boolean },
 ): Deno.PermissionOptions {
   if (confinement === "none") return "inherit";
   const kernel = confinement === "kernel";
@@ -45,7 +46,8 @@ export function permissionsFor(
     run: kernel && policy.run.length > 0,
     env: true,
     sys: HARMLESS_SYS,
-    ffi: false,
+    // Only the kernel can confine native code.
+    ffi: kernel && addOns,
     import: false,
   };
 }

@@ -5,6 +5,8 @@ import type { LaunchContext, Program, Runner, ShimLaunch } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
 import { compile } from "./compile/compile.ts";
 import type { Tool } from "./inspect/parse.ts";
+import { readInstallRecord } from "./install_record.ts";
+import { mayImportFromProject } from "./project_packages.ts";
 import type { Greeting, SentCode } from "./shim/messages.ts";
 import { exclusionsFor, permissionsFor } from "./permissions.ts";
 
@@ -43,18 +45,21 @@ async function start(
       { code: "unavailable" },
     );
   }
+  const record = context.packages ? readInstallRecord(context.packages) : undefined;
+  const addOns = record?.addOns || mayImportFromProject(blank ? undefined : tool, context);
   const greeting: Greeting = {
     ...tool,
     ...blank
       ? { files: { [tool.entry]: { code: STAND_IN } }, entryWrapped: false }
       : await compile(tool),
-    permissions: permissionsFor(context),
+    permissions: permissionsFor(context, { addOns }),
     withoutKernel,
     exclusions: withoutKernel ? exclusionsFor(context) : undefined,
     memoryBytes: withoutKernel ? (context.policy.memoryMb + OVERHEAD_MB) * 2 ** 20 : undefined,
     keepAlive,
     blank,
     packages: context.packages,
+    failedScripts: record?.failedScripts,
   };
   return {
     ...subprogramCommand(tool.isCommand ? "javascript-command" : "javascript-host"),
@@ -79,17 +84,20 @@ function runner(dialect: Dialect): Runner {
     confinesItself: true,
     standardPrograms: false,
     locate: () => Promise.resolve({ path: Deno.execPath(), version: Deno.version.deno, read: [] }),
-    async inspect(program, { schema }) {
+    async inspect(program, options) {
       const { inspect } = await import("./inspect/inspect.ts");
-      return inspect(toolOf(program, dialect), schema);
+      return inspect(toolOf(program, dialect), options);
     },
     async localImports({ path, source }) {
       const { localImports } = await import("./inspect/imports.ts");
       return localImports({ path, source, typed: isTyped(path) });
     },
-    async planRun(program) {
+    async planRun(program, _values, { project }) {
       const tool = toolOf(program, dialect);
-      const { isScript } = (runChecker ??= await import("./inspect/run.ts")).checkRun(tool);
+      const { isScript } = (runChecker ??= await import("./inspect/run.ts")).checkRun(
+        tool,
+        project,
+      );
       const code = await compile({ ...tool, isCommand: isScript });
       const sent: SentCode = { ...code, entry: tool.entry, entryPoint: tool.entryPoint };
       return { callStyle: isScript ? "command" : undefined, sent };

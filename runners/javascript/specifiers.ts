@@ -7,6 +7,16 @@ export function isRelative(specifier: string): boolean {
   return /^\.\.?(\/|$)/.test(specifier);
 }
 
+/** Tells whether a specifier is a package's name, and no path, URL or `#` name. */
+export function isPackage(specifier: string): boolean {
+  return !isRelative(specifier) && !/^(?!npm:)[a-z][\w+.-]*:|^[/\\#]/i.test(specifier);
+}
+
+export function isDeclared(specifier: string, dependencies: string[]): boolean {
+  const { name } = splitPackage(specifier);
+  return isPackage(specifier) && dependencies.some((spec) => splitPackage(spec).name === name);
+}
+
 /** Splits `name`, `name@1/sub` or `npm:@scope/name/sub`. The subpath starts with a dot. */
 export function splitPackage(
   specifier: string,
@@ -44,13 +54,13 @@ export function findImportProblem(
 ): { message: string; remedies?: Remedy[] } | undefined {
   const cannot = `Cannot import "${specifier}"`;
   if (specifier.startsWith("node:")) return { message: `${cannot}: no such built-in module.` };
-  if (/^(?!npm:)[a-z][\w+.-]*:|^[/\\#]/i.test(specifier)) {
+  if (!isPackage(specifier)) {
     const message = `${cannot}. A tool imports "node:" built-ins, the npm packages in its ` +
-      `"dependencies", and its own files by relative path.`;
+      `"dependencies" or the project's node_modules, and its own files by relative path.`;
     return { message };
   }
+  if (isDeclared(specifier, dependencies)) return undefined;
   const { name, version } = splitPackage(specifier);
-  if (dependencies.some((spec) => splitPackage(spec).name === name)) return undefined;
   if (name === "toolkiln") {
     const message = `${cannot}. The helpers are on the entry point's second parameter: ` +
       `main(args, context) has context.progress, context.call and context.image.`;

@@ -2,10 +2,10 @@ import Arborist from "@npmcli/arborist";
 import { join } from "node:path";
 import { Failure } from "../../errors/failure.ts";
 import { isFolder } from "../../files/stat.ts";
-import type { Pins } from "../request.ts";
 import { splitSpec } from "../specs.ts";
 import type { NpmError } from "./explain.ts";
-import type { NpmRequest } from "./install.ts";
+import type { NpmRequest, NpmTree } from "./install.ts";
+import { listScripts } from "./list_scripts.ts";
 import { PinnedPackuments, pinsOf } from "./pins.ts";
 import type { Settings } from "./settings.ts";
 
@@ -28,7 +28,7 @@ const PERMANENT_ERRORS =
   /^(E404|ETARGET|ENOVERSIONS|EALLOW.*|EUNSUPPORTEDPROTOCOL|EINCOMPLETEMANIFEST)$/;
 
 /** Resolves the specs, checks the whole tree, and only then downloads it. */
-export async function installTree(request: NpmRequest, settings: Settings): Promise<Pins> {
+export async function installTree(request: NpmRequest, settings: Settings): Promise<NpmTree> {
   const dependencies = Object.fromEntries(request.specs.map((spec) => {
     const { name, range } = splitSpec("npm", spec);
     return [name, range ?? "*"];
@@ -43,8 +43,9 @@ export async function installTree(request: NpmRequest, settings: Settings): Prom
     cache: join(request.cache, "npm"),
     packumentCache: new PinnedPackuments(request.pinned),
     preferOnline: true,
+    // Scripts run afterwards, in the sandbox.
     ignoreScripts: true,
-    binLinks: false,
+    binLinks: Deno.build.os !== "windows",
     audit: false,
     packageLock: false,
     allowGit: "none",
@@ -62,20 +63,20 @@ export async function installTree(request: NpmRequest, settings: Settings): Prom
   }
   const found = nodes.filter((node) => node.errors.length === 0);
   found.forEach(checkSource);
-  const pins = pinsOf(found);
+  const pinned = pinsOf(found);
   const optional = found.filter((node) => node.optional && !node.inert)
     .map(({ path, packageName }) => ({ path, packageName }));
 
   // Every spec is now known to be a registry's. Some registries keep their files on another host.
   arborist.options.allowRemote = "all";
-  await arborist.reify({ save: false });
+  const installed = await arborist.reify({ save: false });
 
   // npm passes over an optional package that fails to download. Here that would be cached for good.
   const missing = optional.find(({ path }) => !isFolder(path));
   if (missing) {
     throw new Failure(`The download of ${missing.packageName} failed or was damaged. Try again.`);
   }
-  return pins;
+  return { pinned, scripted: listScripts(installed) };
 }
 
 function checkSource({ packageName, version, resolved, integrity }: TreeNode): void {

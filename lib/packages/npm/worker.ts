@@ -16,7 +16,7 @@ thread.onmessage = async ({ data: request }) => {
     const settings = await readUserSettings(request);
     secrets = listCredentials(settings);
     reportDownloads();
-    thread.postMessage({ pinned: await installTree(request, settings) });
+    thread.postMessage(await installTree(request, settings));
   } catch (error) {
     thread.postMessage({ failure: redact(explain(error, request.pinned), secrets) });
   }

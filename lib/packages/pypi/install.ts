@@ -31,6 +31,8 @@ export async function installFromPypi(installation: Installation): Promise<Pins>
     "-m",
     "compileall",
     "-qq",
+    // Bytecode that holds no time stamp is the same in every install, and so can be shared.
+    "--invalidation-mode=unchecked-hash",
     "-x",
     "[/\\\\]tests[/\\\\]",
     "target",

@@ -1,14 +1,18 @@
 import { isBuiltin } from "node:module";
+import { join, relative } from "node:path";
 import { Failure, messageOf } from "../../../lib/errors/failure.ts";
-import type { JsonObject } from "../../../lib/json/exact.ts";
+import { isWithin, realPathOf } from "../../../lib/files/real_path.ts";
 import { stripBom } from "../../../lib/text/normalize.ts";
 import { PLAIN_SCHEMA } from "../../command/command_line.ts";
-import type { Inspection } from "../../runner.ts";
+import type { Inspection, InspectOptions } from "../../runner.ts";
+import { findInProject } from "../project_packages.ts";
 import {
   explainMissingFile,
   findImportProblem,
+  isPackage,
   isRelative,
   localCandidates,
+  splitPackage,
 } from "../specifiers.ts";
 import { findEntry } from "./entry.ts";
 import { importsOf } from "./imports.ts";
@@ -17,15 +21,28 @@ import { parse, type SourceFile, type Tool } from "./parse.ts";
 import { refusePositional } from "./positional.ts";
 import { Scope } from "./scope.ts";
 
-function importProblem(specifier: string, from: string, tool: Tool): string | undefined {
+function importProblem(
+  specifier: string,
+  from: string,
+  { tool, project }: { tool: Tool; project: InspectOptions["project"] },
+): string | undefined {
   if (isRelative(specifier)) {
     const candidates = localCandidates(specifier, from);
     const captured = tool.files.some(({ path }) => candidates.includes(path));
     return captured ? undefined : explainMissingFile(specifier, from);
   }
-  return isBuiltin(specifier)
-    ? undefined
-    : findImportProblem(specifier, tool.dependencies)?.message;
+  const problem = !isBuiltin(specifier) && findImportProblem(specifier, tool.dependencies);
+  if (!problem) return undefined;
+  const folder = project && isPackage(specifier) && findInProject(specifier, from, project.root);
+  if (!folder) return problem.message;
+  const real = realPathOf(join(folder, splitPackage(specifier).name));
+  // A workspace's package lies outside the folder, which has only a link to it.
+  const needed = [folder, ...isWithin(folder, real) ? [] : [real]];
+  if (project.canRead(real)) return undefined;
+  const scopes = needed.map((path) => JSON.stringify(relative(project.root, path))).join(" and ");
+  // A package of the project's own may share its name with a stranger's in the registry.
+  return `Cannot import "${specifier}": the project has that package, and the tool may not read ` +
+    `it. Add ${scopes} to "read" in its "permissions".`;
 }
 
 function checkJson({ path, source }: SourceFile): void {
@@ -37,7 +54,10 @@ function checkJson({ path, source }: SourceFile): void {
 }
 
 /** Checks a tool without running it. Without `schema`, infers the one that its signature shows. */
-export function inspect(tool: Tool, schema?: JsonObject): Inspection {
+export function inspect(
+  tool: Tool,
+  { schema, project }: Pick<InspectOptions, "schema" | "project">,
+): Inspection {
   const scopes = new Map<string, Scope>();
   for (const file of tool.files) {
     if (file.path.endsWith(".json")) {
@@ -47,7 +67,7 @@ export function inspect(tool: Tool, schema?: JsonObject): Inspection {
     const tree = parse(file);
     scopes.set(file.path, new Scope(file.path, tree, scopes));
     const problems = importsOf(tree, file.typed).filter(({ needed }) => needed)
-      .flatMap(({ specifier }) => importProblem(specifier, file.path, tool) ?? []);
+      .flatMap(({ specifier }) => importProblem(specifier, file.path, { tool, project }) ?? []);
     if (problems.length > 0) throw new Failure([...new Set(problems)].slice(0, 10).join("\n"));
   }
   if (tool.isCommand) return { callStyle: "command", schema: schema ?? PLAIN_SCHEMA };

@@ -4,7 +4,7 @@
  */
 import type { CommandInput } from "../../command/wire.ts";
 import type { Fault } from "../../wire.ts";
-import { describeThrown } from "./call/fault.ts";
+import { describeThrown, mentionFailedScripts } from "./call/fault.ts";
 import { filePath } from "./file_url.ts";
 import { Channel } from "./host/channel.ts";
 import { LIBC } from "./host/descriptors.ts";
@@ -72,6 +72,7 @@ process.on("uncaughtException", (thrown) => {
   // The program's own listeners take the place of this one, as they take that of Node's default.
   if (process.listenerCount("uncaughtException") > 1) return;
   fault = describeThrown(thrown, (url, line, column) => sources.locate(url, line, column));
+  mentionFailedScripts(fault, setup);
   process.exit(1);
 });
 run(JSON.parse(json))

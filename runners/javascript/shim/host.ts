@@ -83,6 +83,6 @@ for (;;) {
   // An answer may come for a tool that returned without waiting for it.
   do line = await channel.waitForLine(); while (!line.startsWith("call "));
   await relayCall(line);
-  if (threads >= MAX_THREADS && !greeting.keepAlive) Deno.exit(0);
+  if ((thread.isNative || threads >= MAX_THREADS) && !greeting.keepAlive) Deno.exit(0);
   await awaitReady();
 }

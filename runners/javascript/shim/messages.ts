@@ -34,6 +34,8 @@ export interface Greeting {
   blank?: boolean;
   /** The parent of `node_modules`. */
   packages?: string;
+  /** Why a package's install script did not finish, by that package's folder. */
+  failedScripts?: Record<string, string>;
   /** The declared package specs. */
   dependencies: string[];
 }
@@ -62,9 +64,10 @@ export const ENTRY_WRAPPER = "$toolkilnEntry";
 export interface Report {
   /**
    * `ready`: the Worker waits for a call. `stopped`: it has ended, and did not begin any call that
-   * it has not answered; the payload is the next `lastUsed`. The other kinds go on to the server.
+   * it has not answered; the payload is the next `lastUsed`. `native`: it is about to load an
+   * add-on. The other kinds go on to the server.
    */
-  kind: "ready" | "stopped" | "result" | "error" | "progress" | "call";
+  kind: "ready" | "stopped" | "native" | "result" | "error" | "progress" | "call";
   payload: string;
 }
 

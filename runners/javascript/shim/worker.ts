@@ -7,8 +7,9 @@ import { closeContext, deliverAnswer, openContext } from "./call/context.ts";
 import { encode } from "./call/encode.ts";
 import { EntryCall, installEntryWrapper, shareWithSource } from "./call/entry_call.ts";
 import { type EntryPoint, findEntryPoint, type RunEntry } from "./modules/entry_point.ts";
-import { describeThrown } from "./call/fault.ts";
+import { describeThrown, mentionFailedScripts } from "./call/fault.ts";
 import { FileOperations } from "./call/file_operations.ts";
+import { watchAddOns } from "./guards/add_ons.ts";
 import { guardWithoutKernel } from "./guards/without_kernel.ts";
 import { formatReport, parseSentCall, type Report, type WorkerSetup } from "./messages.ts";
 import { Builtins } from "./modules/builtins.ts";
@@ -70,6 +71,7 @@ function reply(kind: "result" | "error", payload: string, next: "continue" | "st
 
 function fail(thrown: unknown, next: "continue" | "stop"): void {
   const fault = describeThrown(thrown, (url, line, column) => sources.locate(url, line, column));
+  mentionFailedScripts(fault, setup);
   if (state.kind === "calling") return reply("error", stringify(fault), next);
   if (state.kind === "preparing") return stop();
   console.error(`Between calls: ${fault.type}: ${fault.message}`);
@@ -124,6 +126,12 @@ async function emitExitEvents(): Promise<void> {
   }
 }
 
+/** Native code may do anything that the tool can, so none of it runs ahead of the call. */
+function onAddOn(): void {
+  if (state.kind === "preparing") stop();
+  else report({ kind: "native", payload: "" });
+}
+
 function installGuards(): void {
   delete scope.postMessage;
   // `gc` can write a heap snapshot to any path, past Deno's permissions.
@@ -159,6 +167,7 @@ async function prepare(message: WorkerSetup): Promise<void> {
   setup = { ...message, lastUsed };
   installGuards();
   patchBuiltins(builtins, setup);
+  watchAddOns(builtins, setup, onAddOn);
   if (setup.withoutKernel) {
     guardWithoutKernel(builtins, (specifier) => loader.import(specifier), setup.exclusions!);
   }

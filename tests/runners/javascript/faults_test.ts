@@ -40,7 +40,6 @@ const FAULTS = [
   [`Promise.reject(new Error("dropped")); await new Promise(() => {})`, /dropped/],
   [`await import("left-pad")`, /Add "left-pad"/],
   [`return context.image(new Uint8Array(4))`, /MIME type/],
-  [`process.report.getReport()`, /needs a native add-on/],
   [`(await import("node:os")).userInfo()`, /"userInfo"\. Only an "unsandboxed" tool/],
 ];
 

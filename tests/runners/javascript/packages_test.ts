@@ -89,7 +89,7 @@ Deno.test("only what is declared and exported can be imported", () =>
         },
       ]);
       assert.match((await fault("dual/parts/secret")).message, /no installed package exports it/);
-      assert.match((await fault("polyfill/native.node")).message, /needs a native add-on/);
+      assert.match((await fault("polyfill/native.node")).message, /must be built for this system/);
       assert.match((await fault("dual")).traceback, /node_modules\/dual\/module.js:6[^]*tool.ts:1/);
     },
   ));

@@ -1,6 +1,7 @@
 import type { Refusal } from "../../../../lib/sandbox/sandbox.ts";
 import type { Fault } from "../../../wire.ts";
-import { ImportError, NO_ADD_ONS } from "../modules/sources.ts";
+import type { Greeting } from "../messages.ts";
+import { ImportError } from "../modules/sources.ts";
 import { ToolError } from "./context.ts";
 import { filePath, fileUrl } from "../file_url.ts";
 
@@ -59,8 +60,6 @@ function messageOf(error: Error): string {
   // A tool's author cannot pass flags to Deno. The refusal says what to do instead.
   const message = `${error.message}`.replace(ADVICE, "");
   if (!message.startsWith("Requires sys access")) return message;
-  // Packages ask for this report to choose between their builds for glibc and musl.
-  if (/\bgetReport\b/.test(`${error.stack}`)) return NO_ADD_ONS;
   return `${message}. Only an "unsandboxed" tool can ask that of the system.`;
 }
 
@@ -86,5 +85,13 @@ export function describeThrown(thrown: unknown, locate: Locate): Fault {
     return describe(thrown, locate);
   } catch {
     return { type: "Error", message: "The tool threw a value that cannot be described." };
+  }
+}
+
+/** Adds to a fault that arose in a package that the package's install script had failed. */
+export function mentionFailedScripts(fault: Fault, { failedScripts }: Greeting): void {
+  for (const folder in failedScripts) {
+    if (!`${fault.message}${fault.traceback}`.includes(`${folder}/`)) continue;
+    fault.message += `\nThis may be the cause: ${failedScripts[folder]}`;
   }
 }

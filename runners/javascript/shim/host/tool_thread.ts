@@ -3,6 +3,8 @@ import { parseReport, type Report, type WorkerSetup } from "../messages.ts";
 
 /** The Worker in which tool code runs, and what it has reported. */
 export class ToolThread {
+  /** It has loaded an add-on, whose state stays in the process. */
+  isNative = false;
   readonly #worker: Worker;
   readonly #reports: Report[] = [];
   #wake?: () => void;
@@ -15,7 +17,9 @@ export class ToolThread {
       },
     });
     this.#worker.onmessage = ({ data }) => {
-      this.#reports.push(parseReport(data));
+      const report = parseReport(data);
+      if (report.kind === "native") return void (this.isNative = true);
+      this.#reports.push(report);
       this.#wake?.();
     };
     this.#worker.postMessage(setup);

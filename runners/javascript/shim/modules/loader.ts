@@ -7,6 +7,7 @@
  */
 import type * as vm from "node:vm";
 import { type EntryExports, exposeTopLevel } from "./entry_point.ts";
+import { isAddOn, loadAddOn } from "./add_ons.ts";
 import { builtinName, type Builtins, type Exports } from "./builtins.ts";
 import { CommonJs, runWrapper, SCOPE_NAMES, type Wrapper } from "./commonjs.ts";
 import type { Sources } from "./sources.ts";
@@ -88,7 +89,8 @@ export class Loader {
   }
 
   #asEsModule(url: string): EsModule | undefined {
-    const compiled = url.startsWith("node:") || url.endsWith(".json") || this.compile(url);
+    const compiled = url.startsWith("node:") || url.endsWith(".json") || isAddOn(url) ||
+      this.compile(url);
     return typeof compiled === "object" ? compiled : undefined;
   }
 
@@ -103,6 +105,7 @@ export class Loader {
     }
     return this.commonJs.load(url, (scope) => {
       if (url.endsWith(".json")) scope.module.exports = JSON.parse(this.#sources.code(url));
+      else if (isAddOn(url)) loadAddOn(scope.module, `${scope.__filename}`, this.#builtins);
       else runWrapper(this.compile(url) as Wrapper, scope);
     });
   }

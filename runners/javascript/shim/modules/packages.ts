@@ -1,5 +1,6 @@
 import { isRelative, splitPackage } from "../../specifiers.ts";
 import { filePath, fileUrl } from "../file_url.ts";
+import { isAddOn } from "./add_ons.ts";
 import { mapSubpath, type Target } from "./package_maps.ts";
 
 export type ImportKind = "import" | "require";
@@ -11,7 +12,8 @@ interface Manifest {
   imports?: Target;
 }
 
-const ENDINGS = ["", ".js", ".json", "/index.js", "/index.json"];
+const FILE_ENDINGS = ["", ".js", ".json", ".node"];
+const INDEX_ENDINGS = ["/index.js", "/index.json", "/index.node"];
 
 /** Finds and reads installed files as Node would. A compiled binary has no resolver for them. */
 export class Packages {
@@ -20,6 +22,7 @@ export class Packages {
   readonly #texts = new Map<string, string | undefined>();
   readonly #manifests = new Map<string, Manifest | undefined>();
   readonly #read = Deno.readTextFileSync;
+  readonly #stat = Deno.statSync;
 
   constructor(folder: string) {
     this.root = fileUrl("./", folder);
@@ -33,7 +36,7 @@ export class Packages {
 
   /** Returns the "type" of the package that a file belongs to. */
   typeOf(url: string): string | undefined {
-    return this.#folders(url).map((folder) => this.#manifest(folder)).find(Boolean)?.type;
+    return this.folders(url).map((folder) => this.#manifest(folder)).find(Boolean)?.type;
   }
 
   /** Returns the URL of a file, or the name that a package's `imports` gives in place of one. */
@@ -43,12 +46,12 @@ export class Packages {
     if (specifier.startsWith("file:")) return this.#file(new URL(specifier).href);
     if (/^(\/|\w:\\)/.test(specifier)) return this.#file(fileUrl(specifier));
     if (specifier.startsWith("#")) {
-      const folder = this.#folders(from).find((folder) => this.#manifest(folder));
+      const folder = this.folders(from).find((folder) => this.#manifest(folder));
       const target = folder && mapSubpath(this.#manifest(folder)!.imports, specifier, conditions);
       return target && (this.resolve(target, folder, kind) ?? target);
     }
     const { name, subpath } = splitPackage(specifier);
-    for (const parent of this.#folders(from)) {
+    for (const parent of this.folders(from)) {
       const folder = `${parent}node_modules/${name}/`;
       const manifest = this.#manifest(folder);
       if (!manifest) continue;
@@ -63,16 +66,26 @@ export class Packages {
   #file(url: string): string | undefined {
     const path = url.replace(/\/$/, "");
     const find = (base: string, endings: string[]): string | undefined =>
-      endings.map((ending) => base + ending).find((file) => this.text(file) !== undefined);
-    const direct = path === url ? find(path, ENDINGS.slice(0, 3)) : undefined;
+      endings.map((ending) => base + ending).find((file) => this.#exists(file));
+    const direct = path === url ? find(path, FILE_ENDINGS) : undefined;
     if (direct) return direct;
     const main = this.#manifest(`${path}/`)?.main;
-    return (main && find(new URL(main, `${path}/`).href.replace(/\/$/, ""), ENDINGS)) ||
-      find(path, ENDINGS.slice(3));
+    const mainPath = main && new URL(main, `${path}/`).href.replace(/\/$/, "");
+    return (mainPath && find(mainPath, [...FILE_ENDINGS, ...INDEX_ENDINGS])) ||
+      find(path, INDEX_ENDINGS);
+  }
+
+  #exists(url: string): boolean {
+    if (!isAddOn(url)) return this.text(url) !== undefined;
+    try {
+      return url.startsWith(this.root) && this.#stat(filePath(url)).isFile;
+    } catch {
+      return false;
+    }
   }
 
   /** Lists the folders from that of `url` up to the root. */
-  #folders(url: string): string[] {
+  protected folders(url: string): string[] {
     const folders = [];
     for (let end = url.lastIndexOf("/"); end >= this.root.length - 1;) {
       folders.push(url.slice(0, end + 1));

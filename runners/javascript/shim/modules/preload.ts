@@ -1,4 +1,4 @@
-import type { Builtins } from "./builtins.ts";
+import { builtinName, type Builtins } from "./builtins.ts";
 import { trapClocks } from "./clocks.ts";
 import type { Loader } from "./loader.ts";
 import type { Sources } from "./sources.ts";
@@ -33,9 +33,10 @@ export async function preloadPackages(
     using clockTraps = new DisposableStack();
     trapClocks(clockTraps, builtins.load("process"), abort);
     for (const specifier of loader.importsOf(sources.entry)) {
+      if (builtinName(specifier) !== undefined) continue;
+      // A package of the project is read as it is when the call comes.
+      if (!sources.isDeclared(specifier)) return;
       const url = sources.resolve(specifier, sources.entry, "import");
-      if (sources.isOwn(url)) return;
-      if (url.startsWith("node:")) continue;
       using traps = new DisposableStack();
       builtins.onRequest = (name) => {
         if (!PURE_MODULES.has(name.split("/")[0])) abort();

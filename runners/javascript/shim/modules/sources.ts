@@ -2,6 +2,8 @@ import type { Remedy } from "../../../../lib/errors/remedy.ts";
 import {
   explainMissingFile,
   findImportProblem,
+  isDeclared,
+  isPackage,
   isRelative,
   localCandidates,
 } from "../../specifiers.ts";
@@ -9,30 +11,35 @@ import { fileUrl } from "../file_url.ts";
 import type { Greeting } from "../messages.ts";
 import { builtinName, type Builtins } from "./builtins.ts";
 import { type ImportKind, Packages } from "./packages.ts";
+import { ProjectPackages } from "./project_packages.ts";
 
-export const NO_ADD_ONS = "The package needs a native add-on, which a tool cannot load. " +
-  "Choose one in plain JavaScript or WebAssembly, or write the tool in Python.";
+type ImportErrorOptions = ErrorOptions & { remedies?: Remedy[] };
 
 /** It has Node's `code`, by which packages tell that an optional dependency is absent. */
 export class ImportError extends Error {
   readonly code: string;
   readonly remedies?: Remedy[];
 
-  constructor(message: string, kind: ImportKind, remedies?: Remedy[]) {
-    super(message);
+  constructor(
+    message: string,
+    kind: ImportKind,
+    { remedies, ...options }: ImportErrorOptions = {},
+  ) {
+    super(message, options);
     this.code = kind === "import" ? "ERR_MODULE_NOT_FOUND" : "MODULE_NOT_FOUND";
     this.remedies = remedies;
   }
 }
 
-/** All the code that a tool can load: its captured files and its packages, each known by a URL. */
+/** All the code that a tool can load, by URL: its captured files, its packages and the project's. */
 export class Sources {
   readonly entry: string;
-  /** The URLs of the files whose code has been asked for. */
+  /** The URLs of the files whose code has been asked for, except the project's, which may change. */
   readonly read = new Set<string>();
   readonly #greeting: Greeting;
   readonly #builtins: Builtins;
   readonly #packages?: Packages;
+  readonly #projectPackages = new ProjectPackages();
   readonly #project = Deno.cwd();
   /** The path in the project of each of the tool's own files, by URL. */
   readonly #paths = new Map<string, string>();
@@ -54,19 +61,22 @@ export class Sources {
     return this.#paths.has(url);
   }
 
+  isDeclared(specifier: string): boolean {
+    return isDeclared(specifier, this.#greeting.dependencies);
+  }
+
   /** Returns the kind of module that a file's name or its package makes it, if either does. */
   formatOf(url: string): "module" | "commonjs" | undefined {
     if (/\.m[jt]s$/.test(url)) return "module";
     if (this.isOwn(url)) return undefined;
     if (url.endsWith(".cjs")) return "commonjs";
-    return this.#packages!.typeOf(url) === "module" ? "module" : undefined;
+    return this.#packagesAt(url)!.typeOf(url) === "module" ? "module" : undefined;
   }
 
   code(url: string): string {
-    if (url.endsWith(".node")) throw new Error(NO_ADD_ONS);
     const path = this.#paths.get(url);
-    const code = path ? this.#greeting.files[path].code : this.#packages!.text(url)!;
-    this.read.add(url);
+    const code = path ? this.#greeting.files[path].code : this.#packagesAt(url)!.text(url)!;
+    if (this.#packagesAt(url) !== this.#projectPackages) this.read.add(url);
     return code.startsWith("#!") ? `//${code.slice(2)}` : code;
   }
 
@@ -78,29 +88,50 @@ export class Sources {
       : [url, fileUrl(url.slice("file://".length))];
     const own = forms.find((form) => this.isOwn(form));
     if (own) return this.#locateOwn(this.#paths.get(own)!, line, column);
-    const root = this.#packages?.root;
-    const installed = root && forms.find((form) => form.startsWith(root));
-    return installed ? `${installed.slice(root.length)}:${line}` : undefined;
+    const installed = forms.find((form) => this.#packagesAt(form));
+    return installed && `${this.#nameOf(installed)}:${line}`;
   }
 
   /** Returns a file's URL, or `node:NAME`. */
   resolve(specifier: string, from: string, kind: ImportKind): string {
     const builtin = builtinName(specifier);
     if (builtin !== undefined) return `node:${builtin}`;
-    const packages = this.#packages;
-    const inPackage = packages && from.startsWith(packages.root);
-    if (!inPackage) {
-      if (isRelative(specifier)) return this.#resolveOwn(specifier, from, kind);
-      const problem = findImportProblem(specifier, this.#greeting.dependencies);
-      if (problem) throw new ImportError(problem.message, kind, problem.remedies);
-    }
-    const found = packages?.resolve(specifier, inPackage ? from : packages.root, kind);
+    const importersPackages = this.#packagesAt(from);
+    if (!importersPackages && isRelative(specifier)) return this.#resolveOwn(specifier, from, kind);
+    const found = importersPackages
+      ? importersPackages.resolve(specifier, from, kind)
+      : this.#resolvePackage(specifier, from, kind);
     if (found) return found.startsWith("file:") ? found : this.resolve(found, from, kind);
-    const importer = inPackage ? from.slice(packages.root.length) : this.#paths.get(from);
     throw new ImportError(
-      `Cannot find module '${specifier}' from ${importer}: no installed package exports it.`,
+      `Cannot find module '${specifier}' from ${this.#nameOf(from)}: ` +
+        "no installed package exports it.",
       kind,
+      this.#projectPackages.explainMissing(specifier, from),
     );
+  }
+
+  /** Returns the packages that a file is part of. */
+  #packagesAt(url: string): Packages | undefined {
+    if (this.isOwn(url)) return undefined;
+    if (this.#packages && url.startsWith(this.#packages.root)) return this.#packages;
+    return this.#projectPackages.holds(url) ? this.#projectPackages : undefined;
+  }
+
+  #nameOf(url: string): string {
+    const root = [this.#packages?.root, fileUrl("./", this.#project)]
+      .find((folder) => folder && url.startsWith(folder));
+    return this.#paths.get(url) ?? url.slice(root?.length);
+  }
+
+  /** Resolves what the tool's own code asks for. A declared package hides the project's. */
+  #resolvePackage(specifier: string, from: string, kind: ImportKind): string | undefined {
+    const problem = findImportProblem(specifier, this.#greeting.dependencies);
+    if (!problem) return this.#packages?.resolve(specifier, this.#packages.root, kind);
+    const project = this.#projectPackages;
+    if (isPackage(specifier) && project.has(specifier, from)) {
+      return project.resolve(specifier, from, kind);
+    }
+    throw new ImportError(problem.message, kind, { remedies: problem.remedies });
   }
 
   #locateOwn(path: string, line: number, column: number): string {

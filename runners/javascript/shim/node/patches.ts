@@ -4,6 +4,7 @@ import { reportRefusedPrograms } from "./child_process.ts";
 import { replaceCopy } from "./copy.ts";
 import { keepFileModes } from "./file_modes.ts";
 import { globFromPrefix } from "./glob.ts";
+import { reportWithoutNetwork } from "./report.ts";
 
 /** Corrects the built-in modules where Deno's, in a Worker with permissions, differ from Node's. */
 export function patchBuiltins(builtins: Builtins, { permissions, withoutKernel }: Greeting): void {
@@ -12,6 +13,7 @@ export function patchBuiltins(builtins: Builtins, { permissions, withoutKernel }
   builtins.patch("fs", (fs) => keepFileModes(fs, builtins));
   if (permissions === "inherit") return;
   builtins.patch("child_process", reportRefusedPrograms);
+  builtins.patch("process", (process) => reportWithoutNetwork(process, builtins));
   if (withoutKernel) return;
   builtins.patch("fs", (fs) => globFromPrefix(fs, builtins));
   builtins.patch("fs", (fs) => replaceCopy(fs, builtins));
