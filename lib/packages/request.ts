@@ -11,6 +11,8 @@ export interface InstallRequest {
   /** Holds packages to these versions. It never adds one that the specs do not lead to. */
   pinned?: Pins;
   interpreter: Interpreter;
+  /** A PyPI package that has no wheel for this interpreter fails the install, and is not built. */
+  wheelsOnly?: boolean;
   /** The state folder. */
   state: string;
   /** No installer is taken from this folder. */

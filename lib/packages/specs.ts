@@ -10,6 +10,7 @@ const NPM_VERSION = String.raw`\d+\.\d+\.\d+(?:-[a-z0-9.-]+)?(?:\+[a-z0-9.-]+)?`
 const PYPI_NAME = String.raw`[a-z0-9](?:[\w.-]*[a-z0-9])?`;
 const PYPI_EXTRAS = String.raw`\[ *${PYPI_NAME}(?: *, *${PYPI_NAME})* *\]`;
 const PYPI_CLAUSE = String.raw`(?:[=!~<>]=|===|[<>]) *v?\d[\w.!+*-]*`;
+const PYPI_MARKER = /^[\w .,'"<>=!~()*-]{0,1000}$/;
 
 const whole = (pattern: string): RegExp => new RegExp(`^${pattern}$`, "i");
 
@@ -68,6 +69,27 @@ export function checkDependencies(registry: Registry, specs: string[]): void {
     }
     seen.add(name);
   }
+}
+
+/**
+ * Returns what a source package needs for its build, or refuses it. The specs come from the package
+ * and go to an installer outside the sandbox. Unlike a tool's, they may have markers and brackets.
+ */
+export function checkBuildRequirements(dependent: string, specs: string[]): string[] {
+  const refused = specs.find((spec) => {
+    const [requirement, ...marker] = spec.split(";");
+    return !fits("pypi", "spec", requirement.replace(/[()]/g, "").trim()) ||
+      !PYPI_MARKER.test(marker.join(";"));
+  });
+  if (refused === undefined && specs.length <= MOST_SPECS) return specs;
+  throw new Failure(
+    `Building ${dependent} needs ${quote(refused ?? specs)}, which is not a package of the ` +
+      `index. URL, Git and path dependencies are never fetched. Choose another package or version.`,
+  );
+}
+
+export function normalizePypiName(name: string): string {
+  return name.toLowerCase().replace(/[-_.]+/g, "-");
 }
 
 export const HOW_TO_REPIN =

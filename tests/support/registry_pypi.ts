@@ -6,7 +6,7 @@ import { serveRegistry } from "./registry.ts";
 
 /**
  * A Python package index on loopback. A package is `{name, version, requires, extras, files}`; by
- * default its module holds its `ID`. With `setup`, it is a source archive with that setup.py.
+ * default its module holds its `ID`. With `source`, it is a source archive of those files.
  * `sha256` overrides the listed checksum. `env` points uv or pip at it.
  */
 export function pypiRegistry(packages = [], options) {
@@ -20,8 +20,8 @@ export function pypiRegistry(packages = [], options) {
 
   function publish({ version = "1.0", sha256, ...fields }) {
     const stem = `${fields.name.replaceAll("-", "_")}-${version}`;
-    const [file, archive] = fields.setup
-      ? [`${stem}.tar.gz`, gzipSync(createTar([{ name: `${stem}/setup.py`, data: fields.setup }]))]
+    const [file, archive] = fields.source
+      ? [`${stem}.tar.gz`, sourceArchive(stem, { version, ...fields })]
       : [`${stem}-py3-none-any.whl`, wheel(stem, { version, ...fields })];
     archives.set(`/files/${file}`, archive);
     const page = `/simple/${fields.name.toLowerCase()}/`;
@@ -36,6 +36,15 @@ export function pypiRegistry(packages = [], options) {
     index,
     env: { PIP_INDEX_URL: index, UV_DEFAULT_INDEX: index },
   });
+}
+
+function sourceArchive(stem, { name, version, source }) {
+  const files = {
+    "PKG-INFO": `Metadata-Version: 2.1\nName: ${name}\nVersion: ${version}\n`,
+    ...source,
+  };
+  const entries = Object.entries(files).map(([path, data]) => ({ name: `${stem}/${path}`, data }));
+  return gzipSync(createTar(entries));
 }
 
 function wheel(stem, { name, version, requires = [], extras = [], files }) {

@@ -99,6 +99,7 @@ async function findNodeTools({ env, work }: Installation): Promise<NodeTools> {
     env: {
       JOBS: `${Math.min(navigator.hardwareConcurrency, MOST_JOBS)}`,
       NODE: node,
+      npm_config_loglevel: "warn",
       npm_node_execpath: node,
       npm_config_node_gyp: join(npm, "node_modules", "node-gyp", "bin", "node-gyp.js"),
       ...isFolder(headers) ? { npm_config_nodedir: prefix } : {},

@@ -6,6 +6,10 @@ export interface CommandOutput {
   stderr: string;
 }
 
+/** Both installers tell only in words that no set of packages meets the specs. */
+export const UNSATISFIED =
+  /No solution found|No matching distribution|ResolutionImpossible|usable wheels/;
+
 /** These variables steer Python or an installer, so only chosen ones are passed on. */
 const WITHHELD = /^(PIP_|UV_|PYTHON|VIRTUAL_ENV$|CONDA_PREFIX$|__PYVENV_LAUNCHER__$)/i;
 const PROGRESS = /^\s*((?:Collecting|Downloading|Resolved|Prepared|Installing collected) .*)\n/gm;

@@ -3,13 +3,17 @@
 Even with --only-binary, pip downloads and builds a `name @ URL` requirement that it finds in a
 wheel's metadata. Every build runs in another process, so an audit hook rules builds out.
 
-Nothing public tells of such a requirement before it is fetched, so this file holds the one use of
+With TOOLKILN_SOURCE set, pip stops at the first source package that it would have to build. That
+package is moved to the folder so named, and its name is printed last.
+
+Nothing public tells of either case before it is too late, so this file holds the one use of
 pip's private modules. If a later pip lacks that class, this fails before pip starts. If pip stops
-using it, the test "nothing is built, or fetched from a direct URL" fails.
+using it, the test "the installer builds nothing, and fetches no direct URL" fails.
 """
 
 import os
 import runpy
+import shutil
 import sys
 from importlib import import_module
 from typing import Any
@@ -19,21 +23,35 @@ import_module("pip._internal.cli.main")
 import_module("pip._internal.commands.install")
 Requirement = import_module("pip._internal.req.req_install").InstallRequirement
 initialize = Requirement.__init__
+has_wheel: set[str] = set()
 
 
-def refuse_direct_url(self: Any, *args: Any, **keywords: Any) -> None:
+def check_requirement(self: Any, *args: Any, **keywords: Any) -> None:
     initialize(self, *args, **keywords)
     if self.req is not None and self.req.url:
         dependent = getattr(self.comes_from, "name", "A package")
         sys.exit(f"{dependent} depends on {self.req.name} by direct URL.")
+    if self.link is not None and self.link.is_wheel:
+        has_wheel.add(self.name)
+
+
+def hand_over_source(self: Any) -> None:
+    # pip tries wheels first. To get out of a conflict, it would go on to build every old release.
+    if self.name not in has_wheel:
+        shutil.move(self.unpacked_source_directory, os.environ["TOOLKILN_SOURCE"])
+        print(self.name, flush=True)
+    # pip would report SystemExit as a crash.
+    os._exit(0)
 
 
 def refuse_programs(event: str, args: tuple[Any, ...]) -> None:
     """Lets pip ask `keyring` for a password. It does without programs that describe the system."""
     if event == "subprocess.Popen" and not os.path.basename(args[0] or "").startswith("keyring"):
-        raise PermissionError("Only wheels can be installed, so pip may start no program.")
+        raise PermissionError("Builds run in the sandbox, so pip may start no program.")
 
 
-Requirement.__init__ = refuse_direct_url
+Requirement.__init__ = check_requirement
+if "TOOLKILN_SOURCE" in os.environ:
+    Requirement.load_pyproject_toml = hand_over_source
 sys.addaudithook(refuse_programs)
 runpy.run_module("pip", run_name="__main__")

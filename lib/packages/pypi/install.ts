@@ -1,28 +1,33 @@
-import { join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { Failure } from "../../errors/failure.ts";
+import { canBuild } from "../build_sandbox.ts";
 import type { Installation, Pins } from "../request.ts";
-import { HOW_TO_REPIN } from "../specs.ts";
-import { runBarePython } from "./command.ts";
-import { runPip } from "./pip.ts";
-import { readUserSettings } from "./settings.ts";
+import { HOW_TO_REPIN, normalizePypiName } from "../specs.ts";
+import { buildWheel } from "./build_wheel.ts";
+import { runBarePython, UNSATISFIED } from "./command.ts";
+import { ensurePip, fetchSource, runPip } from "./pip.ts";
+import { readUserSettings, type Settings } from "./settings.ts";
 import { findUv, runUv } from "./uv.ts";
 
-/** Installs wheels into a site folder, with uv or else pip. */
+/** This counts the builds of a build's own requirements too. */
+const MOST_BUILDS = 20;
+
+/** What the install of a tool's packages shares with those of its builds' requirements. */
+interface Session {
+  settings: Settings;
+  uv?: string;
+  /** The folder of the wheels that have been built. */
+  wheels: string;
+  /** The names of the packages whose builds have begun. */
+  builds: Set<string>;
+}
+
+/** Installs packages into a site folder, with uv or else pip. */
 export async function installFromPypi(installation: Installation): Promise<Pins> {
-  // A constraint holds a package to a version if it is needed, and never asks for it.
-  const constraints = Object.entries(installation.pinned).map(([name, version]) =>
-    `${name}==${version}\n`
-  );
-  await Deno.writeTextFile(join(installation.work, "pinned.txt"), constraints.join(""));
-  const args = [
-    ...["--target", installation.target, "--only-binary=:all:"],
-    ...constraints.length > 0 ? ["--constraint", "pinned.txt"] : [],
-    ...["--", ...installation.specs],
-  ];
   const [settings, uv] = await Promise.all([readUserSettings(installation), findUv(installation)]);
-  const { success, stderr } =
-    await (uv ? runUv(installation, settings, { uv, args }) : runPip(installation, settings, args));
-  if (!success) throw new Failure(explain(installation, stderr));
+  const wheels = join(installation.work, "wheels");
+  await Deno.mkdir(wheels);
+  await installWheels(installation, { settings, uv, wheels, builds: new Set() });
 
   // Tools cannot write here, so Python could never cache this itself. A file that does not
   // compile, such as a template, is no fault until it is imported.
@@ -40,7 +45,61 @@ export async function installFromPypi(installation: Installation): Promise<Pins>
   return await readVersions(installation.target);
 }
 
-function explain({ pinned, interpreter }: Installation, stderr: string): string {
+/**
+ * The installers run outside the sandbox, with the index's credentials, so they take only wheels.
+ * Where one is missing, it is built in the sandbox and the install is tried again.
+ */
+async function installWheels(installation: Installation, session: Session): Promise<void> {
+  const { settings, uv, wheels, builds } = session;
+  const { pinned, specs, target, work } = installation;
+  // A constraint holds a package to a version if it is needed, and never asks for it.
+  const constraints = Object.entries(pinned).map(([name, version]) => `${name}==${version}\n`);
+  await Deno.writeTextFile(join(work, "pinned.txt"), constraints.join(""));
+  const wanted = [...constraints.length > 0 ? ["--constraint", "pinned.txt"] : [], "--", ...specs];
+  const args = ["--target", target, "--only-binary=:all:", ...wanted];
+  for (;;) {
+    const links = builds.size > 0 ? [relative(work, wheels)] : [];
+    const pipLinks = links.map((link) => `--find-links=${link}`);
+    const { success, stderr } = uv
+      ? await runUv(installation, settings, { uv, args, links })
+      : await runPip(installation, settings, { args: [...pipLinks, ...args] });
+    if (success) return;
+    if (!UNSATISFIED.test(stderr)) throw new Failure(explain(installation, stderr));
+
+    const obstacle = await findObstacleToBuilds(installation, session);
+    const source = obstacle === undefined
+      ? await fetchSource(installation, settings, [...pipLinks, ...wanted])
+      : undefined;
+    if (!source || builds.has(source.name)) {
+      throw new Failure(explain(installation, stderr, obstacle));
+    }
+    builds.add(source.name);
+    const wheel = await buildWheel(installation, source, (more) => installWheels(more, session));
+    await Deno.rename(wheel, join(wheels, basename(wheel)));
+  }
+}
+
+/** Says why no package can be built, if that is so. */
+async function findObstacleToBuilds(
+  installation: Installation,
+  { settings, uv, builds }: Session,
+): Promise<string | undefined> {
+  if (installation.wheelsOnly) return "none is built for it";
+  if (!await canBuild()) return "a build needs the kernel's sandbox";
+  if (builds.size >= MOST_BUILDS) return `an install builds at most ${MOST_BUILDS} packages`;
+  if (!uv) return undefined;
+  const limitsDates = installation.env.UV_EXCLUDE_NEWER ||
+    Object.keys(settings.uvFile).some((key) => key.startsWith("exclude-newer"));
+  if (limitsDates || settings.uv.extra.length > 0) {
+    return "pip fetches sources, and cannot follow the user's uv settings for dates or indexes";
+  }
+  return await ensurePip(installation).then(
+    () => undefined,
+    () => "pip fetches sources, and needs Python's venv module (python3-venv on Debian)",
+  );
+}
+
+function explain({ pinned, interpreter }: Installation, stderr: string, obstacle?: string): string {
   const said = stderr.split("\n").filter((line) => /\S/.test(line) && !NOISE.test(line)).join("\n");
   if (/by direct URL|URL dependenc/.test(said)) {
     // uv's own advice, to list the URL as a dependency, cannot be followed here.
@@ -48,13 +107,13 @@ function explain({ pinned, interpreter }: Installation, stderr: string): string 
       `are never fetched. Choose another package or version.`;
   }
   if (!UNSATISFIED.test(said)) return said;
-  return `${said}\nCheck the names and versions. Only wheels for Python ${interpreter.version} ` +
-    `on this system can be installed.` +
+  const wheelsOnly = ` Only wheels for Python ${interpreter.version} on this system can be ` +
+    `installed, because ${obstacle}.`;
+  return `${said}\nCheck the names and versions.${obstacle ? wheelsOnly : ""}` +
     (Object.keys(pinned).length > 0 ? ` The pinned versions apply. ${HOW_TO_REPIN}` : "");
 }
 
 const NOISE = /^Using (CPython|Python)|Retrying \(Retry/;
-const UNSATISFIED = /No solution found|No matching distribution|ResolutionImpossible|usable wheels/;
 
 async function readVersions(site: string): Promise<Pins> {
   const pins: [string, string][] = [];
@@ -63,7 +122,7 @@ async function readVersions(site: string): Promise<Pins> {
     const metadata = await Deno.readTextFile(join(site, name, "METADATA"));
     const field = (key: string): string =>
       new RegExp(`^${key}: *(\\S+)`, "im").exec(metadata)?.[1] ?? "";
-    pins.push([field("Name").toLowerCase().replace(/[-_.]+/g, "-"), field("Version")]);
+    pins.push([normalizePypiName(field("Name")), field("Version")]);
   }
   return Object.fromEntries(pins);
 }

@@ -4,18 +4,45 @@ import { digestOf } from "../../json/digest.ts";
 import { isFolder } from "../../files/stat.ts";
 import { publish } from "../publish.ts";
 import type { Installation } from "../request.ts";
-import { type CommandOutput, run } from "./command.ts";
+import { normalizePypiName } from "../specs.ts";
+import { type CommandOutput, run, UNSATISFIED } from "./command.ts";
 import GUARDED_PIP from "./guarded_pip.py" with { type: "text" };
-import type { Settings } from "./settings.ts";
+import { type Settings, words } from "./settings.ts";
 import { makeVenv } from "./venv.ts";
 import { pythonIn } from "../../../runners/python/interpreter/venv.ts";
+
+/** A source package, unpacked and with none of its code run. */
+export interface SourcePackage {
+  /** This is normalized. */
+  name: string;
+  /** It holds `root`, and is the build's to write. */
+  folder: string;
+  root: string;
+}
+
+/** Downloads the first package that the install needs and that has no wheel, if there is one. */
+export async function fetchSource(
+  installation: Installation,
+  settings: Settings,
+  args: string[],
+): Promise<SourcePackage | undefined> {
+  const folder = await Deno.makeTempDir({ dir: installation.work });
+  const root = join(folder, "source");
+  const { success, stdout, stderr } = await runPip(installation, settings, {
+    args: ["--dry-run", "--ignore-installed", "--prefer-binary", ...args],
+    variables: { TOOLKILN_SOURCE: root },
+  });
+  if (!success && !UNSATISFIED.test(stderr)) throw new Failure(stderr.trim());
+  if (!isFolder(root)) return undefined;
+  return { name: normalizePypiName(words(stdout).at(-1)!), folder, root };
+}
 
 export async function runPip(
   installation: Installation,
   settings: Settings,
-  args: string[],
+  { args, variables }: { args: string[]; variables?: Record<string, string> },
 ): Promise<CommandOutput> {
-  const env = variablesFor(settings);
+  const env = { ...variablesFor(settings), ...variables };
   const log = join(installation.work, "pip.log");
   const finished = await run(installation, [
     ...[await ensurePip(installation), "-I", "-u", "-c", GUARDED_PIP, "install"],
@@ -30,10 +57,13 @@ export async function runPip(
   return { ...finished, stderr: [finished.stderr, conflict, ...new Set(causes)].join("\n") };
 }
 
+export function pipVenvOf({ interpreter: { path, version }, cache }: Installation): string {
+  return join(cache, `venv-${digestOf([path, version]).slice(0, 16)}`);
+}
+
 /** Setting pip up takes seconds, so it is done once for each interpreter. */
-async function ensurePip(installation: Installation): Promise<string> {
-  const { path, version } = installation.interpreter;
-  const venv = join(installation.cache, `venv-${digestOf([path, version]).slice(0, 16)}`);
+export async function ensurePip(installation: Installation): Promise<string> {
+  const venv = pipVenvOf(installation);
   if (!isFolder(venv)) {
     installation.onProgress?.("Setting up pip");
     await Deno.mkdir(installation.cache, { recursive: true });

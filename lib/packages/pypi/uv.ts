@@ -23,12 +23,15 @@ export async function findUv(installation: Installation): Promise<string | undef
 export async function runUv(
   installation: Installation,
   settings: Settings,
-  { uv, args }: { uv: string; args: string[] },
+  { uv, args, links }: { uv: string; args: string[]; links: string[] },
 ): Promise<CommandOutput> {
   await Deno.writeTextFile(join(installation.work, "uv.toml"), stringify(settings.uvFile));
   const python = pythonIn(await makeVenv(installation, { withPip: false }));
   const own = Object.entries(installation.env).filter(([name]) => KEPT.test(name));
   const chosen = settings.uv.main || settings.uv.extra.length > 0;
+  const env = { ...Object.fromEntries(own), ...borrowFromPip(settings, installation.env) };
+  // The option of this name would replace the user's variable.
+  if (links.length > 0) env.UV_FIND_LINKS = [env.UV_FIND_LINKS ?? [], links].flat().join(",");
   return await run(installation, [
     ...[uv, "pip", "install", "--python", python, "--no-progress"],
     // With this, uv looks for no other file of settings, in a project or anywhere else.
@@ -37,7 +40,7 @@ export async function runUv(
     ...["--cache-dir", join(installation.cache, "uv"), "--link-mode=hardlink"],
     ...settings.pip.none && !chosen ? ["--no-index"] : [],
     ...args,
-  ], { ...Object.fromEntries(own), ...borrowFromPip(settings, installation.env) });
+  ], env);
 }
 
 /** Returns pip's settings under uv's names, wherever uv has none of its own. */

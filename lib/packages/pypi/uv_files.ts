@@ -12,7 +12,7 @@ export interface UvTable {
   index?: { url: string; default?: boolean; explicit?: boolean }[];
 }
 
-/** These settings say where packages come from. Others, such as `no-binary`, could allow a build. */
+/** These settings say where packages come from. Others, such as `no-binary`, could build unconfined. */
 const KEPT = new RegExp(
   "^(index|(extra-)?index-url|no-index|find-links|index-strategy|keyring-provider|offline|" +
     "native-tls|system-certs|allow-insecure-host|(https?|no)-proxy|exclude-newer(-package)?)$",

@@ -13,6 +13,27 @@ const python = (code, program = "python3") =>
   execFileSync(program, ["-c", code], { encoding: "utf8" }).trim();
 const touching = (path) => `import pathlib; pathlib.Path(${JSON.stringify(path)}).touch()\n`;
 
+/** A build backend whose wheel holds one module, with the `content` that recipe.py sets. */
+const BACKEND = `
+import json, zipfile
+def get_requires_for_build_wheel(): return json.load(open("further.json"))
+def build_wheel(folder):
+    made = {"name": open("PKG-INFO").read().split()[3]}
+    exec(open("recipe.py").read(), made)
+    stem = made["name"] + "-1.0"
+    with zipfile.ZipFile(f"{folder}/{stem}-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(made["name"] + ".py", made["content"])
+        wheel.write("PKG-INFO", stem + ".dist-info/METADATA")
+        wheel.writestr(stem + ".dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n")
+        wheel.writestr(stem + ".dist-info/RECORD", "")
+    return stem + "-py3-none-any.whl"`;
+const sourceOf = (recipe, { further = [] } = {}) => ({
+  "pyproject.toml":
+    `[build-system]\nrequires = ["backend (>=1); os_name != 'x'"]\nbuild-backend = "backend"`,
+  "further.json": JSON.stringify(further),
+  "recipe.py": recipe,
+});
+
 for (const installer of ["uv", "pip"]) {
   const ignore = lacks("python3") || (installer === "uv" && lacks("uv"));
 
@@ -96,14 +117,17 @@ for (const installer of ["uv", "pip"]) {
       assert.match(await failureOf(add(["held>=2"], { pinned })), /held==1\.0[^]*"pinned"/);
     });
 
-    await step("nothing is built, or fetched from a direct URL", async () => {
+    await step("the installer builds nothing, and fetches no direct URL", async () => {
       await using outside = pypiRegistry();
-      registry.publish({ name: "source", setup: touching(canary) });
+      registry.publish({ name: "source", source: { "setup.py": touching(canary) } });
       const env = { ...registry.env, PIP_NO_BINARY: ":all:", UV_NO_BINARY: "1" };
-      assert.match(await failureOf(add(["source"], { env })), /source[^]*Only wheels/);
+      assert.match(
+        await failureOf(add(["source"], { env, wheelsOnly: true })),
+        /source[^]*Only wheels/,
+      );
 
       const urls = [
-        outside.publish({ name: "inner", setup: touching(canary) }),
+        outside.publish({ name: "inner", source: { "setup.py": touching(canary) } }),
         outside.publish({ name: "inner" }),
         `git+${outside.url}/inner.git`,
         `file://${dirname(writeFile(space.root, "inner", "setup.py", touching(canary)))}`,
@@ -114,6 +138,68 @@ for (const installer of ["uv", "pip"]) {
       }
       assert.deepEqual(outside.requests, []);
       assert.ok(!existsSync(canary));
+    });
+
+    await step("a source package is built with nothing of the user's", async () => {
+      await using own = pypiRegistry([], { authorization: `Basic ${btoa("me:canary-word")}` });
+      const index = own.index.replace("//", "//me:canary-word@");
+      const conf = writeFile(space.root, "private", "pip.conf", `[global]\nindex-url = ${index}`);
+      const closed = [
+        conf,
+        writeFile(space.project, "a", "canary"),
+        writeFile(site, "b", "canary"),
+      ];
+      const spy = `
+import glob, os, pathlib, urllib.request
+import further
+seen = [further.ID, dict(os.environ), open("pyproject.toml").read()]
+for attempt in [
+    *(pathlib.Path(path).read_text for path in ${JSON.stringify(closed)}),
+    *(pathlib.Path(path).read_text for path in ["../../uv.toml", "../../pip.log"]),
+    pathlib.Path(${JSON.stringify(canary)}).touch,
+    lambda: open(further.__file__, "a"),
+    lambda: urllib.request.urlopen("${own.url}/reached"),
+]:
+    try: seen.append(f"allowed {attempt()}")
+    except OSError: pass
+content = repr(seen)`;
+      own.publish({ name: "backend", files: { "backend.py": BACKEND } });
+      own.publish({ name: "further", source: sourceOf(`content = 'ID = "built in turn"'`) });
+      own.publish({ name: "spy", source: sourceOf(spy, { further: ["further"] }) });
+      own.publish({ name: "needs-spy", requires: ["spy"] });
+      const env = { PIP_CONFIG_FILE: conf, SOME_KEY: "canary" };
+      const { folder, pinned } = await add(["needs-spy"], { env, project: space.project });
+      assert.deepEqual(pinned, { "needs-spy": "1.0", spy: "1.0" });
+      const seen = Deno.readTextFileSync(join(folder, "spy.py"));
+      assert.match(seen, /built in turn[^]*build-backend/);
+      assert.doesNotMatch(seen, /canary|allowed/);
+      assert.ok(!existsSync(canary) && !own.requests.includes("/reached"));
+    });
+
+    await step("a build that fails, or asks for too much, says why", async () => {
+      registry.publish({ name: "backend", files: { "backend.py": BACKEND } });
+      const inner = `inner @ ${registry.url}/inner.zip`;
+      for (
+        const [name, source, reason] of [
+          [
+            "raises",
+            sourceOf(`raise SystemExit("no compiler")`),
+            /raises has no wheel[^]*no compiler/,
+          ],
+          ["reaches", sourceOf("", { further: [inner] }), /needs "inner @ .*never fetched/],
+          ["poses", sourceOf(`name = "bonus"; content = ""`), /made no wheel of that package/],
+        ]
+      ) {
+        registry.publish({ name, source });
+        assert.match(await failureOf(add([name])), reason);
+      }
+      assert.ok(!registry.requests.includes("/inner.zip"));
+    });
+
+    await step("a conflict is reported, and no old release is built to avoid it", async () => {
+      registry.publish({ name: "clash", version: "1.0", source: sourceOf(`content = ""`) });
+      registry.publish({ name: "clash", version: "2.0", requires: ["held<2"] });
+      assert.match(await failureOf(add(["clash", "held>=2"])), /clash[^]*Check the names/);
     });
 
     await step("a missing or damaged package is named", async () => {
@@ -151,7 +237,10 @@ for (const installer of ["uv", "pip"]) {
         '[pip]\nno-deps = true\nno-binary = ["source"]\n';
       const written = writeFile(space.home, ".config", "uv", "uv.toml", settings);
       for (const [at, env] of [{}, { UV_CONFIG_FILE: written }].entries()) {
-        assert.match(await failureOf(add(["source"], { env })), /source[^]*Only wheels/);
+        assert.match(
+          await failureOf(add(["source"], { env, wheelsOnly: true })),
+          /source[^]*Only wheels/,
+        );
         assert.doesNotMatch(registry.requests.join(), /source-1\.0\.tar\.gz/);
         const { pinned } = await add([`choice>=0.${at}`], { env });
         assert.deepEqual(pinned, { bonus: "1.0", choice: "2.0" });
