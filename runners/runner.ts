@@ -70,6 +70,8 @@ export interface Inspection {
   schema: JsonObject;
   /** How the arguments of a command become words, if its parser could be read. */
   commandLine?: CommandLine;
+  /** It was inspected as a command, but only declares things. */
+  isLibrary?: boolean;
 }
 
 /** What a runner is told about the process that it will start. */

@@ -10,6 +10,7 @@ import type { Claim } from "../permissions/claims.ts";
 import type { Draft } from "./draft.ts";
 import { checkDeclarations, inspectSource } from "./inspect.ts";
 import { UnreadableSource } from "./source/capture.ts";
+import { withDeclaredPackages } from "./source/needs/packages.ts";
 import { checkSourcePath } from "./source/path.ts";
 import { ANY_SOURCE, readSourceFiles } from "./source/read.ts";
 import { requireUnwritable } from "./source/watching.ts";
@@ -67,6 +68,10 @@ export async function checkDraft(
       return { entry, inspected: false, unread: error, impliedGrants: [] };
     }
   }
+  if (draft.origin && entry.source !== previous?.entry?.source) {
+    entry = await withDeclaredPackages(entry, runtimes);
+  }
+  if (entry.dependencies !== draft.entry.dependencies) await checkDeclarations(entry);
   requireUnwritable(entry, snapshot, project);
   const impliedGrants = readByUser
     ? sourceClaims(entry, project).map((claim) => ({ ...claim, imports: true }))

@@ -38,7 +38,7 @@ export async function inspectSource(
   const { source = "", language } = entry;
   refuseFence(source);
   const runner = await runnerFor(language);
-  const interpreter = await runtimes.interpreter(language);
+  const interpreter = await runtimes.interpreterFor(entry);
   const options = {
     interpreter,
     diy,

@@ -1,10 +1,15 @@
 import { join } from "node:path";
 import { type Language, runnerFor } from "../../runners/mod.ts";
 import type { Interpreter } from "../../runners/runner.ts";
+import { readScriptMetadata, satisfies } from "../../runners/python/script_metadata.ts";
 import type { Entry } from "../catalog/entry.ts";
+import { Failure } from "../errors/failure.ts";
 import type { Installed } from "../packages/mod.ts";
 import type { Project } from "../project/project.ts";
 import type { CallContext } from "./context.ts";
+import { findOtherPythons } from "./python_choice.ts";
+
+type Needs = Pick<Entry, "language" | "source" | "dependencies" | "pinned">;
 
 /** Finds the interpreters and installs the packages that tools run on. */
 export class Runtimes {
@@ -35,25 +40,55 @@ export class Runtimes {
     });
   }
 
-  /** The entry's packages, fetched if need be, and at their pinned versions if it has any. */
+  /** The first interpreter that a tool's source allows. */
+  async interpreterFor(entry: Needs): Promise<Interpreter> {
+    return (await this.#interpretersFor(entry).next()).value!;
+  }
+
+  /**
+   * The entry's packages, fetched if need be, and at their pinned versions if it has any. They come
+   * with the interpreter that they are for: the first that has a build of each.
+   */
   async packages(
-    entry: Pick<Entry, "language" | "dependencies" | "pinned">,
+    entry: Needs,
     { signal, onProgress }: CallContext = {},
-  ): Promise<Installed | undefined> {
+  ): Promise<(Installed & { interpreter: Interpreter }) | undefined> {
     const { registry } = await runnerFor(entry.language);
     if (!registry || !entry.dependencies?.length) return undefined;
-    const { install } = await import("../packages/mod.ts");
+    const { installForAny } = await import("../packages/any_interpreter.ts");
     let done = 0;
-    return await install({
+    return await installForAny(this.#interpretersFor(entry), {
       registry,
       specs: entry.dependencies,
       pinned: entry.pinned,
-      interpreter: await this.interpreter(entry.language),
       state: this.#project.state,
       project: this.#project.root,
       signal: AbortSignal.any([this.#closing.signal, ...signal ? [signal] : []]),
       onProgress: (message) => onProgress?.({ done: ++done, message }),
     });
+  }
+
+  /** Others than the usual one are looked for only if they are needed, and the user named none. */
+  async *#interpretersFor(
+    { language, source = "" }: Needs,
+  ): AsyncGenerator<Interpreter, undefined> {
+    const usual = await this.interpreter(language);
+    if (language !== "python") return void (yield usual);
+    const { "requires-python": range = "" } = await readScriptMetadata(source);
+    if (satisfies(usual.version, range)) yield usual;
+    const { root, state } = this.#project;
+    const search = { project: root, cache: join(state, "interpreters") };
+    const others = this.#chosen.python ? [] : await findOtherPythons(search);
+    const fitting = others.filter(({ version }) =>
+      version !== usual.version && satisfies(version, range)
+    );
+    yield* fitting;
+    if (fitting.length > 0 || satisfies(usual.version, range)) return;
+    throw new Failure(
+      `The script requires Python ${range}, but ${usual.path} is ${usual.version}. Put one that ` +
+        `fits on PATH, under a name such as python3.12, or name it with --python PATH.`,
+      { code: "unavailable" },
+    );
   }
 
   /** Cancels the installs that are under way. */

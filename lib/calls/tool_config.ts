@@ -101,8 +101,10 @@ export class ToolConfig implements PoolConfig {
     const inputs = workerInputs(this.#entry);
     const { program, language, permissions, memory_mb: memoryMb = LIMITS.defaultMemoryMb } = inputs;
     const runner = await runnerFor(language);
-    const interpreter = await runtimes.interpreter(language);
-    const packages = (await runtimes.packages(inputs))?.folder;
+    const needs = { ...inputs, source: program.source };
+    const installed = await runtimes.packages(needs);
+    const interpreter = installed?.interpreter ?? await runtimes.interpreterFor(needs);
+    const packages = installed?.folder;
     this.#requireStillGranted();
     const variable = (name: string): string | undefined => this.#variables.get(name);
     const access = resolveAccess(this.#claims, { permissions, project, variable });

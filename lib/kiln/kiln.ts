@@ -7,12 +7,14 @@ import type { Entry } from "../catalog/entry.ts";
 import type { Revision } from "../inventory/revisions.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
+import type { Permissions } from "../permissions/kinds.ts";
 import type { Standing } from "../permissions/standing.ts";
 import type { LogEvent } from "../project/audit_log.ts";
 import type { ApprovedRun } from "../runs/runs.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import type { Change } from "./change.ts";
 import type { ImportReport } from "./import.ts";
+import type { SkillsReport } from "./import_skills.ts";
 import type { State, Tool } from "./list.ts";
 import type { Matches } from "./search.ts";
 
@@ -24,6 +26,7 @@ export type {
   ExampleReport,
   ImportReport,
   Revision,
+  SkillsReport,
   State,
   Tool,
 };
@@ -75,6 +78,8 @@ export interface Kiln {
   restore(name: string, revision?: number, context?: Context): Promise<Change>;
   /** Reads a store of dangerzone-mcp or diy-tools-mcp. The default is those in the project. */
   import(path?: string): Promise<ImportReport>;
+  /** Makes tools of the scripts of the Skills in these folders. No built-in may reach this. */
+  importSkills(folders: string[], permissions: Permissions): Promise<SkillsReport>;
 
   /** Returns what the tool did, even if it failed. Throws if it could not be run at all. */
   call(name: string, args: Json | undefined, context?: Context): Promise<Outcome>;

@@ -120,6 +120,14 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
         ...parts,
         reservedNames: await options.reservedNames(),
       }),
+    async importSkills(folders, permissions) {
+      const { importSkills } = await import("./import_skills.ts");
+      return importSkills(
+        folders,
+        { permissions, reservedNames: await options.reservedNames() },
+        parts,
+      );
+    },
     call: (name, args, context = {}) => callTool(name, { args, context }, parts),
     async startJob(name, args, context = {}) {
       const { startJob } = await import("./start_job.ts");

@@ -4,9 +4,11 @@ import {
   McpServer,
   ProtocolError,
   type ServerContext,
+  type ServerExtension,
   type StandardSchemaV1,
 } from "@modelcontextprotocol/server";
 import manifest from "../../deno.json" with { type: "json" };
+import { hasSkills } from "../skills/store.ts";
 import { instructionsFor } from "./instructions.ts";
 import { Peer } from "./peer.ts";
 import type { Service } from "./service.ts";
@@ -44,6 +46,7 @@ export class ServerFactory {
   #loading?: Promise<Service>;
   #service?: Service;
   #tasks?: Tasks;
+  #skills?: ServerExtension;
 
   /** A `stateless` server may never see a client's next request, so it asks the user nothing. */
   constructor(settings: Settings, { stateless = false } = {}) {
@@ -63,6 +66,7 @@ export class ServerFactory {
 
   /** Only 2026-07-28 has the tasks extension, so only its clients wait for that to load. */
   async createFor(connection: Connection): Promise<McpServer> {
+    await this.loadSkills();
     if (connection.era === "legacy") return this.create(connection);
     const { Tasks } = await import("./tasks.ts");
     this.#tasks ??= new Tasks(async () => (await this.load()).jobs());
@@ -70,10 +74,16 @@ export class ServerFactory {
     return this.create(connection, this.#stateless ? undefined : this.#tasks);
   }
 
+  /** Only a project that has Skills offers their extension, or waits for it to load. */
+  async loadSkills(): Promise<void> {
+    const { project } = this.#settings;
+    if (hasSkills(project)) this.#skills ??= (await import("./skills.ts")).skillsExtension(project);
+  }
+
   create({ era, lasting }: Connection, tasks?: Tasks): McpServer {
     const product = new McpServer({ name: "toolkiln", version: manifest.version }, {
       instructions: this.#instructions,
-      extensions: tasks && [tasks.extension],
+      extensions: [tasks?.extension, this.#skills].filter((one) => one !== undefined),
     });
     // Over HTTP, the SDK checks Mcp-Param headers against the schema that this gives it.
     product.toolInputSchemaJson = (name) => this.#service?.definitionOf(name)?.inputSchema;

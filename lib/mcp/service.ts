@@ -31,7 +31,7 @@ const PRELOAD_MS = 10;
 
 /** Answers the requests of every connection from one kiln. */
 export class Service {
-  readonly resources: Resources = new Resources();
+  readonly resources: Resources;
   readonly #suspended = new SuspendedCalls();
   readonly #settings: Settings;
   readonly #onChange: () => void;
@@ -41,6 +41,7 @@ export class Service {
   constructor(settings: Settings, onChange: () => void) {
     this.#settings = settings;
     this.#onChange = onChange;
+    this.resources = new Resources(settings.project);
     ignoreFailure(() => this.#open());
     this.#preload = setTimeout(() => this.#opened?.kiln.preload(), PRELOAD_MS);
   }

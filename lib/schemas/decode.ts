@@ -6,7 +6,7 @@ import { typeOf } from "./structure/walk.ts";
 
 /**
  * Undoes a client's sending of objects, arrays, numbers and the like as JSON strings, wherever the
- * schema accepts no string. Returns `args` itself if there is nothing to do.
+ * schema accepts no string. A property that is null where the schema accepts no null is unset. Returns `args` itself if there is nothing to do.
  */
 export function decodeArguments(schema: JsonObject, args: JsonObject): JsonObject {
   try {
@@ -31,12 +31,21 @@ function decode(value: Json, shape: Shape, depthLeft: number): Json {
   for (const step of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     const member = (value as JsonObject)[step];
     if (typeof member !== "string" && typeof member !== "object") continue;
+    if (member === null && typeof step === "string" && isUnsetByNull(step, shape)) {
+      delete (copy ??= { ...value } as JsonObject)[step];
+      continue;
+    }
     const decoded = decode(member, shape.member(step), depthLeft - 1);
     if (decoded === member) continue;
     copy ??= (Array.isArray(value) ? [...value] : { ...value }) as JsonObject;
     copy[step] = decoded;
   }
   return copy ?? value;
+}
+
+/** Only a property that the schema names counts. In a map of any keys, null is a wrong value. */
+function isUnsetByNull(key: string, shape: Shape): boolean {
+  return !shape.member(key).types.has("null") && shape.member(key) !== shape.member("\0");
 }
 
 /** A string must not bring in what a message could not: more depth, or an infinite number. */

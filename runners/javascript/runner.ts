@@ -29,7 +29,14 @@ function toolOf(program: Program, dialect: Dialect): Tool {
     [path, source],
   ) => ({ path, source, typed: isTyped(path) || (path === entry && dialect === "typescript") }));
   const { entryPoint, dependencies, callStyle } = program;
-  return { files, entry, entryPoint, dependencies, isCommand: callStyle === "command" };
+  return {
+    files,
+    entry,
+    entryPoint,
+    dependencies,
+    isCommand: callStyle === "command",
+    isPositional: callStyle === "keywords",
+  };
 }
 
 async function start(
@@ -52,6 +59,9 @@ async function start(
     ...blank
       ? { files: { [tool.entry]: { code: STAND_IN } }, entryWrapped: false }
       : await compile(tool),
+    order: tool.isPositional
+      ? (await import("./inspect/positional.ts")).argumentOrder(tool)
+      : undefined,
     permissions: permissionsFor(context, { addOns }),
     withoutKernel,
     exclusions: withoutKernel ? exclusionsFor(context) : undefined,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { openingComment } from "../../lib/cli/tool_file/opening_comment.ts";
+import { openingComment } from "../../lib/authoring/source/opening_comment.ts";
 import { progressLine } from "../../lib/cli/terminal/progress.ts";
 import { diffOf } from "../../lib/cli/views/diff.ts";
 import { entryText } from "../../lib/cli/views/entry.ts";

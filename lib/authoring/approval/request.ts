@@ -3,7 +3,7 @@ import type { Entry } from "../../catalog/entry.ts";
 import { Failure } from "../../errors/failure.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
 import type { PendingTool } from "../../inventory/status.ts";
-import { bindsCode, type Claim, ownClaims } from "../../permissions/claims.ts";
+import { bindsCode, type Claim, ownClaims, uncovered } from "../../permissions/claims.ts";
 import { type AccessSummary, describeClaims, summarizeClaims } from "../../permissions/wording.ts";
 import { absolutePath } from "../../project/paths.ts";
 import type { Consent } from "../commit.ts";
@@ -65,6 +65,10 @@ export async function propose(
       if (error instanceof Failure && actor === "agent") return error;
       throw error;
     });
+  // Reading the file may have added packages and data files, and the same yes is for those.
+  if (readsFile && !(entry instanceof Failure)) {
+    claims.push(...uncovered(snapshot.claims(entry, []), claims));
+  }
   const imports = Object.keys(readsFile && !(entry instanceof Failure) && entry.files || {})
     .map((path): Claim => ({ kind: "source", value: absolutePath(`./${path}`, project) }));
 

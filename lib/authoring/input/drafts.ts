@@ -1,9 +1,11 @@
 import { differIn } from "../../catalog/compare.ts";
+import { languageOf } from "../../../runners/mod.ts";
 import type { Entry, FieldName } from "../../catalog/entry.ts";
 import { Failure } from "../../errors/failure.ts";
 import type { ToolStatus } from "../../inventory/status.ts";
 import type { JsonObject } from "../../json/exact.ts";
 import type { Draft } from "../draft.ts";
+import { languageOfShebang } from "../source/language.ts";
 import { unfence } from "./fence.ts";
 import { readFields, withReturns } from "./fields.ts";
 import { applyEdits } from "./source_edits.ts";
@@ -21,7 +23,8 @@ export function draftNewTool(input: JsonObject): Draft {
     ];
     throw new Failure(`A tool needs ${absent.filter(Boolean).join(", and ")}.`);
   }
-  const language = fields.language ?? code?.language;
+  const language = fields.language ?? code?.language ??
+    (code ? languageOfShebang(code.source) : languageOf(source_path!));
   return {
     entry: { ...fields, name, description, source: code?.source, language: language ?? "python" },
     trust: "recorded",

@@ -5,6 +5,7 @@ import { Failure } from "../../errors/failure.ts";
 import { LIMITS } from "../../product/limits.ts";
 import type { Project } from "../../project/project.ts";
 import { isProjectPath } from "../../catalog/field_types.ts";
+import { languageOfShebang } from "./language.ts";
 import { checkSourcePath, readSource } from "./path.ts";
 
 /** Reading this file for the agent needs the user's approval. */
@@ -41,6 +42,9 @@ export async function captureSource(project: Project, capture: Capture): Promise
   const source = readSource(absolute(entryPath));
   if (source === undefined) {
     throw new Failure(`There is no file ${entryPath} in ${project.root}. Check the source_path.`);
+  }
+  if (!languageOf(entryPath) && languageOfShebang(source) !== language) {
+    throw new Failure(`${entryPath} has no extension, and no "#!" line that names ${language}.`);
   }
   const runner = await runnerFor(language);
   const files = new Map([[entryPath, source]]);

@@ -19,7 +19,9 @@ export function checkSourcePath(
   language: Language,
 ): string {
   const found = inProject(project, path);
-  if (languageOf(found) !== language) {
+  // A file with no extension must have a `#!` line, which is checked when it is read.
+  const isBare = !posix.basename(found).includes(".");
+  if (languageOf(found) !== language && !isBare) {
     throw new Failure(
       `The source_path ${JSON.stringify(path)} is not a ${language} file, whose name ends in ` +
         `${extensionsOf(language).join(" or ")}. Name one that is, or set "language".`,

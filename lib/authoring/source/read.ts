@@ -24,5 +24,9 @@ export async function readSourceFiles(
     granted.some((claim) => covers(claim, { kind: "source", value: claim.imports ? main : file }));
   const interpreter = await runtimes.interpreter(language);
   const captured = await captureSource(project, { path, language, interpreter, mayRead });
-  return { ...entry, files: undefined, ...captured };
+  const read = { ...entry, files: undefined, ...captured };
+  // A reload must not make a tool wait for approval of what it has done without.
+  if (entry.source !== undefined) return read;
+  const { withSurroundings } = await import("./needs/beside.ts");
+  return await withSurroundings(read, { root: project.root!, runtimes });
 }

@@ -30,35 +30,40 @@ function run({ operands: [name], flags }: Invocation): Promise<number> {
           "and --trust-catalog to the command that runs the tool.",
       );
     }
-    let status = 0;
-    // One tool that cannot be approved does not hold up the others.
-    const attempt = async (tool: string, work: () => Promise<boolean>): Promise<void> => {
-      try {
-        if (!await work()) status = 1;
-      } catch (error) {
-        if (!(error instanceof Failure) || error instanceof UsageFailure) throw error;
-        console.error(failureText(tool, withRemedies(error.message, error.remedies)));
-        status = 1;
-      }
-    };
-    const requests: ApprovalRequest[] = [];
-    for (const tool of names) {
-      await attempt(tool, async () => {
-        const request = await kiln.request(tool);
-        if (request) requests.push(request);
-        return true;
-      });
-    }
-    if (requests.length === 0) {
-      if (status === 0) console.log("Nothing waits for approval.");
-      return status;
-    }
-    if (!await review(requests)) throw new Failure("Nothing was approved.");
-    for (const request of calledFirst(requests)) {
-      await attempt(request.name, () => approve(request, kiln));
-    }
-    return status;
+    return await approveTogether(names, kiln);
   });
+}
+
+/** Asks one question about these tools, and returns the exit status. */
+export async function approveTogether(names: string[], kiln: Kiln): Promise<number> {
+  let status = 0;
+  // One tool that cannot be approved does not hold up the others.
+  const attempt = async (tool: string, work: () => Promise<boolean>): Promise<void> => {
+    try {
+      if (!await work()) status = 1;
+    } catch (error) {
+      if (!(error instanceof Failure) || error instanceof UsageFailure) throw error;
+      console.error(failureText(tool, withRemedies(error.message, error.remedies)));
+      status = 1;
+    }
+  };
+  const requests: ApprovalRequest[] = [];
+  for (const tool of names) {
+    await attempt(tool, async () => {
+      const request = await kiln.request(tool);
+      if (request) requests.push(request);
+      return true;
+    });
+  }
+  if (requests.length === 0) {
+    if (status === 0) console.log("Nothing waits for approval.");
+    return status;
+  }
+  if (!await review(requests)) throw new Failure("Nothing was approved.");
+  for (const request of calledFirst(requests)) {
+    await attempt(request.name, () => approve(request, kiln));
+  }
+  return status;
 }
 
 /** A tool's examples can pass only once the tools that it calls are approved. */

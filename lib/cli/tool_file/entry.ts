@@ -1,4 +1,5 @@
 import { basename, dirname, extname, join, relative, sep } from "node:path";
+import { languageOfShebang } from "../../authoring/source/language.ts";
 import { DECLARED_KINDS } from "../../permissions/kinds.ts";
 import type { Project } from "../../project/project.ts";
 import { languageOf } from "../../../runners/mod.ts";
@@ -10,7 +11,7 @@ import { isWithin, realPathOf } from "../../files/real_path.ts";
 import type { Flags } from "../arguments/flags.ts";
 import { nameOfInput, readInput } from "../terminal/input.ts";
 import { wholeNumber } from "../arguments/values.ts";
-import { openingComment } from "./opening_comment.ts";
+import { openingComment } from "../../authoring/source/opening_comment.ts";
 
 /** This leaves room for a source at its limit, with every character escaped. */
 const MOST_JSON_BYTES = LIMITS.sourceBytes * 7;
@@ -58,8 +59,8 @@ export async function withFlags(entry: JsonObject, flags: Flags): Promise<JsonOb
 
 async function sourceEntry(file: string, flags: Flags, { root }: Project): Promise<Draft> {
   const source = await readInput(file, LIMITS.sourceBytes);
-  const usual = languageOf(file);
-  const language = flags.language ?? usual;
+  const usual = languageOf(file) ?? (extname(file) ? undefined : languageOfShebang(source));
+  const language = flags.language ?? usual ?? languageOfShebang(source);
   if (!language) {
     throw new UsageFailure(`The name of ${file} does not tell its language. Pass --language.`);
   }

@@ -24,6 +24,7 @@ export async function serveHttp(
   Deno.env.delete(TOKEN_VARIABLE);
   const stateless = settings.options.readOnly;
   const servers = new ServerFactory(settings, { stateless });
+  await servers.loadSkills();
   const perRequest = createMcpHandler(({ era }) => servers.createFor({ era, lasting: false }));
   const sessions = new Sessions(() => servers.create({ era: "legacy", lasting: true }));
   servers.onChange = () => perRequest.notify.toolsChanged();

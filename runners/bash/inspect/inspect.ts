@@ -2,7 +2,7 @@ import { parse } from "unbash";
 import { Failure } from "../../../lib/errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
 import { didYouMean } from "../../../lib/text/nearest.ts";
-import { PLAIN_SCHEMA } from "../../command/command_line.ts";
+import { inspectCommand } from "../../command/schema.ts";
 import type { Inspection, InspectOptions, Interpreter, Program } from "../../runner.ts";
 import { runScript } from "../../interpreter/run_script.ts";
 import { syntaxFailure } from "../../diagnostics/syntax_failure.ts";
@@ -15,8 +15,9 @@ export async function inspect(program: Program, options: InspectOptions): Promis
     refuseMarkdown(file, path);
     await checkSyntax(file, options.interpreter, path);
   }
-  if (program.callStyle === "command") {
-    return { callStyle: "command", schema: options.schema ?? PLAIN_SCHEMA };
+  const mayBeCommand = !program.callStyle && !options.schema && program.entryPoint === "main";
+  if (program.callStyle === "command" || (mayBeCommand && isCommand(files))) {
+    return { ...inspectCommand(undefined, options.schema), isLibrary: !hasCommands(files[0]) };
   }
   checkEntryPoint(files, program.entryPoint);
   if (options.schema) checkSpelling(files, options.schema);
@@ -70,10 +71,10 @@ function positionOf(text: string, offset: number): { line: number; column: numbe
 function checkEntryPoint(files: ScriptFile[], entryPoint: string): void {
   const functions = functionNames(files);
   if (functions.includes(entryPoint)) return;
-  const hasCommands = files[0].outline.commands.some(({ node, inside }) =>
-    inside === undefined && node.name?.value !== "set"
-  );
-  if (entryPoint === "main" && hasCommands && callsOfEntry(files[0], entryPoint).length === 0) {
+  if (
+    entryPoint === "main" && hasCommands(files[0]) &&
+    callsOfEntry(files[0], entryPoint).length === 0
+  ) {
     return;
   }
   const found = functions.length > 0 ? ` It defines ${functions.slice(0, 20).join(", ")}.` : "";
@@ -81,6 +82,22 @@ function checkEntryPoint(files: ScriptFile[], entryPoint: string): void {
     `The script defines no function "${entryPoint}".${found}${didYouMean(entryPoint, functions)} ` +
       `Define \`${entryPoint}() { ...; }\`, or set "entry_point".`,
   );
+}
+
+function hasCommands({ outline }: ScriptFile): boolean {
+  return outline.commands.some(({ node, inside }) =>
+    inside === undefined && node.name?.value !== "set"
+  );
+}
+
+/** A command reads its positional parameters, and runs any `main` by itself. */
+function isCommand(files: ScriptFile[]): boolean {
+  const [own] = files;
+  const assigned = files.flatMap(({ outline }) => outline.assignments.map(({ name }) => name));
+  if (argumentVariables(files).some((name) => !assigned.includes(name))) return false;
+  const calls = callsOfEntry(own, "main");
+  if (functionNames(files).includes("main") !== calls.length > 0) return false;
+  return files.some((file) => readsJson(file, "main"));
 }
 
 function argumentVariables(files: ScriptFile[]): string[] {

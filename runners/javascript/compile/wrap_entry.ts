@@ -1,7 +1,7 @@
 import type { Node } from "@babel/types";
 import { findEntry, isFunction } from "../inspect/entry.ts";
-import { nodesOf, parse, type SourceFile, type Tool } from "../inspect/parse.ts";
-import { nameOf, Scope } from "../inspect/scope.ts";
+import { nodesOf, type SourceFile, type Tool } from "../inspect/parse.ts";
+import { nameOf, scopesOf } from "../inspect/scope.ts";
 import { ENTRY_WRAPPER } from "../shim/messages.ts";
 
 /**
@@ -10,10 +10,7 @@ import { ENTRY_WRAPPER } from "../shim/messages.ts";
  * cannot call it, because it calls nothing but `require` outside that function.
  */
 export function wrapEntryPoint({ files, entry, entryPoint }: Tool): SourceFile | undefined {
-  const scopes = new Map<string, Scope>();
-  for (const file of files.filter(({ path }) => !path.endsWith(".json"))) {
-    scopes.set(file.path, new Scope(file.path, parse(file), scopes));
-  }
+  const scopes = scopesOf(files);
   const { node, scope } = findEntry(scopes.get(entry)!, entryPoint);
   const inside = new Set(nodesOf(node));
   const callsOutside = scopes.values().flatMap(({ tree }) => nodesOf(tree))

@@ -12,13 +12,13 @@ export function isFunction(node: Node): node is FunctionNode {
 }
 
 /** Writes `a.b["c"]` as `a.b.c`. */
-function dotted(node: Node): string | undefined {
+export function dotted(node: Node): string | undefined {
   if (node.type !== "MemberExpression") return nameOf(node);
   return `${dotted(node.object)}.${nameOf(node.property, node.computed)}`;
 }
 
 /** Follows names to the expression that they stand for. */
-function follow(found: Found | undefined, depth: number = 0): Found | undefined {
+export function follow(found: Found | undefined, depth: number = 0): Found | undefined {
   if (!found || depth > 20) return found;
   const node = unwrapped(found.node);
   const next = node.type === "Identifier"

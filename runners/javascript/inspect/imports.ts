@@ -1,4 +1,6 @@
+import { isBuiltin } from "node:module";
 import type { File, Node } from "@babel/types";
+import type { Program } from "../../runner.ts";
 import { isRelative, localCandidates } from "../specifiers.ts";
 import { nodesOf, parse, type SourceFile } from "./parse.ts";
 
@@ -75,4 +77,13 @@ export function localImports(file: SourceFile): string[] {
   return importsOf(parse(file), file.typed)
     .filter(({ specifier }) => isRelative(specifier))
     .flatMap(({ specifier }) => localCandidates(specifier, file.path));
+}
+
+/** Lists what a tool's files import from packages. `typed` tells whether its own file is TypeScript. */
+export function packageImports({ path = "", source, files }: Program, typed: boolean): string[] {
+  const captured = Object.entries(files).filter(([path]) => !path.endsWith(".json"))
+    .map(([path, source]) => ({ path, source, typed: /\.[cm]?ts$/i.test(path) }));
+  return [{ path: path || (typed ? "tool.ts" : "tool.js"), source, typed }, ...captured]
+    .flatMap((file) => importsOf(parse(file), file.typed)).map(({ specifier }) => specifier)
+    .filter((specifier) => !isRelative(specifier) && !isBuiltin(specifier));
 }

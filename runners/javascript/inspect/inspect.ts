@@ -2,8 +2,9 @@ import { isBuiltin } from "node:module";
 import { join, relative } from "node:path";
 import { Failure, messageOf } from "../../../lib/errors/failure.ts";
 import { isWithin, realPathOf } from "../../../lib/files/real_path.ts";
+import type { JsonObject } from "../../../lib/json/exact.ts";
 import { stripBom } from "../../../lib/text/normalize.ts";
-import { PLAIN_SCHEMA } from "../../command/command_line.ts";
+import { inspectCommand } from "../../command/schema.ts";
 import type { Inspection, InspectOptions } from "../../runner.ts";
 import { findInProject } from "../project_packages.ts";
 import {
@@ -14,12 +15,13 @@ import {
   localCandidates,
   splitPackage,
 } from "../specifiers.ts";
+import { doesWork, isProgramMain, readParseArgs, readsCommandLine } from "./command.ts";
 import { findEntry } from "./entry.ts";
 import { importsOf } from "./imports.ts";
 import { inferSchema } from "./infer.ts";
 import { parse, type SourceFile, type Tool } from "./parse.ts";
-import { refusePositional } from "./positional.ts";
-import { Scope } from "./scope.ts";
+import { inferPositional, takesPositional } from "./positional.ts";
+import { type Found, Scope } from "./scope.ts";
 
 function importProblem(
   specifier: string,
@@ -70,8 +72,34 @@ export function inspect(
       .flatMap(({ specifier }) => importProblem(specifier, file.path, { tool, project }) ?? []);
     if (problems.length > 0) throw new Failure([...new Set(problems)].slice(0, 10).join("\n"));
   }
-  if (tool.isCommand) return { callStyle: "command", schema: schema ?? PLAIN_SCHEMA };
-  const entry = findEntry(scopes.get(tool.entry)!, tool.entryPoint);
-  if (schema) refusePositional(entry, tool.entryPoint, schema);
-  return { schema: schema ?? inferSchema(entry) };
+  const scope = scopes.get(tool.entry)!;
+  const asCommand = (): Inspection => ({
+    ...inspectCommand(readParseArgs(scope), schema),
+    isLibrary: !doesWork(scope),
+  });
+  if (tool.isCommand) return asCommand();
+  // A source is taken for a command only if it would not work as a function.
+  const mayBeCommand = !schema && tool.entryPoint === "main" && doesWork(scope);
+  let entry: Found | undefined;
+  try {
+    entry = findEntry(scope, tool.entryPoint);
+    if (mayBeCommand && isProgramMain(entry.node, scope)) return asCommand();
+    return inspectFunction(entry, tool.entryPoint, schema);
+  } catch (error) {
+    if (mayBeCommand && (!entry || readsCommandLine(scope))) return asCommand();
+    throw error;
+  }
+}
+
+function inspectFunction(entry: Found, name: string, schema?: JsonObject): Inspection {
+  if (schema) {
+    return takesPositional(entry, name, schema) ? { callStyle: "keywords", schema } : { schema };
+  }
+  try {
+    return { schema: inferSchema(entry) };
+  } catch (error) {
+    const inferred = inferPositional(entry);
+    if (!inferred) throw error;
+    return { callStyle: "keywords", schema: inferred };
+  }
 }

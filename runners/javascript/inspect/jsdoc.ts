@@ -21,6 +21,8 @@ export interface Doc {
   parameters: Tag[];
   /** The type of the first parameter, if the tags give one. */
   firstParameter(): TSType | undefined;
+  /** The type of a parameter that takes one argument. */
+  typeOf(name: string): TSType | undefined;
   typedefs(): TSTypeAliasDeclaration[];
 }
 
@@ -109,6 +111,10 @@ export function readDoc(comment: string): Doc {
       const declaration = alias("T", type);
       if (declaration) return declaration.typeAnnotation;
       throw uninferable(`a type in the JSDoc of "${root}" does not parse`);
+    },
+    typeOf(name) {
+      const tag = parameters.find(({ path, type }) => path === name && type);
+      return tag && alias("T", typeText(tag, `${name}.`, parameters))?.typeAnnotation;
     },
     typedefs: () =>
       tags.flatMap((tag, index) => {

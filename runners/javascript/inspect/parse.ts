@@ -18,6 +18,8 @@ export interface Tool {
   entryPoint: string;
   /** It runs as a program, and has no entry point. */
   isCommand: boolean;
+  /** The entry point has a parameter for each argument. */
+  isPositional: boolean;
   /** The declared package specs. */
   dependencies: string[];
 }

@@ -1,6 +1,7 @@
 import type { Comment, File, Node } from "@babel/types";
 import { isRelative, localCandidates } from "../specifiers.ts";
 import { type Doc, readDoc } from "./jsdoc.ts";
+import { parse, type SourceFile } from "./parse.ts";
 
 /** A declaration or an expression, with the comment above it and the file that it is in. */
 export interface Found {
@@ -108,4 +109,13 @@ export class Scope {
       Boolean,
     );
   }
+}
+
+/** Parses each of a tool's files that holds code. */
+export function scopesOf(files: SourceFile[]): Map<string, Scope> {
+  const scopes = new Map<string, Scope>();
+  for (const file of files.filter(({ path }) => !path.endsWith(".json"))) {
+    scopes.set(file.path, new Scope(file.path, parse(file), scopes));
+  }
+  return scopes;
 }

@@ -33,7 +33,9 @@ function setInput(text: string): void {
 async function run({ args, stdin }: CommandInput): Promise<void> {
   if (stdin) setInput(stdin);
   Object.defineProperty(Deno, "args", { value: args });
-  process.argv = [Deno.execPath(), filePath(sources.entry), ...args];
+  // `parseArgs` holds on to this array.
+  process.argv.length = 0;
+  for (const word of [Deno.execPath(), filePath(sources.entry), ...args]) process.argv.push(word);
   await loader.runAsMain();
 }
 

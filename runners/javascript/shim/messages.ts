@@ -29,6 +29,8 @@ export interface Greeting {
   entryPoint: string;
   /** The entry point is wrapped, because the source might call it. See `EntryCall`. */
   entryWrapped: boolean;
+  /** The argument for each parameter, with null for the context. Otherwise they come as one object. */
+  order?: (string | null)[];
   keepAlive: boolean;
   /** There is no code yet. Each call brings its own, as `SentCode`. */
   blank?: boolean;

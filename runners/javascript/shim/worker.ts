@@ -5,7 +5,7 @@
 import { parseExact } from "../../../lib/json/exact.ts";
 import { closeContext, deliverAnswer, openContext } from "./call/context.ts";
 import { encode } from "./call/encode.ts";
-import { EntryCall, installEntryWrapper, shareWithSource } from "./call/entry_call.ts";
+import { arrange, EntryCall, installEntryWrapper, shareWithSource } from "./call/entry_call.ts";
 import { type EntryPoint, findEntryPoint, type RunEntry } from "./modules/entry_point.ts";
 import { describeThrown, mentionFailedScripts } from "./call/fault.ts";
 import { FileOperations } from "./call/file_operations.ts";
@@ -103,7 +103,7 @@ async function serveCall(payload: string): Promise<void> {
   const calling = state = { kind: "calling", call } as const;
   try {
     const json = setup.blank ? await loadSentCode(payload) : payload;
-    call.args = [parseExact(json), openContext(report)];
+    call.args = arrange(parseExact(json) as object, openContext(report), setup.order);
     shareWithSource(entryPoint ? undefined : call);
     entryPoint ??= findEntryPoint(await runEntry(), setup.entryPoint);
     const result = encode(await call.run(entryPoint), "result");

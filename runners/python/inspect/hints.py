@@ -1,4 +1,4 @@
-"""Turns type hints into JSON Schema. Arguments arrive as JSON, so only JSON's types have one."""
+"""Turns type hints into JSON Schema. The shim converts each argument to its annotated type."""
 
 import ast
 import json
@@ -14,6 +14,17 @@ LISTS = {"list", "List", "Sequence", "MutableSequence", "Iterable", "Collection"
 DICTS = {"dict", "Dict", "Mapping", "MutableMapping"}
 WRAPPERS = {"Required", "NotRequired", "ReadOnly", "Final"}
 TYPING = ("typing.", "typing_extensions.", "collections.abc.", "builtins.")
+TEXTUAL: dict[str, Schema] = {
+    "datetime.date": {"type": "string", "format": "date"},
+    # The formats of JSON Schema would refuse a time that has no zone.
+    "datetime.datetime": {"type": "string", "description": "An ISO 8601 date and time"},
+    "datetime.time": {"type": "string", "description": "An ISO 8601 time"},
+    "pathlib.Path": {"type": "string"},
+    "pathlib.PurePath": {"type": "string"},
+    "uuid.UUID": {"type": "string", "format": "uuid"},
+    "decimal.Decimal": {"anyOf": [{"type": "string"}, {"type": "number"}]},
+}
+SETS = {"set", "Set", "frozenset", "FrozenSet"}
 BOUNDS = {
     "ge": "minimum",
     "gt": "exclusiveMinimum",
@@ -41,6 +52,16 @@ class Hints:
     def __init__(self, tree: ast.Module) -> None:
         self.imports: dict[str, str] = {}
         self.bound: dict[str, Any] = {}
+        # A constant that the source may add to, as in `FORMATS[name] = …`, is not certain.
+        self.changed = {
+            getattr(node.value, "id", "")
+            for node in ast.walk(tree)
+            if (isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store))
+            or (
+                isinstance(node, ast.Attribute)
+                and node.attr in ("append", "extend", "update", "add")
+            )
+        }
         self.expanding: set[str] = set()
         self.recursive: set[str] = set()
         self.definitions: dict[str, Schema] = {}
@@ -69,6 +90,12 @@ class Hints:
 
     def resolve(self, node: Any) -> Any:
         return self.bound.get(getattr(node, "id", "")) or node
+
+    def is_mcp_decorator(self, node: Any) -> bool:
+        """Tells whether this is `@mcp.tool` of a FastMCP server, which keeps the parameters."""
+        owner, _, method = self.name_of(getattr(node, "func", node)).rpartition(".")
+        maker = self.name_of(getattr(self.bound.get(owner), "func", None))
+        return method == "tool" and maker.startswith(("mcp.", "fastmcp."))
 
     def unquote(self, node: Any) -> Any:
         if not isinstance(node, ast.Constant) or not isinstance(node.value, str):
@@ -103,6 +130,10 @@ class Hints:
     def generic(self, node: Any, name: str, members: list[Any]) -> Schema:
         if name in SCALARS:
             return {"type": SCALARS[name]}
+        if name in TEXTUAL:
+            return dict(TEXTUAL[name])
+        if name in SETS:
+            return {**self.generic(node, "list", members), "uniqueItems": True}
         if name in ("Any", "object"):
             return {}
         if name in LISTS and len(members) <= 1:
@@ -165,16 +196,24 @@ class Hints:
             self.recursive.add(name)
             return reference
         if name not in self.definitions:
-            if value is None or (isinstance(value, ast.ClassDef) and not self.is_typed_dict(node)):
-                raise NotInferable(f"{name} is not a TypedDict, and arguments arrive as plain JSON")
+            if value is None:
+                raise NotInferable(f"{name} is assigned more than once")
             self.expanding.add(name)
-            is_dict = self.is_typed_dict(node)
-            self.definitions[name] = self.typed_dict(value) if is_dict else self.schema(value)
+            if self.is_typed_dict(node):
+                self.definitions[name] = self.typed_dict(value)
+            else:
+                is_class = isinstance(value, ast.ClassDef)
+                self.definitions[name] = (
+                    self.class_schema(value) if is_class else self.schema(value)
+                )
             self.expanding.remove(name)
             # Types that each use the last one twice would double in size at every step.
             if len(json.dumps(self.definitions[name])) > 20_000:
                 self.recursive.add(name)
         return reference if name in self.recursive else self.definitions[name]
+
+    def class_schema(self, node: ast.ClassDef) -> Schema:
+        raise NotInferable(f"{node.name} is not a type that JSON can be converted to")
 
     def typed_dict(self, node: Any) -> Schema:
         properties: Schema = {}

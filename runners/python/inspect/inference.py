@@ -2,9 +2,10 @@
 
 import ast
 
+from .classes import ClassHints
 from .docstrings import read_parameters
 from .errors import ASK_FOR_SCHEMA, InvalidSource, NotInferable, quote
-from .hints import Hints, Schema, read_literal, schema_of_value
+from .hints import Hints, Schema
 from .parameters import Function, docstring_of, named_parameters, sole_parameter
 
 # A sole parameter with one of these names is meant to take all the arguments.
@@ -16,10 +17,11 @@ def infer_schema(
     name: str, entry: Function, tree: ast.Module, style: str | None
 ) -> tuple[str, Schema]:
     """Returns the call style and the schema."""
-    hints = Hints(tree)
+    hints = ClassHints(tree)
     try:
         for decorator in getattr(entry, "decorator_list", ()):
-            if hints.name_of(getattr(decorator, "func", decorator)) not in KEEPS_SIGNATURE:
+            maker = hints.name_of(getattr(decorator, "func", decorator))
+            if maker not in KEEPS_SIGNATURE and not hints.is_mcp_decorator(decorator):
                 raise NotInferable(f"@{quote(decorator)} may change its parameters")
         whole = None if style == "keywords" else infer_object(entry, hints, style == "object")
         schema = infer_keywords(entry, hints) if whole is None else whole
@@ -51,7 +53,7 @@ def infer_object(entry: Function, hints: Hints, forced: bool) -> Schema | None:
     raise NotInferable(f"nothing says which keys {subject} has, as a TypedDict would")
 
 
-def infer_keywords(entry: Function, hints: Hints) -> Schema:
+def infer_keywords(entry: Function, hints: ClassHints) -> Schema:
     docs = read_parameters(docstring_of(entry))
     if entry.args.vararg and not named_parameters(entry):
         raise NotInferable(f"`*{entry.args.vararg.arg}` names no argument")
@@ -60,13 +62,14 @@ def infer_keywords(entry: Function, hints: Hints) -> Schema:
     for parameter, default in named_parameters(entry):
         kind, description = docs.get(parameter.arg, ("", ""))
         try:
-            schema = infer_parameter(parameter.annotation, default, kind, hints)
+            hint = parameter.annotation or (ast.Constant(kind) if kind else None)
+            schema, is_required = hints.field(hint, default)
         except NotInferable as error:
             raise NotInferable(f"for `{parameter.arg}`, {error}") from None
         if description:
             schema.setdefault("description", description)
         properties[parameter.arg] = schema
-        if default is None:
+        if is_required:
             required.append(parameter.arg)
     schema = {"type": "object", "properties": properties, "additionalProperties": False}
     if required:
@@ -84,24 +87,3 @@ def add_rest(schema: Schema, rest: ast.arg, hints: Hints) -> Schema:
     if not schema["properties"] and not hint:
         raise NotInferable(f"nothing says which keys `**{rest.arg}` has")
     return {**schema, "additionalProperties": (hint and hints.schema(hint)) or True}
-
-
-def infer_parameter(
-    hint: ast.expr | None, default: ast.expr | None, documented_type: str, hints: Hints
-) -> Schema:
-    try:
-        values = [] if default is None else [read_literal(hints.resolve(default))]
-    except NotInferable:
-        maker = hints.name_of(getattr(default, "func", None))
-        if default and maker.endswith(("Field", "Option", "Argument")):
-            raise NotInferable(f"its default is {quote(default)}, not a value") from None
-        values = []
-    if hint or documented_type:
-        schema = hints.schema(hint or ast.Constant(documented_type))
-    elif values and values[0] is not None:
-        schema = schema_of_value(values[0])
-    else:
-        raise NotInferable("there is no type hint")
-    if values == [None]:
-        schema = hints.union([schema, {"type": "null"}])
-    return {**schema, "default": values[0]} if values else dict(schema)

@@ -1,14 +1,23 @@
 import { Failure } from "../../../lib/errors/failure.ts";
 import { parseExact } from "../../../lib/json/exact.ts";
 import { stripBom } from "../../../lib/text/normalize.ts";
-import { PLAIN_SCHEMA } from "../../command/command_line.ts";
+import { inspectCommand, type ParserOutline } from "../../command/schema.ts";
 import type { Inspection, InspectOptions, Interpreter, Program } from "../../runner.ts";
 import { runScript } from "../../interpreter/run_script.ts";
 import { type Position, syntaxFailure } from "../../diagnostics/syntax_failure.ts";
 import { guessLanguage } from "./other_language.ts";
 import { moduleCommand, stripBoms } from "../bundle/bundle.ts";
 
+export interface PackageImport {
+  module: string;
+  /** The package that it most likely comes from. */
+  name: string;
+  installed: boolean;
+}
+
 interface Answer extends Partial<Inspection> {
+  outline?: ParserOutline;
+  imports?: PackageImport[];
   paths?: string[];
   failure?: string;
   position?: Position;
@@ -18,7 +27,10 @@ export async function inspect(saved: Program, options: InspectOptions): Promise<
   const { interpreter, schema, diy, defaulted } = options;
   const program = stripBoms(saved);
   const answer = await analyse(interpreter, { ...program, schema, diy });
-  if (!answer.failure) return { ...answer, schema: schema ?? answer.schema ?? PLAIN_SCHEMA };
+  if (answer.callStyle === "command") {
+    return { ...inspectCommand(answer.outline, schema), isLibrary: answer.isLibrary };
+  }
+  if (!answer.failure) return { ...answer, schema: schema ?? answer.schema! };
   if (!answer.position) throw new Failure(answer.failure);
   const { path = program.path } = answer.position;
   const source = path && path !== program.path ? program.files[path] : program.source;
@@ -39,6 +51,15 @@ export async function localImports(
 ): Promise<string[]> {
   if (!file.source.includes("import")) return [];
   return (await analyse(interpreter, { ...file, source: stripBom(file.source) })).paths ?? [];
+}
+
+/** A program that does not parse imports nothing. */
+export async function packageImports(
+  program: Program,
+  interpreter: Interpreter,
+): Promise<PackageImport[]> {
+  const sites = interpreter.read.filter((path) => path.endsWith("-packages"));
+  return (await analyse(interpreter, { ...stripBoms(program), sites })).imports ?? [];
 }
 
 async function analyse(interpreter: Interpreter, request: object): Promise<Answer> {

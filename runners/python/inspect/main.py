@@ -8,6 +8,7 @@ from typing import Any
 from ..source.layout import module_files, module_stems, search_folders
 from ..source.syntax import imported_names
 from .errors import InvalidSource
+from .packages import list_package_imports
 from .signature import read_signature
 
 
@@ -41,6 +42,8 @@ def inspect(request: dict[str, Any]) -> dict[str, Any]:
     path = request.get("path")
     tree = parse(request["source"], path)
     trees = {name: parse(source, name) for name, source in request["files"].items()}
+    if "sites" in request:
+        return {"imports": list_package_imports({**trees, path or "": tree}, request["sites"])}
     for node in () if path else tree.body:
         if isinstance(node, ast.ImportFrom) and node.level:
             raise InvalidSource(

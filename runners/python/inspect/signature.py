@@ -5,7 +5,9 @@ from typing import Any
 
 from ..source.entry_point import find_definition
 from ..source.syntax import DEFINITIONS, is_main_guard, top_level
+from .command.program import does_work, is_program_main, read_parser, reads_command_line
 from .errors import ASK_FOR_SCHEMA, InvalidSource
+from .hints import Hints
 from .inference import infer_schema
 from .parameters import Function, docstring_of, named_parameters, sole_parameter
 
@@ -13,9 +15,32 @@ from .parameters import Function, docstring_of, named_parameters, sole_parameter
 def read_signature(
     trees: dict[str, ast.Module], path: str, request: dict[str, Any]
 ) -> dict[str, Any]:
+    """A source is taken for a command only if it would not work as a function."""
+    tree, style = trees[path], request.get("callStyle")
+    is_open = (
+        not (style or request["diy"] or request.get("schema")) and request["entryPoint"] == "main"
+    )
+    entry, _ = find_definition("main", trees, path)
+    if style != "command" and not (is_open and entry and is_program_main(entry, tree)):
+        try:
+            return read_function(trees, path, request)
+        except InvalidSource:
+            is_program = does_work(tree) and not defines_mcp_tools(tree)
+            has_input = entry is None or reads_command_line(tree.body, Hints(tree))
+            if not (is_open and is_program and has_input):
+                raise
+    return {"callStyle": "command", "outline": read_parser(tree), "isLibrary": not does_work(tree)}
+
+
+def defines_mcp_tools(tree: ast.Module) -> bool:
+    decorators = (one for node in tree.body for one in getattr(node, "decorator_list", ()))
+    return any(map(Hints(tree).is_mcp_decorator, decorators))
+
+
+def read_function(
+    trees: dict[str, ast.Module], path: str, request: dict[str, Any]
+) -> dict[str, Any]:
     name, schema, style = request["entryPoint"], request.get("schema"), request.get("callStyle")
-    if style == "command":
-        return {"callStyle": "command"}
     tree = trees[path]
     entry, defined_in = find_definition(name, trees, path)
     may_be_script = entry is None or (request["diy"] and name == "main")

@@ -1,9 +1,9 @@
 import { Failure } from "../../../lib/errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../../lib/json/exact.ts";
 import { didYouMean } from "../../../lib/text/nearest.ts";
-import { PLAIN_SCHEMA } from "../../command/command_line.ts";
+import { inspectCommand } from "../../command/schema.ts";
 import type { CallStyle, Inspection, InspectOptions, Program } from "../../runner.ts";
-import { type Definitions, type Method, readDefinitions } from "./outline.ts";
+import { type Definitions, type Method, type Parameter, readDefinitions } from "./outline.ts";
 import { cannotInfer, inferSchema } from "./schema.ts";
 import { tagsOf } from "./yard.ts";
 
@@ -13,10 +13,12 @@ export async function inspect(program: Program, options: InspectOptions): Promis
     throw new Failure(`A Ruby tool's "call_style" is "keywords", "object" or "command".`);
   }
   const definitions = await readDefinitions(program, options.interpreter);
-  const command = { callStyle: "command", schema: options.schema ?? PLAIN_SCHEMA } as const;
-  if (program.callStyle === "command") return command;
   const { methods } = definitions;
   const method = methods.findLast((method) => nameOf(method) === entryPoint);
+  const mayBeCommand = !program.callStyle && !options.schema && entryPoint === "main";
+  if (program.callStyle === "command" || (mayBeCommand && isCommand(method, definitions))) {
+    return { ...inspectCommand(undefined, options.schema), isLibrary: !definitions.doesWork };
+  }
   if (!method && !definesIndirectly(entryPoint, definitions)) {
     throw missingEntryPoint(entryPoint, methods);
   }
@@ -29,6 +31,15 @@ export async function inspect(program: Program, options: InspectOptions): Promis
     throw cannotInfer(`${entryPoint} takes all its arguments as one Hash`);
   }
   return { callStyle, schema: inferSchema(method) };
+}
+
+/** A command does its work as it loads, and any `main` gets its input from the command line. */
+function isCommand(main: Method | undefined, definitions: Definitions): boolean {
+  if (!definitions.doesWork) return false;
+  if (!main) return !definesIndirectly("main", definitions);
+  const takesWords = ({ name, kind }: Parameter): boolean =>
+    kind === "rest" || (kind === "positional" && /^arg[vs]$/.test(name ?? ""));
+  return definitions.readsCommandLine && main.parameters.every(takesWords);
 }
 
 function nameOf({ owner, name }: Method): string {

@@ -18,7 +18,12 @@ end
 
 # What a source's calls with literal arguments tell about it.
 class Calls
+  DECLARATIONS = %i[def defs class module assign void_stmt alias].freeze
+  LOADERS = %w[require require_relative include].freeze
+  INPUTS = %w[ARGV ARGF STDIN $stdin $* $< OptionParser].freeze
+
   def initialize(tree)
+    @statements = tree[1]
     @nodes = []
     pending = [tree]
     while (node = pending.pop)
@@ -32,10 +37,21 @@ class Calls
     named = aliased + first_arguments("alias_method") + first_arguments("define_method")
     mixed_in = first_arguments("include") + first_arguments("extend")
     { aliases: named.map { |node| tokens(node).join }, requires: requires,
-      mixins: mixed_in.map { |node| tokens(node).join("::") } }
+      mixins: mixed_in.map { |node| tokens(node).join("::") }, doesWork: does_work?,
+      readsCommandLine: reads_command_line? }
   end
 
   private
+
+  def does_work?
+    @statements.any? do |node|
+      !DECLARATIONS.include?(node[0]) && !LOADERS.include?(tokens(node)[0])
+    end
+  end
+
+  def reads_command_line?
+    @nodes.any? { |type, name| %i[@const @gvar].include?(type) && INPUTS.include?(name) }
+  end
 
   # Each is a name, and whether it is relative to the requiring file.
   def requires

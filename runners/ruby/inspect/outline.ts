@@ -33,6 +33,10 @@ export interface Definitions {
   aliases: string[];
   /** Modules that are included or extended. */
   mixins: string[];
+  /** Its own file does more than declare things. */
+  doesWork: boolean;
+  /** Its own file names the command line or standard input. */
+  readsCommandLine: boolean;
 }
 
 /** What outline.rb prints for one source. */
@@ -47,7 +51,13 @@ type FileOutline =
 export async function readDefinitions(program: Program, ruby: Interpreter): Promise<Definitions> {
   const sources = sourcesOf(program).reverse();
   const outlines = await outlineFiles(sources.map(([, text]) => text), ruby);
-  const found: Definitions = { methods: [], aliases: [], mixins: [] };
+  const found: Definitions = {
+    methods: [],
+    aliases: [],
+    mixins: [],
+    doesWork: false,
+    readsCommandLine: false,
+  };
   for (const [index, outline] of outlines.entries()) {
     const [path, text] = sources[index];
     const lines = text.trimEnd().split("\n");
@@ -64,6 +74,8 @@ export async function readDefinitions(program: Program, ruby: Interpreter): Prom
     for (const method of outline.methods) {
       found.methods.push({ ...method, comment: commentAbove(lines, method.line) });
     }
+    found.doesWork = outline.doesWork;
+    found.readsCommandLine = outline.readsCommandLine;
     found.aliases.push(...outline.aliases);
     found.mixins.push(...outline.mixins);
   }

@@ -289,14 +289,15 @@ test("a schema is inferred only for a script that uses no argument", async () =>
   assert.deepEqual(tool.inspection.schema.properties, {});
   for (
     const source of [
-      'echo "$1"',
       'main() { jq . <<<"${1}"; }',
       "echo $ARGS",
-      "for a; do :; done",
-      "cat <<E\n$1\nE",
     ]
   ) {
     await assert.rejects(load("bash", source, { schema: null }), /input_schema/, source);
+  }
+  for (const source of ['echo "$1"', "for a; do :; done", "cat <<E\n$1\nE"]) {
+    await using command = await load("bash", source, { schema: null });
+    assert.equal(command.inspection.callStyle, "command", source);
   }
   await assert.rejects(load("bash", "echo $ARG_city", { schema: null }), /input_schema.*"city"/);
 });

@@ -134,7 +134,7 @@ const UNINFERABLE = [
   `function main(args) { return args.n; }`,
   `function main({ n }) {}`,
   `function main(args: any) { return args.n; }`,
-  `function main(a: number, b: number) {}`,
+  `function main(a: number, b: Date) {}`,
   `function main(...all: object[]) {}`,
   `function main() { return arguments[0]; }`,
   `function main(args: { when: Date }) {}`,

@@ -108,19 +108,17 @@ Deno.test("what cannot run is refused with the remedy", async () => {
   }
 });
 
-Deno.test("one parameter for each argument is refused, with the form that works", async () => {
+Deno.test("parameters that the schema does not name are refused", async () => {
   const schema = { type: "object", properties: { word: {}, times: {} } };
   for (
     const source of [
-      `function main(word, times, glue = "-") { return Array(times).fill(word).join(glue); }`,
       `function main(text: string, count: number) {}`,
-      `function main(word) { return word.length; }`,
       `function main(w, n) { return w + n; }`,
     ]
   ) {
     await assert.rejects(
       load("typescript", source, { schema }),
-      /Write main\(\{ word(, times)? \}\)/,
+      /the schema has word, times/,
     );
   }
   await using tool = await load("typescript", `const main = (word, ctx) => word.word;`, { schema });

@@ -112,13 +112,11 @@ test("what cannot be inferred asks for a schema", async () => {
     ["def main(data: dict): return data['n']", /which keys `data`/],
     ["def main(**rest): pass", /which keys `\*\*rest`/],
     ["def main(*values: int): pass", /names no argument/],
-    ["def main(a: int, b): pass", /`b`, there is no type hint/],
-    ["def main(a=None): pass", /`a`, there is no type hint/],
-    ["def main(a: set[int]): pass", /set\[int\]/],
+    ["def main(a: int, b: bytes): pass", /`b`, bytes is not/],
     ["def main(a: dict[int, str]): pass", /keys that are not strings/],
-    ["from datetime import date\ndef main(a: date): pass", /date is not/],
+    ["from mine import date\ndef main(a: date): pass", /date is not/],
     ["from mine import List\ndef main(a: List[int]): pass", /List\[int\] is not/],
-    ["class P:\n  x: int\ndef main(a: P): pass", /P is not a TypedDict/],
+    ["class P:\n  x: int\ndef main(a: P): pass", /P is not a type that JSON/],
     ["@retry\ndef main(a: int): pass", /@retry/],
   ];
   for (const [source, cause] of rows) {

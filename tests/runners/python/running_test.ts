@@ -45,7 +45,7 @@ def main(args):
 test("other values are errors that say where", async () => {
   await using tool = await python(`def main(args): return {"a b": [eval(args["value"])]}`);
   const rows = [
-    ["{1}", /^result\["a b"\]\[0\] is of type set.*sorted/],
+    ["range(1)", /^result\["a b"\]\[0\] is of type range.*list/],
     ["b''", /\[0\] is of type bytes/],
     ["{1: 0, '1': 0}", /\[0\] has two keys that both become "1"/],
     ["{None: 0, 'null': 0}", /both become "null"/],

@@ -58,3 +58,9 @@ export function installEntryWrapper(builtins: Builtins): void {
     value: (entry: unknown) => typeof entry === "function" ? new Proxy(entry, { apply }) : entry,
   });
 }
+
+/** Returns the values of the entry point's parameters. See `Greeting.order`. */
+export function arrange(args: object, context: object, order?: (string | null)[]): unknown[] {
+  const valueOf = (name: string): unknown => Object.getOwnPropertyDescriptor(args, name)?.value;
+  return order?.map((name) => name === null ? context : valueOf(name)) ?? [args, context];
+}

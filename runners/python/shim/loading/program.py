@@ -10,7 +10,7 @@ from types import ModuleType
 
 from ...source.entry_point import find_definition
 from ..internals import register_source
-from . import captured
+from . import annotated, captured
 from .own_call import OwnCall, add_prologue, is_used
 
 TYPE_CHECKING = False
@@ -49,13 +49,16 @@ class Program:
         self.modules: list[ModuleType] = []
         self.module: ModuleType | None = None
         self.runner: Runner | None = None
-        self.is_async = self.uses_entry = False
+        self.is_async = self.uses_entry = self.converts = False
         try:
             self.compile()
         except (SyntaxError, ValueError, RecursionError) as error:
             self.error = error
         if self.is_async:
             __import__("asyncio")
+        if self.converts:
+            __import__("inspect")
+            __import__("typing")
         if captured_files := self.sources.keys() - {self.path}:
             captured.install(self.path, captured_files, self.execute)
 
@@ -72,6 +75,7 @@ class Program:
             # Counting spares most long sources a walk of their tree.
             is_repeated = self.sources[self.path].count(self.entry_point) > 1
             self.uses_entry = is_repeated and is_used(self.entry_point, self.opening)
+            self.converts = annotated.needs_conversion(entry)
             add_prologue(entry)
         for filename, path in self.paths.items():
             self.codes[path] = compile(trees[path], filename, "exec", dont_inherit=True)
@@ -121,7 +125,12 @@ class Program:
         self.load("__main__")
 
     def call(self, entry: Any, values: dict[str, Any]) -> Any:
-        return entry(values) if self.style == "object" else call_with_keywords(entry, values)
+        # Some versions of FastMCP's decorator return an object that holds the function.
+        entry = entry if callable(entry) else getattr(entry, "fn", entry)
+        if self.style == "object":
+            return entry(annotated.convert_whole(entry, values) if self.converts else values)
+        given = annotated.convert_each(entry, values) if self.converts else values
+        return call_with_keywords(entry, given)
 
     def load(self, name: str) -> None:
         module = (ModuleType if self.is_on_disk else InlineModule)(name)

@@ -18,16 +18,14 @@ DICTS = (dict, getattr(builtins, "frozendict", dict))
 TEXTUAL = [
     ("pathlib", "PurePath"),
     ("uuid", "UUID"),
+    ("decimal", "Decimal"),
     ("numpy", "dtype"),
     ("pandas", "Period", "Interval"),
     ("pandas.api.extensions", "ExtensionDtype"),
 ]
 
 ADVICE = {
-    "set": "Return sorted(value) or list(value).",
-    "frozenset": "Return sorted(value) or list(value).",
     "bytes": "Decode it, or for a picture return image(value), from toolkiln.",
-    "Decimal": "Return str(value) or float(value).",
     "DataFrame": 'Return value.to_dict("records").',
     "Series": "Return value.to_dict() or value.tolist().",
     "Row": "Use dict(value).",
@@ -119,6 +117,12 @@ class Converter:
             self.fail(f"is {kind.removesuffix('Type')}", advise_on_gap())
         if is_a(value, "datetime", "date", "time"):
             return value.isoformat()
+        if isinstance(value, set | frozenset):
+            # A set's own order changes from one process to the next.
+            items = [self.visit(item) for item in value]
+            return sorted(
+                items, key=lambda v: (0, v) if isinstance(v, int | float) else (1, write(v))
+            )
         if is_a(value, "enum", "Enum"):
             return value.value
         if any(is_a(value, *name) for name in TEXTUAL):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 
+from ...source.distributions import PACKAGES
 from .. import api, internals
 from ..loading.captured import PROJECT
 from . import codec
@@ -14,19 +15,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from ..loading.program import Program
-
-# These well-known packages are imported under another name than they have on PyPI.
-PACKAGES = {
-    "PIL": "pillow",
-    "bs4": "beautifulsoup4",
-    "cv2": "opencv-python-headless",
-    "dateutil": "python-dateutil",
-    "docx": "python-docx",
-    "dotenv": "python-dotenv",
-    "jwt": "pyjwt",
-    "sklearn": "scikit-learn",
-    "yaml": "pyyaml",
-}
 
 
 def describe(error: BaseException, program: Program, request: dict[str, Any]) -> bytes:

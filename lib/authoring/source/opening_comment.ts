@@ -1,6 +1,7 @@
 /** Lines meant for an interpreter, an editor or a linter, and licence headers. */
 const DIRECTIVE =
   /^(!|-\*-|(en)?coding[:=]|frozen_string_literal|shellcheck |rubocop:|deno-|eslint-|@ts-|ruff:|mypy:|<reference |SPDX-|Copyright )/i;
+const SCRIPT_HEADER = /^# \/\/\/ script\s[^]*?^# \/\/\/\s*$/m;
 const LINE_COMMENT = /^(?:#+|\/\/+)(.*)/;
 const BLOCK = /^(?:r?("""|''')([^]*?)\1|\/\*+([^]*?)\*\/)/;
 
@@ -8,7 +9,9 @@ const MOST_READ = 10_000;
 
 /** The first paragraph of the comment or docstring with which a source file opens. */
 export function openingComment(source: string): string | undefined {
-  const lines = source.slice(0, MOST_READ).split("\n").map((line) => line.trim());
+  const lines = source.slice(0, MOST_READ).replace(SCRIPT_HEADER, "").split("\n").map((line) =>
+    line.trim()
+  );
   const code = lines.findIndex((line) => line !== "" && !LINE_COMMENT.test(line));
   const comments = (code < 0 ? lines : lines.slice(0, code))
     .map((line) => LINE_COMMENT.exec(line)?.[1] ?? "");

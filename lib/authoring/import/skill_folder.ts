@@ -1,0 +1,93 @@
+import { basename, dirname, extname, join, relative, sep } from "node:path";
+import { type Language, languageOf } from "../../../runners/mod.ts";
+import { attempt, Failure } from "../../errors/failure.ts";
+import { isWithin, realPathOf } from "../../files/real_path.ts";
+import { isFolder, tryStat } from "../../files/stat.ts";
+import { readTextFile } from "../../files/text_file.ts";
+import { LIMITS } from "../../product/limits.ts";
+import { languageOfShebang } from "../source/language.ts";
+
+export const INSTRUCTIONS = "SKILL.md";
+/** A Skill from outside the project is copied here, because a tool's files lie in its project. */
+const COPIES = "toolkiln.skills";
+const DEEPEST = 4;
+const MOST_FILES = 2_000;
+const MOST_BYTES = 200e6;
+const GENERATED = /^(node_modules|__pycache__|venv)$/;
+/** Code in these places shows or tests something, unless the instructions say to run it. */
+const ILLUSTRATION = /(^|\/)(assets|templates?|examples?|references?|fixtures)\//;
+const TEST = /(^|\/)(tests?\/|test_|conftest\.|__init__\.)|[._](test|spec|d)\.\w+$/;
+
+export interface SkillFolder {
+  name: string;
+  /** Where its files lie, relative to the project. */
+  folder: string;
+  /** Its files, relative to `folder`. */
+  files: string[];
+  instructions: string;
+}
+
+/** Finds the Skills at or beneath a path. */
+export function findSkills(path: string, depth: number = 0): string[] {
+  if (tryStat(join(path, INSTRUCTIONS))?.isFile) return [path];
+  if (depth === DEEPEST || !isFolder(path)) return [];
+  return [...Deno.readDirSync(path)].map(({ name }) => name)
+    .filter((name) => ![".git", COPIES].includes(name) && !GENERATED.test(name)).sort()
+    .flatMap((name) => findSkills(join(path, name), depth + 1));
+}
+
+/** Lists a Skill's files, and copies them into the project if they lie elsewhere. */
+export function takeSkill(path: string, root: string): SkillFolder {
+  const origin = realPathOf(path);
+  const name = basename(path).toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "") ||
+    "skill";
+  const instructions = readTextFile(realPathOf(join(origin, INSTRUCTIONS)), LIMITS.sourceBytes)!;
+  const files = listFiles(origin, "").take(MOST_FILES + 1).toArray().sort();
+  if (files.length > MOST_FILES) throw new Failure(`It has more than ${MOST_FILES} files.`);
+  if (isWithin(root, origin)) {
+    return {
+      name,
+      folder: relative(root, origin).replaceAll(sep, "/") || ".",
+      files,
+      instructions,
+    };
+  }
+  const bytes = files.reduce((sum, file) => sum + Deno.statSync(join(origin, file)).size, 0);
+  if (bytes > MOST_BYTES) throw new Failure(`It is larger than ${MOST_BYTES / 1e6} MB.`);
+  const folder = `${COPIES}/${name}`;
+  for (const file of files) {
+    const copy = join(root, folder, file);
+    // A tool that may write in the project could have left a link to a file outside it.
+    if (realPathOf(copy) !== copy) throw new Failure(`${copy} is a symlink, or lies beneath one.`);
+    Deno.mkdirSync(dirname(copy), { recursive: true });
+    if (tryStat(copy)) Deno.removeSync(copy);
+    Deno.copyFileSync(join(origin, file), copy);
+  }
+  return { name, folder, files, instructions };
+}
+
+/** Hidden files are left out, as a `.env` must not be copied into a repository. So are links. */
+function* listFiles(top: string, prefix: string): Generator<string> {
+  for (const { name, isFile, isDirectory } of Deno.readDirSync(join(top, prefix))) {
+    if (name.startsWith(".") || GENERATED.test(name)) continue;
+    if (isDirectory) yield* listFiles(top, `${prefix}${name}/`);
+    else if (isFile) yield prefix + name;
+  }
+}
+
+/** Lists the source files that may be meant to be run. */
+export function listSources(
+  { folder, files, instructions }: SkillFolder,
+  root: string,
+): { file: string; language: Language }[] {
+  return files.flatMap((file) => {
+    const isAside = ILLUSTRATION.test(file) || TEST.test(file);
+    const isRun = (line: string): boolean =>
+      line.includes(file) && /\b(python3?|uv|node|deno|bun|ruby|bash|sh) |\.\//.test(line);
+    if (isAside && !instructions.split("\n").some(isRun)) return [];
+    const text = !extname(file) &&
+      attempt(() => readTextFile(join(root, folder, file), LIMITS.sourceBytes));
+    const language = typeof text === "string" ? languageOfShebang(text) : languageOf(file);
+    return language ? [{ file, language }] : [];
+  });
+}

@@ -1,0 +1,72 @@
+"""Tells whether a source is a command-line program, and reads its parser."""
+
+import ast
+from typing import Any
+
+from ...source.syntax import is_main_guard
+from ..classes import ClassHints
+from ..errors import NotInferable
+from ..hints import Hints
+from ..parameters import Function, named_parameters
+from .argparse_reader import read_argparse
+from .click_reader import read_click
+from .typer_reader import read_typer
+
+READERS = {"argparse": read_argparse, "typer": read_typer, "click": read_click}
+STDIN = {"sys.stdin", "input", "fileinput.input", "argparse.FileType", "click.File"}
+STDIN |= {"click.get_text_stream", "click.open_file", "click.confirm", "click.prompt"}
+STDIN |= {"typer.FileText", "typer.confirm", "typer.prompt"}
+PARSERS = ("argparse.", "optparse.", "getopt.", "click.", "typer.", "docopt.", "fire.")
+DECLARATIONS = (ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign, ast.ClassDef, Function)
+
+
+def read_parser(tree: ast.Module) -> dict[str, Any] | None:
+    hints = ClassHints(tree)
+    used = {hints.name_of(node) for node in ast.walk(tree)}
+    for library, read in READERS.items():
+        if any(name.startswith(f"{library}.") for name in used):
+            try:
+                outline = read(tree, hints).outline(library.replace("typer", "click"))
+            except (NotInferable, LookupError, TypeError):
+                # The last two come from a call that the library itself would not accept.
+                continue
+            return {**outline, "readsStdin": bool(used & STDIN)}
+    return None
+
+
+def does_work(tree: ast.Module) -> bool:
+    """Tells whether running the file would do more than declare things."""
+    return any(
+        not isinstance(node, DECLARATIONS)
+        and not isinstance(getattr(node, "value", 0), ast.Constant)
+        for node in tree.body
+    )
+
+
+def reads_command_line(nodes: list[ast.stmt], hints: Hints) -> bool:
+    names = (hints.name_of(node) for statement in nodes for node in ast.walk(statement))
+    return any(name in ("sys.argv", "sys.stdin") or name.startswith(PARSERS) for name in names)
+
+
+def is_program_main(entry: ast.AST, tree: ast.Module) -> bool:
+    """Tells whether `main` gets its input from the command line, and not from its parameters.
+
+    A function tool often has a `__main__` block too, which passes the command line to it.
+    """
+    if not isinstance(entry, ast.FunctionDef | ast.AsyncFunctionDef) or not does_work(tree):
+        return False
+    hints = Hints(tree)
+    calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+    if any(hints.name_of(call.func) == "typer.run" for call in calls):
+        return not returns_value(entry)
+    if any(hints.name_of(getattr(d, "func", d)).endswith(".command") for d in entry.decorator_list):
+        return True
+    names = [parameter.arg for parameter, _ in named_parameters(entry)]
+    if names == ["argv"] or (not names and not returns_value(entry)):
+        return reads_command_line(tree.body, hints)
+    outside_guard = [node for node in tree.body if not is_main_guard(node)]
+    return names in ([], ["args"]) and reads_command_line(outside_guard, hints)
+
+
+def returns_value(function: ast.AST) -> bool:
+    return any(isinstance(node, ast.Return) and node.value for node in ast.walk(function))
