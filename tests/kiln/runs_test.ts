@@ -179,3 +179,26 @@ Deno.test("a run's writes are waited for, also when the run before it used the s
     assert.equal(Deno.statSync(`${space.project}/other/${n}`).size, 5e6);
   }
 });
+
+Deno.test("a parameter gets all the arguments only if it is plainly for them", {
+  ignore: lacksLanguage("python") || lacksLanguage("ruby"),
+}, async () => {
+  using space = scratch();
+  await using kiln = open(space);
+  const cases = [
+    ["python", "def main(args): return args", { n: 1 }, { n: 1 }],
+    ["python", "def main(data: dict[str, int]): return data", {}, {}],
+    ["python", "def main(n): return n", { m: 1 }, "TypeError"],
+    ["python", "def main(n): return n", {}, "TypeError"],
+    ["ruby", "def main(args); args; end", {}, {}],
+    ["ruby", "def main(n); n; end", {}, "ArgumentError"],
+    ["javascript", "export function main(a, b) { return a - b; }", { b: 1, a: 3 }, 2],
+    ["javascript", "export function main() { return this === undefined; }", {}, false],
+    ["javascript", "export const main = () => { loose = 1; };", {}, "ReferenceError"],
+    ["javascript", "const n = await 2; export const main = () => n;", {}, 2],
+  ];
+  for (const [language, source, args, expected] of cases) {
+    const outcome = await run(kiln, { language, source }, args);
+    assert.deepEqual(outcome.fault?.type ?? valueOf(outcome), expected, source);
+  }
+});

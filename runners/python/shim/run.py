@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+WHOLE_NAMES = ("args", "arguments", "params", "event")
 REHEARSAL = {
     "source": "import sys\ndef main(a: int = 1):\n return {'a': [a + 1, f'{a}']}",
     "entryPoint": "main",
@@ -36,11 +37,21 @@ class SentProgram(Program):
         if isinstance(entry, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
             args = entry.args
             taken = [one.arg for one in args.posonlyargs + args.args + args.kwonlyargs]
-            is_alone = len(taken) == 1 and not (args.kwonlyargs or args.defaults or args.kwarg)
-            if is_alone and taken[0] not in self.names:
+            if self.takes_all_as_one(args):
                 self.style = "object"
         if entry is None or (self.wants_script and not set(taken) & set(self.names)):
             self.style, self.prints_result = "command", True
+
+    def takes_all_as_one(self, args: ast.arguments) -> bool:
+        """If this is in doubt, the call fails with a TypeError that names the parameter."""
+        positional = args.posonlyargs + args.args
+        if len(positional) != 1 or args.kwonlyargs or args.kwarg or args.defaults:
+            return False
+        [only] = positional
+        if only.arg in self.names:
+            return False
+        hint = getattr(only.annotation, "value", only.annotation)
+        return only.arg in WHOLE_NAMES or getattr(hint, "id", None) in ("dict", "Dict")
 
 
 class RunHandler(CommandHandler):

@@ -44,13 +44,15 @@ module Toolkiln
     end
 
     # @param name [String] such as "main" or "Reports::Weekly.run"
-    # @param style [String, nil] "keywords" or "object"; code that runs once has none
+    # @param style [String] "keywords" or "object"
     def initialize(name, style)
       @owner, _, name = name.rpartition(".")
       @name = name.to_sym
       @style = style
       @originals = {}
     end
+
+    attr_writer :style
 
     # @param arguments [Hash{Symbol => Object}]
     # @yield loads the tool's file, unless it is loaded
@@ -155,7 +157,7 @@ module Toolkiln
     # Inspection cannot see the parameters of an alias, so it calls its style "keywords".
     def whole?(kinds, names, takes_rest)
       return true if @style == "object"
-      return false if takes_rest || (@style && @arguments.empty?)
+      return false if takes_rest || @arguments.empty?
 
       kinds.count(:req) == 1 && (names & @arguments.keys).empty?
     end

@@ -3,6 +3,7 @@
 module Toolkiln
   # Answers calls that each bring their own program. Only the child that runs one ever sees it.
   class RunWorker < CommandWorker
+    WHOLE = [%w[args], %w[arguments], %w[params]].freeze
     REHEARSAL = { "path" => "-", "sources" => { "-" => "def main(a: 1)\n[a]\nend" },
                   "entry" => "main" }.freeze
 
@@ -24,7 +25,7 @@ module Toolkiln
       @path = sent["path"]
       Toolkiln.program = @program = Program.new(sent)
       @program.define_data
-      script?(sent) ? run_script(sent["command"]) : call_entry_point(sent["arguments"])
+      script?(sent) ? run_script(sent["command"]) : call_entry_point(sent)
     rescue Exception => e
       Kernel.raise @error = e
     end
@@ -40,10 +41,13 @@ module Toolkiln
       run_command(given)
     end
 
-    def call_entry_point(arguments)
+    def call_entry_point(sent)
+      # With no arguments, only its name shows that a parameter is for all of them.
+      takes_all = sent["names"].empty? && WHOLE.include?(@program.entry_parameters)
+      @program.entry_point.style = "object" if takes_all
       # What a method prints is its logs, which the server reads from standard error.
       STDOUT.reopen(STDERR)
-      @result = result_of(arguments)
+      @result = result_of(sent["arguments"])
     end
 
     def finish(error)
