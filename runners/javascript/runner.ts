@@ -16,7 +16,7 @@ type Dialect = "typescript" | "javascript";
 const OVERHEAD_MB = 96;
 
 /** A blank worker loads this while it waits for its code. */
-const STAND_IN = "export function main(args) { return args; }";
+const STAND_IN = "function main(args) { return args; }";
 
 function isTyped(path: string): boolean {
   return /\.[cm]?ts$/i.test(path);
@@ -86,7 +86,7 @@ async function start(
   };
 }
 
-let runChecker: typeof import("./inspect/run.ts") | undefined;
+let runInspector: typeof import("./inspect/run.ts") | undefined;
 
 function runner(dialect: Dialect): Runner {
   return {
@@ -102,15 +102,12 @@ function runner(dialect: Dialect): Runner {
       const { localImports } = await import("./inspect/imports.ts");
       return localImports({ path, source, typed: isTyped(path) });
     },
-    async planRun(program, _values, { project }) {
-      const tool = toolOf(program, dialect);
-      const { isScript } = (runChecker ??= await import("./inspect/run.ts")).checkRun(
-        tool,
-        project,
-      );
-      const code = await compile({ ...tool, isCommand: isScript });
-      const sent: SentCode = { ...code, entry: tool.entry, entryPoint: tool.entryPoint };
-      return { callStyle: isScript ? "command" : undefined, sent };
+    async planRun(program, values) {
+      const { inspectRun } = runInspector ??= await import("./inspect/run.ts");
+      const { tool, order } = inspectRun(toolOf(program, dialect), values);
+      const { entry, entryPoint, isCommand } = tool;
+      const sent: SentCode = { ...await compile(tool), entry, entryPoint, order };
+      return { callStyle: isCommand ? "command" : undefined, sent };
     },
     start: (program, context) => start(toolOf(program, dialect), program, context),
   };

@@ -193,7 +193,8 @@ Deno.test("a parameter gets all the arguments only if it is plainly for them", {
     ["ruby", "def main(args); args; end", {}, {}],
     ["ruby", "def main(n); n; end", {}, "ArgumentError"],
     ["javascript", "export function main(a, b) { return a - b; }", { b: 1, a: 3 }, 2],
-    ["javascript", "export function main() { return this === undefined; }", {}, false],
+    ["javascript", "const top = this; export const main = () => top === undefined;", {}, true],
+    ["typescript", "export type N = 1\nconst n: N = 1\nexport const main = () => n", {}, 1],
     ["javascript", "export const main = () => { loose = 1; };", {}, "ReferenceError"],
     ["javascript", "const n = await 2; export const main = () => n;", {}, 2],
   ];

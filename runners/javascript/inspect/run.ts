@@ -1,17 +1,31 @@
 import { attempt, Failure } from "../../../lib/errors/failure.ts";
+import type { JsonObject } from "../../../lib/json/exact.ts";
+import { isCommandInput } from "../../command/run.ts";
+import { isProgramMain } from "./command.ts";
 import { findEntry } from "./entry.ts";
-import type { InspectOptions } from "../../runner.ts";
-import { inspect } from "./inspect.ts";
-import { parse, type Tool } from "./parse.ts";
-import { Scope } from "./scope.ts";
+import type { Tool } from "./parse.ts";
+import { argumentOrder, takesPositional } from "./positional.ts";
+import { scopesOf } from "./scope.ts";
+import { withoutExports } from "./unexport.ts";
 
-/** Checks code that is to run once, and tells whether it is a script with no entry point. */
-export function checkRun(tool: Tool, project: InspectOptions["project"]): { isScript: boolean } {
-  const found = attempt(() => inspect(tool, { schema: { type: "object" }, project }));
-  if (!(found instanceof Failure)) return { isScript: found.callStyle === "command" };
-  inspect({ ...tool, isCommand: true }, { project });
-  const file = tool.files.find(({ path }) => path === tool.entry)!;
-  const entry = attempt(() => findEntry(new Scope(file.path, parse(file), new Map()), "main"));
-  if (entry instanceof Failure) return { isScript: true };
-  throw found;
+/**
+ * Finds how to call code that is to run once. Throws if it does not parse. Its imports are not
+ * checked here, since the loader refuses the same ones and can say what would mend them.
+ */
+export function inspectRun(
+  tool: Tool,
+  values: JsonObject,
+): { tool: Tool; order?: (string | null)[] } {
+  const scope = scopesOf(tool.files).get(tool.entry)!;
+  const entry = attempt(() => findEntry(scope, tool.entryPoint));
+  if (entry instanceof Failure || (isCommandInput(values) && isProgramMain(entry.node, scope))) {
+    return { tool: { ...tool, isCommand: true } };
+  }
+  const properties = Object.fromEntries(Object.keys(values).map((name) => [name, {}]));
+  if (takesPositional(entry, tool.entryPoint, { properties })) {
+    return { tool: { ...tool, isPositional: true }, order: argumentOrder(tool) };
+  }
+  const [file, ...others] = tool.files;
+  const source = others.length === 0 && withoutExports(file.source, scope.tree);
+  return { tool: source ? { ...tool, files: [{ ...file, source }] } : tool };
 }

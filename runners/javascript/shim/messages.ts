@@ -43,7 +43,7 @@ export interface Greeting {
 }
 
 /** The code that comes with a call to a blank worker. */
-export type SentCode = Pick<Greeting, "files" | "entry" | "entryPoint" | "entryWrapped">;
+export type SentCode = Pick<Greeting, "files" | "entry" | "entryPoint" | "entryWrapped" | "order">;
 
 /** Takes apart the payload of such a call. `json` is its arguments. */
 export function parseSentCall(payload: string): { code: SentCode; json: string } {
