@@ -1,9 +1,8 @@
 import type { Program } from "../../runners/runner.ts";
 import type { Entry } from "./entry.ts";
-import { RUN_NAME } from "./names.ts";
 
 /** The code of an entry whose source has been read. */
-export function programOf(entry: Entry): Program {
+export function programOf(entry: Entry & Pick<Program, "blank">): Program {
   return {
     source: entry.source!,
     path: entry.source_path,
@@ -12,6 +11,6 @@ export function programOf(entry: Entry): Program {
     callStyle: entry.call_style,
     dependencies: entry.dependencies ?? [],
     keepAlive: entry.keep_alive ?? false,
-    ...entry.name === RUN_NAME && entry.source === "" && { blank: true },
+    ...entry.blank && { blank: true },
   };
 }

@@ -1,6 +1,7 @@
 import type { Draft } from "../authoring/draft.ts";
 import { draftNewTool } from "../authoring/input/drafts.ts";
 import { checkDeclarations } from "../authoring/inspect.ts";
+import { withDeclaredPackages } from "../authoring/source/needs/packages.ts";
 import { ANY_SOURCE, readSourceFiles } from "../authoring/source/read.ts";
 import type { Runtimes } from "../calls/runtimes.ts";
 import type { Entry } from "../catalog/entry.ts";
@@ -23,6 +24,7 @@ export async function draftRun(
   if (entry.source === undefined) {
     entry = await readSourceFiles(entry, ANY_SOURCE, { project, runtimes });
   }
+  entry = await withDeclaredPackages(entry, runtimes);
   await checkDeclarations(entry);
   return { ...draft, entry };
 }

@@ -30,10 +30,10 @@ export class RunWorkers {
     return { config, [Symbol.dispose]: () => this.#workers.pools.retire(config) };
   }
 
+  /** The entry's source must be the part that chooses its interpreter, with none of the code. */
   blank(entry: Entry, claims: Claim[], snapshot: Snapshot): Lease {
-    const { name, language, permissions, dependencies, pinned, memory_mb, call_style } = entry;
-    const setup = { name, language, permissions, dependencies, pinned, memory_mb, call_style };
-    const blank = { ...setup, description: "", source: "" };
+    const { source_path: _path, files: _files, timeout_ms: _ms, ...setup } = entry;
+    const blank = { ...setup, blank: true };
     // The user approved a secret, or full access, for this code alone.
     if (bindsCode(claims)) return this.own(blank, claims);
     const key = JSON.stringify([setup, claims]);

@@ -1,4 +1,5 @@
 import { runnerFor } from "../../runners/mod.ts";
+import { requirementOf } from "../../runners/python/script_metadata.ts";
 import type { RunPlan } from "../../runners/runner.ts";
 import type { Context } from "../authoring/approval/approvals.ts";
 import { projectAsSeenBy } from "../authoring/inspect.ts";
@@ -46,7 +47,7 @@ export class Runs {
     const { entry, origin } = await draftRun(input, this.#services);
     const values = checkArguments(args ?? {}).value;
     // The user is not asked about code whose interpreter is missing.
-    const interpreter = await runtimes.interpreter(entry.language);
+    const interpreter = await runtimes.interpreterFor(entry);
     const runner = await runnerFor(entry.language);
     const plan = await runner.planRun(programOf(entry), values, {
       interpreter,
@@ -71,6 +72,7 @@ export class Runs {
     const { claims, consent, revocations } = run.grant;
     const installed = await runtimes.packages(run.entry, context);
     if (installed) run.entry = { ...run.entry, pinned: installed.pinned };
+    const source = run.entry.language === "python" ? await requirementOf(run.entry.source!) : "";
     const snapshot = inventory.snapshot();
     if (claims.length > 0 && snapshot.contents.allowed.revocations !== revocations) {
       throw new Failure("The user revoked the project's approval, so the code was not run.", {
@@ -79,7 +81,7 @@ export class Runs {
     }
     const entry = { ...run.entry, call_style: plan.callStyle, input_schema: ANY_ARGUMENTS };
     using lease = plan.sent
-      ? this.#workers.blank(entry, claims, snapshot)
+      ? this.#workers.blank({ ...entry, source }, claims, snapshot)
       : this.#workers.own(entry, claims);
     const tool = {
       entry,

@@ -25,6 +25,12 @@ export async function readScriptMetadata(source: string): Promise<ScriptMetadata
   }
 }
 
+/** A source with no code that asks for the same Python as `source` does. */
+export async function requirementOf(source: string): Promise<string> {
+  const { "requires-python": range } = await readScriptMetadata(source);
+  return range ? `# /// script\n# requires-python = ${JSON.stringify(range)}\n# ///\n` : "";
+}
+
 function isText(value: unknown): boolean {
   return typeof value === "string";
 }
