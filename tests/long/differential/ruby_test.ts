@@ -17,7 +17,7 @@ const withAndWithout = (value) => [{ value }, {}, { value }];
 
 const installed = scratch({
   "setting.rb": `SETTING = ENV.fetch("STAGE", "production")`,
-  "dotenv.rb": `ENV["STAGE"] = File.read(".env").chomp if File.exist?(".env")`,
+  "dotenv.rb": `ENV["STAGE"] = File.read(".stage").chomp if File.exist?(".stage")`,
   "journal.rb": `File.write("journal", "loaded\\n", mode: "a")`,
   "farewell.rb": `at_exit { File.write("farewell", "bye", mode: "a") }`,
   "pool.rb": `JOBS, DONE = Queue.new, Queue.new; Thread.new { loop { DONE << JOBS.pop * 2 } }`,
@@ -65,7 +65,7 @@ compareWithFresh("ruby", reference, {
     tool(`require "set"\nENV.update("STAGE" => "test")\nrequire "setting"`, "SETTING"),
   ),
   "a settings file that changes": withLibraries(
-    tool(`require "dotenv"\nrequire "setting"`, `File.write(".env", SETTING + "+"); SETTING`),
+    tool(`require "dotenv"\nrequire "setting"`, `File.write(".stage", SETTING + "+"); SETTING`),
   ),
   "a library that writes as it loads": withLibraries(tool(`require "set"\nrequire "journal"`, "1")),
   "a library's at_exit": withLibraries(tool(`require "farewell"`, "1")),

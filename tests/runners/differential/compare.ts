@@ -49,9 +49,11 @@ async function compare(language, reference, program) {
   using ours = scratch(files);
   using theirs = scratch(files);
   for (const { project } of [ours, theirs]) Deno.removeSync(join(project, ".git"));
+  // A folder's scope leaves its credential files out, so a program's own is named.
+  const scopes = [ours.project, ...".env" in files ? [join(ours.project, ".env")] : []];
   const access = {
-    read: [ours.project],
-    write: [ours.project],
+    read: scopes,
+    write: scopes,
     run: run.map((name) => findProgram(name, PATH)),
     env,
     ...options?.access,
