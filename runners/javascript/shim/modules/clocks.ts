@@ -5,7 +5,7 @@ type Callable = (...args: unknown[]) => unknown;
  * functions without calling them, so the stand-ins stay in place and then only pass calls on.
  */
 export function trapClocks(traps: DisposableStack, process: object, onRead: () => void): void {
-  const read = (): void => void (traps.disposed || onRead());
+  const read = (): void => void (traps.disposed || isLodashAlone() || onRead());
   const watched = (original: Callable): Callable =>
     new Proxy(original, { apply: (...call) => (read(), Reflect.apply(...call)) });
   const watch = (holder: object, names: string[]): void => {
@@ -24,4 +24,10 @@ export function trapClocks(traps: DisposableStack, process: object, onRead: () =
       return Reflect.construct(original, args, target === Date ? original : target);
     },
   });
+}
+
+/** As it loads, Lodash times its own calls, only to skip some work when they come quickly. */
+function isLodashAlone(): boolean {
+  const packages = new Error().stack?.match(/(?<=\/node_modules\/)[^/]+(?!.*\/node_modules\/)/g);
+  return packages?.every((name) => /^lodash(-es|\.\w+)?$/.test(name)) ?? false;
 }
