@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { catalogOf, ECHO, READER, tool } from "../support/entries.ts";
 import { scratch } from "../support/scratch.ts";
-import { connect, lineClient, NO, YES } from "../support/server.ts";
+import { connect, lineClient, listen, NO, YES } from "../support/server.ts";
 import { until } from "../support/until.ts";
 
 const flags = ["--trust-catalog", "--allow-read=."];
@@ -105,4 +105,27 @@ Deno.test("a client that declares tasks gets one for a long call, and no other d
   await until(async () => (await get(first)).status === "completed");
   assert.equal((await get(first)).result.structuredContent.result, 1);
   await assert.rejects(get({ taskId: "none" }), { code: -32602 });
+});
+
+Deno.test("over HTTP, the SDK's client approves a run and follows it as a task", async () => {
+  const { Client, StreamableHTTPClientTransport } = await import("@modelcontextprotocol/client");
+  const { TasksClientExtension } = await import("@modelcontextprotocol/client/ext/tasks");
+  using space = scratch({ "data/note.txt": "hello" });
+  await using server = await listen(space);
+  const tasks = new TasksClientExtension();
+  const client = new Client({ name: "test", version: "1" }, {
+    capabilities: { elicitation: { form: {} } },
+    versionNegotiation: { mode: { pin: "2026-07-28" } },
+    extensions: [tasks],
+  });
+  client.setRequestHandler("elicitation/create", () => YES);
+  const requestInit = { headers: { authorization: `Bearer ${server.token}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL(server.url), { requestInit }));
+  await using _ = { [Symbol.asyncDispose]: () => client.close() };
+
+  const { language, source, permissions } = READER;
+  const fields = { language, source, permissions, timeout_ms: 60_000 };
+  const { task } = await tasks.callTool({ name: "run_code", arguments: fields });
+  const { result } = await tasks.waitFor(task.taskId, { pollIntervalMs: 20 });
+  assert.equal(result.structuredContent.result, "hello");
 });
