@@ -1,4 +1,9 @@
-import { type CallToolResult, type Client, ProtocolError } from "@modelcontextprotocol/client";
+import {
+  type CallToolResult,
+  type Client,
+  ProtocolError,
+  specTypeSchemas,
+} from "@modelcontextprotocol/client";
 import type { Reply } from "../../runners/wire.ts";
 import { atMost } from "../concurrency/at_most.ts";
 import { Semaphore } from "../concurrency/semaphore.ts";
@@ -59,9 +64,16 @@ export class Connection {
     if (this.#mayBeHung && this.#running === 0) {
       this.#checking ??= this.#endIfHung().finally(() => this.#checking = undefined);
     }
-    const params = { name: tool, arguments: this.#isRemote ? wrapIntegers(args) : args };
+    const options = { signal, timeout: NO_TIMEOUT_MS };
+    // Only over HTTP does `callTool` add anything, namely headers, and it costs much more.
     const send = (client: Client): Promise<CallToolResult> =>
-      client.callTool(params, { signal, timeout: NO_TIMEOUT_MS });
+      "url" in this.#server.endpoint
+        ? client.callTool({ name: tool, arguments: wrapIntegers(args) }, options)
+        : client.request(
+          { method: "tools/call", params: { name: tool, arguments: args } },
+          specTypeSchemas.CallToolResult,
+          options,
+        );
     this.#running++;
     try {
       if (this.#checking) await untilAborted(signal, this.#checking);
@@ -107,10 +119,6 @@ export class Connection {
     this.#closed = true;
     await Promise.all(this.#requests.keys().map((session) => session.close()));
     await this.#known.saved();
-  }
-
-  get #isRemote(): boolean {
-    return "url" in this.#server.endpoint;
   }
 
   /** Starts a session if there is none. Throws a `Failure` whose message is masked. */

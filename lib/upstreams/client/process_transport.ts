@@ -88,19 +88,18 @@ export class ProcessTransport implements Transport {
   }
 
   async #follow(child: Deno.ChildProcess): Promise<void> {
-    const stop = new AbortController();
-    const read = <T>(stream: ReadableStream<T>, write: (chunk: T) => void): Promise<void> =>
-      stream.pipeTo(new WritableStream({ write }), stop).catch(() => {});
+    const [output, errors] = [child.stdout.getReader(), child.stderr.getReader()];
+    const decoder = new TextDecoder();
     const lines = new LineSplitter(LIMITS.messageBytes);
     const drained = Promise.all([
-      read(child.stdout, (chunk) => {
+      readEach(output, (chunk) => {
         const complete = lines.push(chunk);
         if (complete) return complete.forEach((line) => this.#deliver(line));
         this.ending ??= `It sent a message of over ${LIMITS.messageBytes / 2 ** 20} MiB.`;
         signalGroup(child, "SIGKILL");
       }),
-      read(child.stderr.pipeThrough(new TextDecoderStream()), (text) => {
-        const all = this.errors + text;
+      readEach(errors, (chunk) => {
+        const all = this.errors + decoder.decode(chunk, { stream: true });
         this.errors = all.length > KEPT_ERROR_LENGTH ? CUT + all.slice(-KEPT_ERROR_LENGTH) : all;
       }),
     ]);
@@ -108,22 +107,25 @@ export class ProcessTransport implements Transport {
     signalGroup(child, "SIGKILL");
     // A daemon that left the group may hold the streams open for ever.
     await atMost(GRACE_MS, drained);
-    stop.abort();
-    this.#input!.abort().catch(() => {});
+    Promise.allSettled([output.cancel(), errors.cancel(), this.#input!.abort()]);
     this.ending ??= signal ? `It was ended by ${signal}.` : `It exited with status ${code}.`;
     this.onclose?.();
   }
 
   /** Many servers print a banner or a log among their messages, so other lines are passed over. */
   #deliver(line: string): void {
-    let message: unknown;
     try {
-      message = parseExact(line);
-    } catch {
-      return;
-    }
-    if (isJsonObject(message) && message.jsonrpc) this.onmessage?.(message as JSONRPCMessage);
+      const message = parseExact(line);
+      if (isJsonObject(message) && message.jsonrpc) this.onmessage?.(message as JSONRPCMessage);
+    } catch { /* The line is no message. */ }
   }
+}
+
+async function readEach(
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+  take: (chunk: Uint8Array) => void,
+): Promise<void> {
+  for (let chunk; (chunk = (await reader.read().catch(() => undefined))?.value);) take(chunk);
 }
 
 function signalGroup(child: Deno.ChildProcess, signal: Deno.Signal): void {

@@ -1,5 +1,6 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { attempt, Failure } from "../../errors/failure.ts";
+import { existenceTest } from "../../files/fingerprint.ts";
 import { withLock } from "../../files/lock.ts";
 import { personalProject, type Project } from "../../project/project.ts";
 import { type ServerSecret, ServerSecrets } from "../../secrets/server_secrets.ts";
@@ -14,6 +15,8 @@ interface Layer {
   store: string;
   personal: boolean;
   table: Table<Row>;
+  /** Every call asks this, and for most users the answer is no. */
+  exists(): boolean;
 }
 
 /** A server as the user describes it. */
@@ -22,6 +25,9 @@ export interface Definition {
   endpoint: Endpoint;
   secret: ServerSecret;
 }
+
+const FILE = "servers.json";
+const NO_ROWS: ReadonlyMap<string, Row> = new Map();
 
 const registries = new WeakMap<Project, Registry>();
 
@@ -40,11 +46,13 @@ export class Registry {
       ...project.root ? [project.mainCheckout ?? project] : [],
       personalProject(project),
     ];
-    this.#layers = owners.map(({ projectState: store, root }) => ({
-      store,
-      personal: !root,
-      table: new Table(diskBlobStore(store), "servers.json"),
-    }));
+    this.#layers = owners.map(({ projectState: store, root }) => {
+      const steps = [existenceTest(store, FILE)];
+      // Few users have the personal folder either.
+      if (!root) steps.unshift(existenceTest(dirname(store), basename(store)));
+      const exists = (): boolean => steps.every((step) => step());
+      return { store, personal: !root, exists, table: new Table(diskBlobStore(store), FILE) };
+    });
   }
 
   /** The files that change when a server is added or removed. */
@@ -54,7 +62,7 @@ export class Registry {
 
   /** Returns the same map until a file changes. Throws if one is damaged. */
   read(): ReadonlyMap<string, Server> {
-    const parts = this.#layers.map(({ table }) => table.read());
+    const parts = this.#layers.map(({ table, exists }) => exists() ? table.read() : NO_ROWS);
     if (this.#last?.parts.every((part, index) => part === parts[index])) return this.#last.servers;
     const servers = new Map<string, Server>();
     this.#layers.forEach(({ store, personal }, index) => {

@@ -28,6 +28,8 @@ interface Stored {
 }
 
 const FILE = "tools.json";
+/** A shape is learnt from this many results, and after them from one in this many. */
+const SAMPLE = 20;
 const MOST = { descriptionLength: 2_000, schemaLength: 16_000, shapeLength: 4_000 };
 
 /** What a server's tools are known to be. It lasts, so that a search need not start the server. */
@@ -35,6 +37,7 @@ export class KnownTools {
   listedAt: number;
   readonly #server: Server;
   readonly #shapes: Map<string, Shape>;
+  readonly #resultsSeen = new Map<string, number>();
   #tools: ServerTool[];
   #unsaved = false;
   #saving?: Promise<void>;
@@ -73,6 +76,9 @@ export class KnownTools {
 
   /** `json` is a result that has been masked. */
   noteResult(tool: string, json: string): void {
+    const seen = this.#resultsSeen.get(tool) ?? 0;
+    this.#resultsSeen.set(tool, seen + 1);
+    if (seen > SAMPLE && seen % SAMPLE !== 0) return;
     const shape = this.#shapes.getOrInsert(`${this.#server.name}/${tool}`, {});
     if (widen(shape, JSON.parse(json))) this.#save();
   }
