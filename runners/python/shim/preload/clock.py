@@ -28,8 +28,8 @@ READERS = DATE_READERS | OTHER_READERS
 OWNERS = (time, sys.modules[os.name])
 # This module, which pandas and matplotlib import, keeps only the year.
 YEAR_READER = "dateutil.parser._parser"
-# SciPy imports the first, which dates a comment in generated C. The second names a trial lock.
-HARMLESS_READERS = ("numpy.f2py.rules", "joblib._multiprocessing_helpers")
+# This module, which SciPy imports, only dates a comment in the C that it can generate.
+HARMLESS_READER = "numpy.f2py.rules"
 
 
 class ClockWatcher:
@@ -56,7 +56,7 @@ class ClockWatcher:
         if not isinstance(owner, type) and not any(owner is module for module in OWNERS):
             return
         caller = str(frame.f_globals.get("__name__"))
-        if caller in HARMLESS_READERS:
+        if caller == HARMLESS_READER:
             return
         if caller == YEAR_READER:
             self.year = time.localtime().tm_year
