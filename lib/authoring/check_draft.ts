@@ -42,6 +42,9 @@ export async function checkDraft(
   const { project, actor } = settings;
   const { trust, origin = {} } = draft;
   let { entry } = draft;
+  if (draft.personal && project.shared) {
+    throw new Failure('A server for other machines has no personal tools. Leave "personal" out.');
+  }
   if (entry.watch && (previous?.personal ?? draft.personal)) {
     throw new Failure("A personal tool cannot watch a file, as it is used in every project.");
   }

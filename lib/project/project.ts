@@ -18,9 +18,11 @@ export interface Project {
   projectState: string;
   /** For a linked Git worktree, the checkout whose trust, approvals and secrets it shares. */
   mainCheckout?: Project;
+  /** It is served to other machines, whose users must not get this user's personal tools. */
+  shared?: boolean;
 }
 
-type Folders = Pick<Project, "home" | "state">;
+type Folders = Pick<Project, "home" | "state" | "shared">;
 type Env = (name: string) => string | undefined;
 
 /** Chooses the catalog and the state folder. Writes nothing. */
@@ -47,9 +49,10 @@ export function findProject(
   return Object.assign(projectAt(root, { home, state }), { mainCheckout });
 }
 
-/** The user's personal catalog, which lives in the state folder. */
-export function personalProject({ home, state }: Folders): Project {
-  return { catalog: join(state, CATALOG_FILE), home, state, projectState: join(state, "personal") };
+/** The user's personal catalog, in the state folder. A shared project gets an empty one. */
+export function personalProject({ home, state, shared }: Folders): Project {
+  const [catalog, folder] = shared ? ["none.jsonc", "none"] : [CATALOG_FILE, "personal"];
+  return { catalog: join(state, catalog), home, state, projectState: join(state, folder) };
 }
 
 function projectAt(root: string, { home, state }: Folders): Project {

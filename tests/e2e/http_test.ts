@@ -161,3 +161,19 @@ Deno.test("2.x over HTTP: a silent call is answered late, or ends when it is can
   // A keep_alive tool takes one call at a time, so this one runs only once the first has ended.
   assert.equal(await kiln.result("silent", { ms: 1_200 }), "done");
 });
+
+Deno.test("a server for other machines does not offer the user's personal tools", async () => {
+  using space = scratch();
+  const mine = { ...tool("mine", "return 1;"), personal: true };
+  {
+    await using http = await listen(space);
+    await using local = await connect(space, { client: "2.x", http });
+    await local.add(mine);
+    assert.equal(await local.result("mine"), 1);
+  }
+  await using http = await listen(space, { env: { TOOLKILN_HOSTS: "tools.example.com" } });
+  await using team = await connect(space, { client: "2.x", http });
+  assert.deepEqual((await team.reply("list_tools")).tools, []);
+  assert.match(await team.error("call_tool", { name: "mine" }), /No tool is named/);
+  assert.match(await team.error("add_tool", mine), /no personal tools/);
+});

@@ -4,7 +4,14 @@ import { messageOf, UsageFailure } from "../../errors/failure.ts";
 import { isJsonObject, stringifyExact } from "../../json/exact.ts";
 import { ServerFactory } from "../server.ts";
 import { withHeartbeat } from "./heartbeat.ts";
-import { bracketed, checkRequest, httpError, readHttpAuth, TOKEN_VARIABLE } from "./http_auth.ts";
+import {
+  bracketed,
+  checkRequest,
+  httpError,
+  isShared,
+  readHttpAuth,
+  TOKEN_VARIABLE,
+} from "./http_auth.ts";
 import { Sessions } from "./http_sessions.ts";
 import { Incoming, Rejection } from "./incoming.ts";
 import type { Settings } from "../settings.ts";
@@ -22,6 +29,9 @@ export async function serveHttp(
   const auth = readHttpAuth(address.hostname, (name) => Deno.env.get(name));
   // This keeps the token from installers and unsandboxed tools, which inherit the environment.
   Deno.env.delete(TOKEN_VARIABLE);
+  if (settings.project.root && isShared(auth)) {
+    settings = { ...settings, project: { ...settings.project, shared: true } };
+  }
   const stateless = settings.options.readOnly;
   const servers = new ServerFactory(settings, { stateless });
   await servers.loadSkills();

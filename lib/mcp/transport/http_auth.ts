@@ -46,6 +46,11 @@ export function readHttpAuth(
   };
 }
 
+/** Tells whether other machines can reach the server, directly or through a proxy. */
+export function isShared({ hosts, anyAddress }: HttpAuth): boolean {
+  return anyAddress || hosts.some((host) => !localhostAllowedHostnames().includes(host));
+}
+
 /** Returns the error response for a request that may not pass, and nothing for one that may. */
 export function checkRequest(auth: HttpAuth, headers: Headers): Response | undefined {
   const remedy = `If that is a name of this server, add it to ${HOSTS_VARIABLE}.`;
