@@ -5,7 +5,13 @@ from typing import Any
 
 from ..source.entry_point import find_definition
 from ..source.syntax import DEFINITIONS, is_main_guard, top_level
-from .command.program import does_work, is_program_main, read_parser, reads_command_line
+from .command.program import (
+    does_work,
+    is_program_main,
+    read_parser,
+    reads_command_line,
+    runs_itself,
+)
 from .errors import ASK_FOR_SCHEMA, InvalidSource
 from .hints import Hints
 from .inference import infer_schema
@@ -29,7 +35,11 @@ def read_signature(
             has_input = entry is None or reads_command_line(tree.body, Hints(tree))
             if not (is_open and is_program and has_input):
                 raise
-    return {"callStyle": "command", "outline": read_parser(tree), "isLibrary": not does_work(tree)}
+    return {
+        "callStyle": "command",
+        "outline": read_parser(tree),
+        "isLibrary": not runs_itself(tree),
+    }
 
 
 def defines_mcp_tools(tree: ast.Module) -> bool:

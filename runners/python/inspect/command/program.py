@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from ...source.syntax import is_main_guard
+from ...source.syntax import DEFINITIONS, is_main_guard, top_level
 from ..classes import ClassHints
 from ..errors import NotInferable
 from ..hints import Hints
@@ -40,6 +40,19 @@ def does_work(tree: ast.Module) -> bool:
         not isinstance(node, DECLARATIONS)
         and not isinstance(getattr(node, "value", 0), ast.Constant)
         for node in tree.body
+    )
+
+
+def runs_itself(tree: ast.Module) -> bool:
+    """Tells a script from a module that does some work as it loads, such as changing `sys.path`."""
+    own = {"print", *(node.name for node in tree.body if isinstance(node, DEFINITIONS))}
+    statements = [node for node in tree.body if not isinstance(node, DEFINITIONS)]
+    calls = (node.value for node in top_level(tree) if isinstance(node, ast.Expr))
+    return (
+        any(map(is_main_guard, statements))
+        or reads_command_line(statements, Hints(tree))
+        or any(getattr(getattr(call, "func", None), "id", "") in own for call in calls)
+        or (own == {"print"} and does_work(tree))
     )
 
 
