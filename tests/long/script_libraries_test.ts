@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { open } from "../support/kiln.ts";
+import { lacks, skipsUnless } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 
 // These run the real libraries, which .ci/requirements.txt installs.
 const probe = ["-c", "import click, mcp, pydantic, typer"];
 const installed = await new Deno.Command("python3", { args: probe }).output()
   .then(({ success }) => success, () => false);
-const ignore = !installed && !Deno.env.get("CI");
+const ignore = skipsUnless(installed, "click, typer and mcp");
 
 const CLICK = `import json, click
 @click.group()
@@ -78,4 +79,16 @@ Deno.test("a FastMCP tool gets its pydantic model", { ignore }, async () => {
   await kiln.add({ name: "total", description: "Sums", source: FASTMCP, entry_point: "total" });
   const order = { day: "2027-01-05", count: 2 };
   assert.deepEqual(await kiln.result("total", { order }), [order, 2027, 5]);
+});
+
+Deno.test("requires-python picks another Python", { ignore: lacks("python3.11") }, async () => {
+  using space = scratch();
+  await using kiln = open(space);
+  const source = `# /// script
+# requires-python = "<3.12"
+# ///
+import sys
+print(list(sys.version_info[:2]))`;
+  await kiln.add({ name: "version", description: "Its Python", source });
+  assert.deepEqual(await kiln.result("version"), [3, 11]);
 });

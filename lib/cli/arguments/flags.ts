@@ -75,6 +75,7 @@ export const FLAG_GROUPS = {
   "The tool": {
     "name": value("NAME", "Its name (the entry point, else the file's name)"),
     "description": value("TEXT", "What it does (the file's opening comment)"),
+    "call-style": value("STYLE", "command, to run it as a program (from the source)"),
     "language": value("LANGUAGE", "Its language (from the file's ending)"),
     "schema": value("JSON|FILE", "Its input schema (inferred from the signature)"),
     "entry-point": value("NAME", "The function to call (main)"),

@@ -31,7 +31,7 @@ async function run({ operands: [file, json], flags }: Invocation): Promise<numbe
   return await withKiln(flags, async (kiln, project) => {
     const fields = file === "-"
       ? await withFlags({ source: await readInput(file, LIMITS.sourceBytes) }, flags)
-      : (await entryFrom(file, flags, project)).stated;
+      : (await entryFrom(file, flags, { project, kiln })).stated;
     const outcome = await attended(async (context) =>
       (await kiln.approveRun(fields, args, context)).execute(context)
     );

@@ -1,8 +1,10 @@
 import { basename, dirname, extname, join, relative, sep } from "node:path";
 import { languageOfShebang } from "../../authoring/source/language.ts";
+import { programOf } from "../../catalog/program.ts";
+import type { Kiln } from "../../kiln/kiln.ts";
 import { DECLARED_KINDS } from "../../permissions/kinds.ts";
 import type { Project } from "../../project/project.ts";
-import { languageOf } from "../../../runners/mod.ts";
+import { languageOf, runnerFor } from "../../../runners/mod.ts";
 import { UsageFailure } from "../../errors/failure.ts";
 import { isJsonObject, type JsonObject } from "../../json/exact.ts";
 import { parseJsonc } from "../../json/jsonc/parse.ts";
@@ -23,11 +25,20 @@ export interface Draft {
   defaults?: JsonObject;
 }
 
+interface Place {
+  project: Project;
+  kiln: Kiln;
+}
+
 /** The entry that a source file or a JSON file stands for. Flags win over what the file says. */
-export async function entryFrom(file: string, flags: Flags, project: Project): Promise<Draft> {
+export async function entryFrom(
+  file: string,
+  flags: Flags,
+  { project, kiln }: Place,
+): Promise<Draft> {
   const { stated: entry, defaults }: Draft = file === "-" || /\.jsonc?$/i.test(file)
     ? { stated: objectIn(await readInput(file, MOST_JSON_BYTES), nameOfInput(file)) }
-    : await sourceEntry(file, flags, project);
+    : await sourceEntry(file, flags, { project, kiln });
   return { stated: await withFlags(entry, flags), defaults };
 }
 
@@ -46,6 +57,7 @@ export async function withFlags(entry: JsonObject, flags: Flags): Promise<JsonOb
       language: flags.language,
       input_schema: flags.schema && await schemaFrom(flags.schema),
       entry_point: flags["entry-point"],
+      call_style: flags["call-style"],
       watch: flags.watch,
       dependencies: flags.dependency,
       timeout_ms: whole("timeout-ms"),
@@ -57,7 +69,11 @@ export async function withFlags(entry: JsonObject, flags: Flags): Promise<JsonOb
   };
 }
 
-async function sourceEntry(file: string, flags: Flags, { root }: Project): Promise<Draft> {
+async function sourceEntry(
+  file: string,
+  flags: Flags,
+  { project: { root }, kiln }: Place,
+): Promise<Draft> {
   const source = await readInput(file, LIMITS.sourceBytes);
   const usual = languageOf(file) ?? (extname(file) ? undefined : languageOfShebang(source));
   const language = flags.language ?? usual ?? languageOfShebang(source);
@@ -67,7 +83,9 @@ async function sourceEntry(file: string, flags: Flags, { root }: Project): Promi
   const entryPoint = flags["entry-point"] ?? "main";
   const stem = basename(file, extname(file)).replace(/[^\w.-]+/g, "_");
   const entry = { name: entryPoint === "main" ? stem : entryPoint, language };
-  const description = openingComment(source) ?? `Runs ${entryPoint} in ${basename(file)}.`;
+  const description = openingComment(source) ??
+    (language === "python" ? await parserDescription(source, kiln) : undefined) ??
+    `Runs ${entryPoint} in ${basename(file)}.`;
   const defaults = { description };
   // Only a file in the project can bring its local imports along, or be watched.
   const path = join(realPathOf(dirname(file)), basename(file));
@@ -81,6 +99,15 @@ async function sourceEntry(file: string, flags: Flags, { root }: Project): Promi
     throw new UsageFailure(`--watch needs a source file inside the project; ${path} is not one.`);
   }
   return { stated: { ...entry, source }, defaults };
+}
+
+/** What a Python script's parser says that it does. The add itself reports a source that is wrong. */
+async function parserDescription(source: string, kiln: Kiln): Promise<string | undefined> {
+  if (!/argparse|click|typer/.test(source)) return undefined;
+  const program = programOf({ name: "", description: "", language: "python", source });
+  const options = { interpreter: await kiln.interpreter("python"), diy: false, defaulted: false };
+  const inspection = await (await runnerFor("python")).inspect(program, options).catch(() => {});
+  return inspection?.commandLine && inspection.schema.description as string | undefined;
 }
 
 async function schemaFrom(flag: string): Promise<JsonObject> {

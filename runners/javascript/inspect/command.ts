@@ -18,23 +18,27 @@ export function doesWork({ tree }: Scope): boolean {
   );
 }
 
-export function readsCommandLine({ tree }: Scope, within: Node = tree): boolean {
+export function readsCommandLine({ tree }: Scope, parts: Node[] = [tree]): boolean {
   const names = /^(process\.(argv|stdin)|Deno\.(args|stdin)|(\w+\.)?parseArgs|argv)$/;
-  return nodesOf(within).some((node) => names.test(dotted(node) ?? "")) || readsStdin(within) ||
+  const reads = (node: Node): boolean => names.test(dotted(node) ?? "") || opensStdin(node);
+  return parts.flatMap(nodesOf).some(reads) ||
     importsOf(tree, false).some(({ specifier }) => PARSER_PACKAGES.test(specifier));
 }
 
-/** Tells whether `main` gets its input from the command line, and not from its parameters. */
+/**
+ * Tells whether `main` gets its input from the command line, and not from its parameters. A function
+ * tool may name `process.argv` too, in the `if` with which it tells whether it is run as a program.
+ */
 export function isProgramMain(main: Node, scope: Scope): boolean {
-  return isFunction(main) && main.params.length === 0 && doesWork(scope) && readsCommandLine(scope);
+  if (!isFunction(main) || main.params.length > 0 || !doesWork(scope)) return false;
+  const { body } = scope.tree.program;
+  return readsCommandLine(scope, body.filter(({ type }) => type !== "IfStatement"));
 }
 
-function readsStdin(root: Node): boolean {
-  return nodesOf(root).some((node) =>
-    nameOf(node) === "stdin" || literalValue(node) === "/dev/stdin" ||
-    (node.type === "CallExpression" && /\bread\w*$/.test(dotted(node.callee) ?? "") &&
-      literalValue(node.arguments[0] ?? null) === 0)
-  );
+function opensStdin(node: Node): boolean {
+  if (node.type === "StringLiteral") return node.value === "/dev/stdin";
+  return node.type === "CallExpression" && /\bread\w*$/.test(dotted(node.callee) ?? "") &&
+    literalValue(node.arguments[0] ?? null) === 0;
 }
 
 /** Reads the file's one call of Node's `parseArgs`, if its options are written out. */
@@ -63,7 +67,8 @@ export function readParseArgs(scope: Scope): ParserOutline | undefined {
     };
     parameters.push({ name: "args", form: "values", schema });
   }
-  return { parser: "parseArgs", parameters, readsStdin: readsStdin(tree) };
+  const readsStdin = nodesOf(tree).some((node) => nameOf(node) === "stdin" || opensStdin(node));
+  return { parser: "parseArgs", parameters, readsStdin };
 }
 
 function readOption(name: string, node: Node, negatable: boolean): DeclaredParameter | undefined {

@@ -41,7 +41,11 @@ export default async function scripts({ rounds }) {
     tool: time(subjects.tool),
     shell: time(subjects.shell),
   });
-  table("A repeated call of a script that imports pandas, median", ["Tool", "python3", "Faster by"], [
-    [ms(tool), ms(shell), ratio(shell, tool)],
-  ]);
+  table(
+    "A repeated call of a script that imports pandas, median",
+    ["Tool", "python3", "Faster by"],
+    [
+      [ms(tool), ms(shell), ratio(shell, tool)],
+    ],
+  );
 }

@@ -129,6 +129,16 @@ Deno.test("any other program takes words, and a function tool stays one", async 
     ["ruby", "def main(n: 0)\n n\nend\nputs main(n: ARGV[0]) if __FILE__ == $0"],
     ["javascript", "function main({ n = 0 }) { return n }\nif (require.main) main(process.argv)"],
   ];
+  const withoutArguments = [
+    [
+      "python",
+      "import sys\ndef main(): return 2\ndef cli(): print(sys.argv, main())\nif __name__ == '__main__': cli()",
+    ],
+    ["javascript", "export const main = () => 2;\nif (process.argv[1] === 'x') main();"],
+  ];
+  for (const [language, source] of withoutArguments) {
+    assert.equal(await (await add(kiln, source, language)).call({}), 2, source);
+  }
   for (const [language, source] of functions) {
     assert.equal(await (await add(kiln, source, language)).call({ n: 2 }), 2, source);
   }

@@ -74,11 +74,28 @@ def is_program_main(entry: ast.AST, tree: ast.Module) -> bool:
         return not returns_value(entry)
     if any(hints.name_of(getattr(d, "func", d)).endswith(".command") for d in entry.decorator_list):
         return True
-    names = [parameter.arg for parameter, _ in named_parameters(entry)]
-    if names == ["argv"] or (not names and not returns_value(entry)):
+    parameters = named_parameters(entry)
+    if not parameters and not returns_value(entry):
         return reads_command_line(tree.body, hints)
-    outside_guard = [node for node in tree.body if not is_main_guard(node)]
-    return names in ([], ["args"]) and reads_command_line(outside_guard, hints)
+    if len(parameters) == 1 and takes_words(*parameters[0]):
+        return reads_command_line(tree.body, hints)
+    return not parameters and reads_command_line(reached_from(entry, tree), hints)
+
+
+def takes_words(parameter: ast.arg, default: ast.expr | None) -> bool:
+    is_optional = isinstance(default, ast.Constant) and default.value is None
+    return parameter.arg == "argv" or (parameter.arg == "args" and is_optional)
+
+
+def reached_from(entry: ast.stmt, tree: ast.Module) -> list[ast.stmt]:
+    """Returns the statements that may run if the module is imported and `entry` is called."""
+    unreached = {node.name: node for node in tree.body if isinstance(node, DEFINITIONS)}
+    loading = (n for n in tree.body if not isinstance(n, DEFINITIONS) and not is_main_guard(n))
+    reached = [entry, *loading]
+    for statement in reached:
+        names = (getattr(node, "id", "") for node in ast.walk(statement))
+        reached.extend(unreached.pop(name) for name in names if name in unreached)
+    return reached
 
 
 def returns_value(function: ast.AST) -> bool:
