@@ -8,7 +8,7 @@ if [[ $(node --version) != v$(<.node-version).* ]]; then
   exit 1
 fi
 
-packages=(curl git nginx openssl procps python3.11-venv rubocop ruby shellcheck sqlite3
+packages=(chromium curl git jq nginx openssl postgresql procps python3.11-venv rubocop ruby shellcheck sqlite3
   tzdata util-linux)
 apt-get update -qq
 DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-upgrade \

@@ -111,6 +111,8 @@ export interface Runner {
   confinesItself: boolean;
   /** Tools may start the system's standard programs without declaring `run`. */
   standardPrograms: boolean;
+  /** Each call has a process or thread that starts from nothing, and not a fork of a warm one. */
+  startsEachCall?: boolean;
   /** Finds the interpreter, or throws a `Failure` that says what to install. */
   locate(search: LocateOptions): Promise<Interpreter>;
   /** Checks syntax, entry point and imports, and reads the signature. Runs none of the source. */

@@ -12,6 +12,7 @@ import type { AuditLog } from "../project/audit_log.ts";
 import { checkDraft } from "./check_draft.ts";
 import { commitCompletion, commitRevision, type Consent } from "./commit.ts";
 import type { Draft } from "./draft.ts";
+import { requireGrantable } from "./grantable.ts";
 import { type ExampleReport, requirePassed, runExamples } from "./examples.ts";
 
 /**
@@ -56,6 +57,10 @@ export async function saveTool(
 
   const checked = await checkDraft(draft, previous, { snapshot, settings, runtimes });
   const claims = snapshot.claims(checked.entry);
+
+  if (purpose.kind === "revision" && draft.trust === "recorded") {
+    requireGrantable(checked.entry, { claims, previous, project: settings.project });
+  }
 
   const commit = async (entry: Entry, complete: boolean): Promise<ToolStatus | undefined> => {
     if (purpose.kind === "revision") {

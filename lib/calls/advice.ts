@@ -4,8 +4,8 @@ import type { Remedy } from "../errors/remedy.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import { covers, parseClaim } from "../permissions/claims.ts";
 import { KINDS } from "../permissions/kinds.ts";
-import type { Refusal } from "../sandbox/sandbox.ts";
 import type { Outcome } from "../workers/outcome.ts";
+import type { Cause } from "./refusals.ts";
 
 /** What toolkiln adds to a tool's own outcome: an explanation, and the steps that would help. */
 export interface Advice {
@@ -37,18 +37,21 @@ export function addressTo({ name, permissions }: Entry, remedies: Remedy[]): Rem
 
 /** Names the permission that a refused access needs, or says why it cannot be given. */
 export function adviseOnRefusal(
-  { permission, value }: Refusal,
+  { refusal: { permission, value }, isUnconfirmed }: Cause,
   entry: Entry,
   inventory: Inventory,
 ): Advice {
   const { name, permissions: declared = {} } = entry;
   // The sandbox refuses an unsandboxed tool nothing, but toolkiln still limits these two kinds.
   if (declared.unsandboxed && permission !== "tools" && permission !== "env") return {};
+  if (permission === "listen") return adviseOnListening(entry);
   const { project } = inventory.settings;
   const snapshot = inventory.snapshot();
   const scope = KINDS[permission].display?.(value, project) ?? value;
   const permissions = { ...declared, [permission]: [...declared[permission] ?? [], scope] };
-  const lacks = `The tool has no "${permission}" permission for`;
+  const lacks = `${
+    isUnconfirmed ? "This may be the cause: the" : "The"
+  } tool has no "${permission}" permission for`;
   const advice = attempt((): Advice => {
     const wanted = parseClaim(permission, scope, project);
     snapshot.claims({ ...entry, permissions }, []);
@@ -58,5 +61,13 @@ export function adviseOnRefusal(
     return { text: `${lacks} ${JSON.stringify(scope)}.`, remedies };
   });
   if (!(advice instanceof Failure)) return advice;
-  return { text: `${lacks} that, and cannot be given it. ${advice.message}` };
+  return isUnconfirmed ? {} : { text: `${lacks} that, and cannot be given it. ${advice.message}` };
+}
+
+function adviseOnListening({ name, permissions }: Entry): Advice {
+  if (permissions?.listen) return {};
+  return {
+    text: 'The tool tried to listen on a port, and has no "listen" permission.',
+    remedies: [{ action: "grant", tool: name, permissions: { ...permissions, listen: true } }],
+  };
 }

@@ -12,6 +12,7 @@ import type { Refusal } from "../sandbox/sandbox.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import { addressTo, type Advice, adviseOnRefusal, withAdvice } from "./advice.ts";
 import type { PreparedTool } from "./prepared_tool.ts";
+import { findCause } from "./refusals.ts";
 import { adviseOnStaleCopy } from "./stale_copy.ts";
 
 /** Git takes a repository that it may not read for none at all. */
@@ -26,16 +27,19 @@ const SHARED_TEMP = /^(\/private)?(\/var)?\/tmp(\/[^/]+)?$/;
  * Adds what toolkiln knows about an outcome that the tool could not know. Code often goes on after a
  * program that it started was refused something, so a success gets advice too.
  */
-export function diagnose(outcome: Outcome, tool: PreparedTool, inventory: Inventory): Outcome {
+export function diagnose(ran: Outcome, tool: PreparedTool, inventory: Inventory): Outcome {
+  const { refused = [], ...outcome } = ran;
   const { entry, config } = tool;
   const { project } = inventory.settings;
   const fault = "fault" in outcome ? outcome.fault : undefined;
   const output = fault ? `${fault.message}\n${outcome.logs}` : outcome.logs;
   // The words of a failed callee are about the callee's permissions, and not this tool's.
-  const refusal = fault?.refusal ??
+  const reported = fault?.refusal ??
     (output && fault?.type !== "ToolError" ? findPrintedRefusal(output, project) : undefined);
+  const cause = findCause({ refused, reported, output, failed: Boolean(fault) }, project);
+  const refusal = cause?.refusal;
   const advice = [
-    refusal ? adviseOnRefusal(refusal, entry, inventory) : {},
+    cause ? adviseOnRefusal(cause, entry, inventory) : {},
     ...fault ? [adviseOnFolders(entry, output, refusal)] : [],
     ...fault ? config.unsetVariables.map((name) => adviseOnUnsetVariable(name, project)) : [],
     // A personal tool was copied from a file of whichever project it was added in.
@@ -43,10 +47,9 @@ export function diagnose(outcome: Outcome, tool: PreparedTool, inventory: Invent
     { text: tool.reloadProblem },
   ];
   const remedies = fault?.remedies && addressTo(entry, fault.remedies);
-  return advice.reduce(
-    withAdvice,
-    remedies ? { ...outcome, fault: { ...fault, remedies } } : outcome,
-  );
+  const confirmed = cause?.isUnconfirmed ? undefined : refusal;
+  const explained = fault && { ...fault, ...remedies && { remedies }, refusal: confirmed };
+  return advice.reduce(withAdvice, explained ? { ...outcome, fault: explained } : outcome);
 }
 
 /** Finds a refusal that only a program's own message shows. */

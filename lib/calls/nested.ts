@@ -24,7 +24,7 @@ export function requireDeclaredCallee(
   ) {
     log.call("refused", entry.name, "tools");
     const { text, remedies } = adviseOnRefusal(
-      { permission: "tools", value: name },
+      { refusal: { permission: "tools", value: name } },
       entry,
       inventory,
     );

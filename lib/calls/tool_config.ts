@@ -8,7 +8,7 @@ import type { Inventory } from "../inventory/inventory.ts";
 import type { Snapshot } from "../inventory/snapshot.ts";
 import { digestOf } from "../json/digest.ts";
 import { resolveAccess } from "../permissions/resolve_access.ts";
-import { type Claim, ownClaims, uncovered } from "../permissions/claims.ts";
+import { bindsCode, type Claim, ownClaims, uncovered } from "../permissions/claims.ts";
 import { findInterpreterFiles } from "../permissions/protected/interpreters.ts";
 import { LIMITS } from "../product/limits.ts";
 import { absolutePath } from "../project/paths.ts";
@@ -17,6 +17,7 @@ import { Credentials } from "../secrets/credentials.ts";
 import type { Secrets } from "../secrets/store.ts";
 import { REVOKED } from "../workers/faults.ts";
 import type { PoolConfig, WorkerSpec } from "../workers/spec.ts";
+import { openToolCache } from "../workers/tool_cache.ts";
 import type { Runtimes } from "./runtimes.ts";
 
 export interface WorkerSources {
@@ -38,8 +39,9 @@ export function workerKey(entry: Entry): string {
 
 /** The only parts of an entry that `ToolConfig.spec` may give to a worker. */
 function workerInputs(entry: Entry) {
-  const { language, dependencies, pinned, permissions = {}, memory_mb } = entry;
-  return { program: programOf(entry), language, dependencies, pinned, permissions, memory_mb };
+  const { language, dependencies, pinned, permissions = {}, memory_mb, cache } = entry;
+  const program = programOf(entry);
+  return { program, language, dependencies, pinned, permissions, memory_mb, cache };
 }
 
 /** How to start the workers of one tool, under the claims that it was granted. */
@@ -107,13 +109,36 @@ export class ToolConfig implements PoolConfig {
     const packages = installed?.folder;
     this.#requireStillGranted();
     const variable = (name: string): string | undefined => this.#variables.get(name);
-    const access = resolveAccess(this.#claims, { permissions, project, variable });
+    const access = resolveAccess(this.#claims, { permissions, project, variable, packages });
     this.#scopeFiles ??= this.#identifyScopeFiles();
     const [cwd, closed] = [project.root, [project.state]];
     const protection = access.write.length > 0
       ? this.#followProtection(interpreter.path)
       : undefined;
-    return { runner, program, interpreter, packages, cwd, access, closed, memoryMb, protection };
+    const cache = inputs.cache
+      ? await openToolCache(project, this.name, this.#cacheKey())
+      : undefined;
+    return {
+      runner,
+      program,
+      interpreter,
+      packages,
+      cwd,
+      access,
+      closed,
+      cache,
+      memoryMb,
+      protection,
+    };
+  }
+
+  /**
+   * A cache could carry what a tool read under one approval over to the next. Where the approval is
+   * bound to code, other code must neither read the cache nor plant a program in it.
+   */
+  #cacheKey(): string {
+    const scopes = this.#claims.map(({ kind, value }) => `${kind} ${value}`).sort();
+    return digestOf([scopes, this.#revocations, bindsCode(this.#claims) && this.key]);
   }
 
   /** The interpreter is added because a version manager may have led to one that is not on PATH. */

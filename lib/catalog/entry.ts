@@ -83,6 +83,7 @@ const TABLE = {
     harmless: true,
   },
   keep_alive: { type: types.flag, help: "Keep module state between calls" },
+  cache: { type: types.flag, help: "Keep $XDG_CACHE_HOME between calls, for builds" },
   examples: {
     type: types.examples,
     help: 'Each {"arguments": {...}, "result": expected (optional)}. They run now and at each ' +

@@ -2,6 +2,7 @@ import type { Inventory } from "../inventory/inventory.ts";
 import { withoutApprovals, withRevision } from "../inventory/ledger.ts";
 import type { ToolStatus } from "../inventory/status.ts";
 import type { AuditLog } from "../project/audit_log.ts";
+import { removeToolCache } from "../workers/tool_cache.ts";
 
 interface RemoveServices {
   inventory: Inventory;
@@ -25,6 +26,8 @@ export async function removeIfUnchanged(
     entry: null,
     record: (before) => withRevision(withoutApprovals(before), { action: "removed" }),
   }]);
-  if (after) log.change("removed", name);
-  return after !== undefined;
+  if (!after) return false;
+  log.change("removed", name);
+  await removeToolCache(inventory.settings.project, name);
+  return true;
 }

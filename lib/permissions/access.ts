@@ -5,6 +5,8 @@ export interface Access {
   /** The write scopes that were declared with a final slash. */
   writeFolders?: string[];
   net: string[];
+  sockets?: string[];
+  listen?: boolean;
   /** Symlinks are not resolved here, so that each program keeps its declared name. */
   run: string[];
   env: Record<string, string>;

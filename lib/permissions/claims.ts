@@ -60,7 +60,8 @@ export function covers(granted: Claim, asked: Claim): boolean {
   if (granted.kind !== asked.kind && granted.kind !== kind.includedIn) return false;
   // A claim that was granted for a callee covers only that callee, and never its caller.
   if (granted.via !== undefined && granted.via !== asked.via) return false;
-  if (granted.value === EVERYTHING || granted.value === asked.value) return true;
+  if (granted.value === asked.value) return true;
+  if (granted.value === EVERYTHING) return !kind.warning?.(asked.value);
   return kind.covers?.(granted, asked) ?? false;
 }
 

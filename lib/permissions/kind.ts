@@ -17,6 +17,9 @@ export interface AccessContext {
   project: Project;
   /** The scopes as the entry wrote them. */
   declared: string[];
+  unsandboxed: boolean;
+  /** The folder of the tool's installed dependencies. */
+  packages?: string;
   /** The value of a secret or of one of the server's variables. */
   variable(name: string): string | undefined;
 }
@@ -43,6 +46,8 @@ export interface PermissionKind {
   check?(scope: string, value: string, protectedPaths: ProtectedPaths): void;
   /** Whether the user must agree to this value. The default is that they must. */
   needsApproval?(value: string): boolean;
+  /** A flag that lists nothing does not cover this value, and prompts put this warning beside it. */
+  warning?(value: string): string | undefined;
   /** Whether a granted scope includes a different one. The default is that it does not. */
   covers?(granted: Scope, asked: Scope): boolean;
   /** The shortest way to write a value as a scope. The default is the value itself. */

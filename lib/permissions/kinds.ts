@@ -1,6 +1,7 @@
 import type { PermissionKind } from "./kind.ts";
 import { env } from "./kinds/env.ts";
 import { install } from "./kinds/install.ts";
+import { listen } from "./kinds/listen.ts";
 import { net } from "./kinds/net.ts";
 import { read } from "./kinds/read.ts";
 import { run } from "./kinds/run.ts";
@@ -10,7 +11,7 @@ import { unsandboxed } from "./kinds/unsandboxed.ts";
 import { write } from "./kinds/write.ts";
 
 /** A new kind of permission is a file in `kinds/` and a name here. The rest is derived. */
-const TABLE = { read, write, net, env, run, tools, install, unsandboxed, source };
+const TABLE = { read, write, net, listen, env, run, tools, install, unsandboxed, source };
 
 type Table = typeof TABLE;
 type NamesWith<Part> = { [K in KindName]: Table[K] extends Part ? K : never }[KindName];

@@ -6,13 +6,16 @@ import { KINDS, type Permissions } from "./kinds.ts";
 /** What a worker may do, given its tool's own claims. The user has approved all of them. */
 export function resolveAccess(
   claims: Claim[],
-  { permissions, ...context }: Omit<AccessContext, "declared"> & { permissions: Permissions },
+  { permissions, ...context }: Omit<AccessContext, "declared" | "unsandboxed"> & {
+    permissions: Permissions;
+  },
 ): Access {
   const access: Access = { read: [], write: [], net: [], run: [], env: {}, unsandboxed: false };
+  const unsandboxed = permissions.unsandboxed ?? false;
   for (const [kind, group] of Map.groupBy(claims, ({ kind }) => kind)) {
     const values = group.map(({ value }) => value);
     const declared = declaredScopes(permissions, kind);
-    const part = KINDS[kind].access?.(values, { ...context, declared }) ?? {};
+    const part = KINDS[kind].access?.(values, { ...context, declared, unsandboxed }) ?? {};
     for (const [key, value] of Object.entries(part)) {
       Object.assign(access, { [key]: combine(access[key as keyof Access], value) });
     }

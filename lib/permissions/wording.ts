@@ -14,7 +14,8 @@ export interface AccessSummary {
 /** What a tool with these claims could do, one fact a line, gravest first. */
 export function describeClaims(claims: Claim[], project: Project): string[] {
   const lines = gravestFirst(claims).map(({ kind, value, via }) => {
-    const words = KINDS[kind].describe(value, project);
+    const { describe, warning } = KINDS[kind];
+    const words = [describe(value, project), warning?.(value)].filter(Boolean).join(", ");
     return via ? `${words}, through the tool "${via}"` : words;
   });
   return [...new Set(lines)];
@@ -23,7 +24,9 @@ export function describeClaims(claims: Claim[], project: Project): string[] {
 /** One summary for each kind, gravest first. A callee's claims count as the tool's own. */
 export function summarizeClaims(claims: Claim[], project: Project): AccessSummary[] {
   return [...Map.groupBy(gravestFirst(claims), ({ kind }) => kind)].map(([kind, group]) => {
-    const { field, verb, display } = KINDS[kind];
+    const { field, display, warning } = KINDS[kind];
+    const caution = group.map(({ value }) => warning?.(value)).find(Boolean);
+    const verb = caution ? `${KINDS[kind].verb}, ${caution},` : KINDS[kind].verb;
     const scopes = group.map(({ value }) => display?.(value, project) ?? value);
     return { kind, verb, scopes: field?.takes === "switch" ? [] : [...new Set(scopes)] };
   });

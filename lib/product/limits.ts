@@ -29,6 +29,7 @@ export const LIMITS = {
   processes: 64,
   threads: 2_048,
   scratchBytes: 2_048 * MIB,
+  cacheBytes: 10_240 * MIB,
   defaultMemoryMb: 512,
   /** These bound one install script, or one step of building a wheel. */
   buildMemoryMb: 4_096,

@@ -2,6 +2,13 @@ import { tryRealPath } from "../files/stat.ts";
 import { isWithin } from "../files/real_path.ts";
 import { findProgram } from "./programs.ts";
 import type { Launch } from "./sandbox.ts";
+import {
+  filesInstalledWith,
+  filesOfVenv,
+  mergeFiles,
+  type ProgramFiles,
+} from "./toolchains/installation.ts";
+import { filesOfManager, isManagerShim } from "./toolchains/managers.ts";
 
 const PT_INTERP = 3;
 /** ELF, then Mach-O and its universal form. */
@@ -10,28 +17,53 @@ const BINARY_MAGIC = [0x7f454c46, 0xcffaedfe, 0xcafebabe];
 const USUAL_LOADERS = ["/lib64/ld-linux-x86-64.so.2", "/lib/ld-linux-aarch64.so.1"];
 const decoder = new TextDecoder();
 
+/** A wrapper script names the program that it stands for by a path such as this. */
+const PROGRAM_PATH = /(?<![\w$}.])(\/[\w.+@-]+)*\/(s?bin|libexec)\/[\w.+-]+/g;
+/** Other toolchains link and build their C parts with the system's compilers. */
+const SYSTEM_COMPILERS = ["cc", "c++"];
+
 /** What the command and the granted programs need besides their own files. */
-export function filesToRun(
-  { command, policy, env, cwd }: Launch,
-): { run: string[]; read: string[] } {
+export function filesToRun({ command, policy, env, cwd }: Launch): ProgramFiles {
   const own = tryRealPath(command);
-  const run = new Set([command]);
-  const read: string[] = [];
+  const searchPath = env.PATH ?? "";
+  const found: ProgramFiles[] = [];
+  const visited = new Set<string>();
   const visit = (program: string): void => {
-    if (program !== own && !isWithin(cwd, program)) {
-      const beside = companionsOf(program);
-      for (const helpers of beside.run) run.add(helpers);
-      read.push(...beside.read);
+    if (visited.has(program)) return;
+    visited.add(program);
+    if (program !== own && !isLoader(program)) {
+      found.push(filesInstalledWith(program, cwd), filesOfManager(program));
     }
-    for (const needed of interpretersOf(program, env.PATH ?? "").map(tryRealPath)) {
-      // A tool may be able to write the program, so its first line must not open up just any file.
-      if (!needed || run.has(needed) || !isBinary(headOf(needed))) continue;
-      run.add(needed);
-      visit(needed);
+    // A tool may be able to write the program, so its first line must not open up just any file.
+    const interpreters = interpretersOf(program, searchPath);
+    found.push(...interpreters.map(filesOfVenv));
+    for (const needed of realPaths(interpreters)) {
+      if (isBinary(headOf(needed)) || isManagerShim(needed)) visit(needed);
     }
+    const isWritable = [cwd, ...policy.write].some((folder) => isWithin(folder, program));
+    if (!isWritable) wrappedBy(program).forEach(visit);
   };
-  for (const program of new Set([own, ...policy.run])) if (program) visit(program);
-  return { run: [...run], read };
+  const compilers = policy.helpers
+    ? SYSTEM_COMPILERS.flatMap((name) => findProgram(name, "/usr/local/bin:/usr/bin") ?? [])
+    : [];
+  [...own ? [own] : [], ...policy.run, ...realPaths(compilers)].forEach(visit);
+  return mergeFiles([{ run: [command, ...visited], read: [] }, ...found]);
+}
+
+/** The installed programs that a script names by their full paths. */
+function wrappedBy(script: string): string[] {
+  const text = decoder.decode(headOf(script));
+  const body = text.startsWith("#!") ? text.slice(text.indexOf("\n")) : "";
+  return realPaths(body.match(PROGRAM_PATH) ?? []).filter(looksLikeProgram);
+}
+
+/** The loader lies among the system's libraries, which are no part of any one program. */
+function isLoader(program: string): boolean {
+  return /\/ld-[^/]+$/.test(program);
+}
+
+function realPaths(paths: string[]): string[] {
+  return paths.flatMap((path) => tryRealPath(path) ?? []);
 }
 
 /** Whether a file starts as a program does. Its mode says nothing on some file systems. */
@@ -39,22 +71,6 @@ export function looksLikeProgram(path: string): boolean {
   const head = headOf(path);
   const start = decoder.decode(head.subarray(0, 2));
   return Deno.build.os === "windows" || isBinary(head) || start === "#!";
-}
-
-/** An installed program's helpers, data and libraries, by the usual layout around `bin`. */
-function companionsOf(program: string): { run: string[]; read: string[] } {
-  const [, prefix, name] = /^(.*)\/s?bin\/([^/]+)$/.exec(program) ?? [];
-  const home = tryRealPath(Deno.env.get("HOME") ?? "/");
-  // There, `share` and `lib` hold the user's own data.
-  if (!name || prefix === home || prefix === `${home}/.local`) return { run: [], read: [] };
-  const under = (folder: string): string[] =>
-    [name, `${name}-core`].map((own) => `${prefix}/${folder}/${own}`);
-  const unlinked = (paths: string[]): string[] =>
-    paths.filter((path) => tryRealPath(path) === path);
-  return {
-    run: unlinked([...under("libexec"), ...under("lib")]),
-    read: unlinked([...under("share"), `${prefix}/lib`, `${prefix}/etc/${name}config`]),
-  };
 }
 
 /** The programs that the kernel starts in order to run this one: by `#!` line, or its loader. */

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { tryRealPath, tryStat } from "../files/stat.ts";
 import { isWithin } from "../files/real_path.ts";
 
@@ -24,6 +25,18 @@ export function programFolders(project?: string): string[] {
 /** `programFolders` as the value of a PATH variable. */
 export function programPath(project?: string): string {
   return programFolders(project).join(DELIMITER);
+}
+
+/** The folders in which a tool's installed dependencies keep their programs. */
+export function packageProgramFolders(packages?: string): string[] {
+  return packages ? [join(packages, "bin"), join(packages, "node_modules", ".bin")] : [];
+}
+
+/** Finds a program that was installed into the project, and that no link leads out of it. */
+export function findProjectProgram(name: string, project: string): string | undefined {
+  const folders = ["node_modules/.bin", ".venv/bin", "venv/bin"].map((at) => join(project, at));
+  const found = findProgram(name, folders.join(DELIMITER));
+  return found && isWithin(project, Deno.realPathSync(found)) ? found : undefined;
 }
 
 /**

@@ -12,6 +12,14 @@ export interface Policy {
   standardPrograms: boolean;
   /** `host`, `host:port`, `*.domain` or `*`. */
   net: string[];
+  /** The granted programs may start the standard ones, as a compiler starts its linker. */
+  helpers?: boolean;
+  /** The Unix sockets, other than its own, to which it may connect. */
+  sockets?: string[];
+  /** It may listen on the loopback, and connect to its own listeners. */
+  listen?: boolean;
+  /** A private folder that, unlike the scratch folder, outlasts the tree. */
+  cache?: string;
   memoryMb: number;
   processes: number;
 }
@@ -69,6 +77,8 @@ export interface Launch {
   policy: Policy;
   /** It can also read these, such as its interpreter's files, and the system's libraries. */
   runtimeFiles?: string[];
+  /** It can read these, and start any program in them. */
+  programFolders?: string[];
   /** This is asked before each change, because the user may start to watch a file at any time. */
   protection?(): Protection;
   recorder?: ChangeRecorder;
@@ -76,6 +86,8 @@ export interface Launch {
   keepAlive?: boolean;
   /** Resolved paths that stay closed even if they lie in a system folder that every tool reads. */
   closed?: string[];
+  /** It loads its libraries for each call, and has no granted program or package to serve. */
+  loadsForEachCall?: boolean;
   /** Access is not confined. The tree is still ended with the server, and memory is capped. */
   unsandboxed: boolean;
   /** Descriptors 1 and 2 are one stream, delivered as `stdout`. */
@@ -84,7 +96,7 @@ export interface Launch {
 
 /** Something that was refused, as the permission that would allow it. */
 export interface Refusal {
-  permission: "read" | "write" | "net" | "env" | "run" | "tools";
+  permission: "read" | "write" | "net" | "env" | "run" | "tools" | "listen";
   value: string;
 }
 
@@ -100,7 +112,7 @@ export interface Exit {
   code?: number;
   signal?: string;
   /** The sandbox ended the tree for exceeding this limit. */
-  limit?: "memory" | "processes" | "scratch";
+  limit?: "memory" | "processes" | "scratch" | "cache";
 }
 
 export interface ProcessTree extends CallBoundaries {

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { LaunchContext } from "../../runners/runner.ts";
 import type { Wire } from "../../runners/wire.ts";
 import { Failure } from "../errors/failure.ts";
@@ -8,6 +9,9 @@ import type { Launch, Policy } from "../sandbox/sandbox.ts";
 import { isGitScope } from "../sandbox/scopes/names.ts";
 import { isWithin } from "../files/real_path.ts";
 import { tryRealPath } from "../files/stat.ts";
+import { findMainCheckout } from "../git/repository.ts";
+import { filesOfVenv, mergeFiles } from "../sandbox/toolchains/installation.ts";
+import { managerVariables } from "../sandbox/toolchains/managers.ts";
 import { baseEnvironment } from "./environment.ts";
 import type { WorkerSpec } from "./spec.ts";
 
@@ -29,12 +33,16 @@ export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
   const scratch = await makeScratch();
   try {
     const policy: Policy = {
-      read: access.read,
+      read: [...access.read, ...linkedGitFolders(spec)],
       write: [...access.write, scratch],
       writeFolders: access.writeFolders,
       run: access.run.map((program) => Deno.realPathSync(program)),
       standardPrograms: spec.runner.standardPrograms,
+      helpers: access.run.length > 0,
       net: access.net,
+      sockets: access.sockets,
+      listen: access.listen,
+      cache: spec.cache,
       memoryMb: spec.memoryMb,
       processes: LIMITS.processes,
     };
@@ -42,19 +50,30 @@ export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
     const start = await spec.runner.start(spec.program, context);
     // toolkiln may be installed behind a symlink, as where /home or ~/.cache is one.
     const shimFiles = start.read.flatMap((path) => tryRealPath(path) ?? []);
+    const venvs = mergeFiles(access.run.map(filesOfVenv));
     const launch: Launch = {
       command: start.command,
       args: start.args,
-      env: { ...baseEnvironment(spec, scratch), ...git?.env, ...access.env, ...start.env },
+      env: {
+        ...baseEnvironment(spec, scratch),
+        ...managerVariables(policy.run),
+        ...git?.env,
+        ...access.env,
+        ...start.env,
+      },
       cwd: spec.cwd ?? scratch,
       scratch,
       closed: spec.closed,
       runtimeFiles: [
         ...interpreter.read,
         ...shimFiles,
+        ...venvs.read,
         ...(packages ? [packages] : []),
         ...git?.read ?? [],
       ],
+      // A Python tool's dependencies have their launchers among the shim's files.
+      programFolders: [...programFoldersOf(spec), ...venvs.run, ...packages ? shimFiles : []],
+      loadsForEachCall: spec.runner.startsEachCall && access.run.length === 0 && !packages,
       protection: spec.protection,
       keepAlive: spec.program.keepAlive,
       policy: {
@@ -72,6 +91,23 @@ export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
   }
 }
 
+/**
+ * A tool that can start programs at all can start those that it built or installed. A granted
+ * program, such as `npm` or `make`, can also start the scripts that it is able to read.
+ */
+function programFoldersOf({ access, runner, packages, cache }: WorkerSpec): string[] {
+  const hasGrant = access.run.length > 0;
+  const built = hasGrant || runner.standardPrograms ? [...access.write, cache] : [];
+  return [...built, packages, ...hasGrant ? access.read : []].filter((path) => path !== undefined);
+}
+
+/** A scope on a whole linked worktree covers its repository, as it would in the main checkout. */
+function linkedGitFolders({ access, cwd }: WorkerSpec): string[] {
+  const readsProject = [...access.read, ...access.write].some((scope) => scope === cwd);
+  const main = readsProject && findMainCheckout(cwd!);
+  return main ? [join(main, ".git")] : [];
+}
+
 async function chooseConfinement(
   { access, runner, protection }: WorkerSpec,
 ): Promise<LaunchContext["confinement"]> {
@@ -84,12 +120,13 @@ async function chooseConfinement(
   const { paths = [], programFolders = [] } = protection?.() ?? {};
   const holdsProtected = (scope: string): boolean =>
     isGitScope(scope) || [...paths, ...programFolders].some((path) => isWithin(scope, path));
-  const isSimple = access.run.length === 0 && namesHosts && !access.write.some(holdsProtected);
+  const needsKernel = access.run.length > 0 || access.listen || Boolean(access.sockets?.length);
+  const isSimple = !needsKernel && namesHosts && !access.write.some(holdsProtected);
   if (runner.confinesItself && isSimple) return "runtime";
   throw new Failure(
     `This system cannot confine the tool, so it was not run: ${detail}\n` +
-      `TypeScript and JavaScript tools still work if they declare no "run", no wildcard in ` +
-      `"net", and no write scope that holds a protected path, as "." does. ` +
+      `TypeScript and JavaScript tools still work if they declare no "run" or "listen", no ` +
+      `wildcard or socket in "net", and no write scope that holds a protected path, as "." does. ` +
       `Any other tool needs "permissions": {"unsandboxed": true}, which asks the user ` +
       `for their full access.`,
     { code: "unavailable" },

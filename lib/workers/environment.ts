@@ -1,5 +1,6 @@
 import { searchPathOf } from "./search_path.ts";
 import type { WorkerSpec } from "./spec.ts";
+import { cacheVariables } from "./tool_cache.ts";
 
 /** These variables hold no secret, and programs misbehave without them. */
 const INHERITED = ["TZ", "SystemRoot", "ComSpec", "PATHEXT"];
@@ -22,6 +23,7 @@ export function baseEnvironment(spec: WorkerSpec, scratch: string): Record<strin
     env.XDG_CONFIG_HOME = env.XDG_CACHE_HOME = scratch;
     env.GIT_CONFIG_GLOBAL = "/dev/null";
   }
+  if (spec.cache) Object.assign(env, cacheVariables(spec.cache));
   for (const name of INHERITED) {
     const value = Deno.env.get(name);
     if (value !== undefined) env[name] = value;

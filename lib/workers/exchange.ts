@@ -6,6 +6,8 @@ import type { Failed, Outcome } from "./outcome.ts";
 import { Output } from "./output.ts";
 import { boundedText, sanitizeFault } from "./reported_fault.ts";
 
+const MAX_REFUSALS = 200;
+
 /** What a running tool may ask of the server. */
 export interface CallHandlers {
   onProgress?(progress: Progress): void;
@@ -21,8 +23,8 @@ export class Exchange {
   readonly logs = new Output(this.id);
   /** This is the same object as `logs`, unless standard output is the result. */
   readonly stdout: Output;
-  /** The last access that the sandbox itself refused. */
-  refusal?: Refusal;
+  /** The latest accesses that the sandbox itself refused, each once. */
+  readonly #refused = new Map<string, Refusal>();
   readonly #wire: Wire;
   readonly #handlers?: CallHandlers;
   #reply?: { kind: "result" | "error"; payload: string };
@@ -39,6 +41,14 @@ export class Exchange {
   /** The tool has replied, and all that it printed has arrived. */
   get complete(): boolean {
     return this.#reply !== undefined && this.logs.complete && this.stdout.complete;
+  }
+
+  noteRefusal(refusal: Refusal): void {
+    const key = `${refusal.permission} ${refusal.value}`;
+    this.#refused.delete(key);
+    this.#refused.set(key, refusal);
+    const [oldest] = this.#refused.keys();
+    if (this.#refused.size > MAX_REFUSALS) this.#refused.delete(oldest);
   }
 
   /** Handles one message of the tool, and throws if it is malformed. */
@@ -64,14 +74,15 @@ export class Exchange {
     const reply = this.#wire.reply(kind, payload, { stdout, logs });
     if ("fault" in reply) return this.fail(reply.fault);
     JSON.parse(reply.json);
-    return { json: reply.json, logs };
+    return { json: reply.json, logs, ...this.#facts() };
   }
 
   fail(fault: Fault): Failed {
-    // The proxy knows which host it refused, whereas the tool may have seen only the proxy.
-    const own = fault.refusal;
-    const refusal = own && own.permission !== "net" ? own : this.refusal ?? own;
-    return { fault: sanitizeFault({ ...fault, refusal }), logs: this.logs.text() };
+    return { fault: sanitizeFault(fault), logs: this.logs.text(), ...this.#facts() };
+  }
+
+  #facts(): { refused?: Refusal[] } {
+    return this.#refused.size > 0 ? { refused: [...this.#refused.values()] } : {};
   }
 
   #callTool({ name, arguments: args, ticket }: JsonObject, send: (text: string) => void): void {

@@ -56,6 +56,14 @@ export function exited({ code, signal, limit }: Exit, memoryMb: number): Fault {
         `and it was ended. Write large files to a "write" scope.`,
     };
   }
+  if (limit === "cache") {
+    return {
+      type: "CacheLimit",
+      message:
+        `The tool's cache passed the limit of ${mebibytes(LIMITS.cacheBytes)}, so the call ` +
+        `was ended and the cache was emptied. Write large files to a "write" scope.`,
+    };
+  }
   const how = signal ? `was killed by signal ${signal}` : `exited with status ${code}`;
   return { type: "Exit", message: `The tool's process ${how} before it returned a result.` };
 }

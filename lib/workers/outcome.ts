@@ -1,5 +1,6 @@
 import type { Fault } from "../../runners/wire.ts";
 import type { Remedy } from "../errors/remedy.ts";
+import type { Refusal } from "../sandbox/sandbox.ts";
 
 interface Ended {
   logs: string;
@@ -7,6 +8,8 @@ interface Ended {
   masked?: string[];
   /** The ID by which code that ran once can be kept as a tool. */
   run?: string;
+  /** What the sandbox refused, oldest first. It is taken out when it has been turned into advice. */
+  refused?: Refusal[];
 }
 
 export interface Succeeded extends Ended {

@@ -1,5 +1,5 @@
 import type { Fault } from "../../runners/wire.ts";
-import { DECLARED_KINDS, KINDS } from "../permissions/kinds.ts";
+import { DECLARED_KINDS } from "../permissions/kinds.ts";
 import type { Remedy } from "../errors/remedy.ts";
 import { isJsonObject } from "../json/exact.ts";
 import { LIMITS } from "../product/limits.ts";
@@ -7,14 +7,14 @@ import { clip } from "../text/clip.ts";
 import { KEPT_CHARACTERS } from "./output.ts";
 
 const MOST_REMEDIES = 8;
-const LIST_KINDS = DECLARED_KINDS.filter((kind) => KINDS[kind].field?.takes === "list");
+const REFUSABLE_KINDS: string[] = DECLARED_KINDS.filter((kind) => kind !== "unsandboxed");
 
 /** Tool code can write any JSON in place of a fault, so only what is well formed is kept. */
 export function sanitizeFault({ type, message, traceback, refusal, remedies }: Fault): Fault {
   const fault: Fault = { type: boundedText(type), message: boundedText(message) };
   if (traceback) fault.traceback = boundedText(traceback);
   // The kind of permission goes into the audit log, which must hold none of a tool's own words.
-  if (refusal && LIST_KINDS.includes(refusal.permission)) {
+  if (refusal && REFUSABLE_KINDS.includes(refusal.permission)) {
     fault.refusal = { permission: refusal.permission, value: boundedText(refusal.value) };
   }
   const sound = Array.isArray(remedies) ? remedies.slice(0, MOST_REMEDIES).flatMap(readRemedy) : [];

@@ -1,6 +1,7 @@
 import { basename, delimiter, dirname, resolve } from "node:path";
+import { tryStat } from "../files/stat.ts";
 import { interpretersOf } from "../sandbox/program_files.ts";
-import { findProgram, programFolders } from "../sandbox/programs.ts";
+import { findProgram, packageProgramFolders, programFolders } from "../sandbox/programs.ts";
 import type { WorkerSpec } from "./spec.ts";
 
 const SYSTEM_FOLDERS = ["/usr/local/bin", "/usr/bin", "/bin"];
@@ -11,7 +12,7 @@ const SYSTEM_FOLDERS = ["/usr/local/bin", "/usr/bin", "/bin"];
  * A grant by name is the first match on the user's PATH, so the folders that are taken from there
  * keep their order. A confined tool gets only those that hold a program which it may start.
  */
-export function searchPathOf({ access, interpreter, cwd }: WorkerSpec): string {
+export function searchPathOf({ access, interpreter, cwd, packages }: WorkerSpec): string {
   const usersFolders = programFolders(access.unsandboxed ? undefined : cwd).map((f) => resolve(f));
   // A script such as npm names its interpreter on a #! line, which searches the PATH as well.
   const granted = access.run.flatMap((program) => [
@@ -29,5 +30,7 @@ export function searchPathOf({ access, interpreter, cwd }: WorkerSpec): string {
     const last = folders.findLastIndex((other) => hidden.some((path) => dirname(path) === other));
     folders.splice(last + 1, 0, folder);
   }
-  return [...new Set([...folders, ...access.unsandboxed ? [] : SYSTEM_FOLDERS])].join(delimiter);
+  const installed = packageProgramFolders(packages).filter(tryStat);
+  const system = access.unsandboxed ? [] : SYSTEM_FOLDERS;
+  return [...new Set([...installed, ...folders, ...system])].join(delimiter);
 }

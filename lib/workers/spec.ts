@@ -13,6 +13,8 @@ export interface WorkerSpec {
   access: Access;
   /** Paths that stay closed even if they lie in a system folder that every tool reads. */
   closed?: string[];
+  /** The folder that lasts between calls, for a tool that asked for one. */
+  cache?: string;
   memoryMb: number;
   /** Only a tool with write scopes has this. */
   protection?(): Protection;

@@ -51,7 +51,7 @@ export class ToolWorker {
       channel: (chunk) => worker.#onChannelData(chunk),
       stdout: (chunk) => worker.#onOutput("stdout", chunk),
       stderr: (chunk) => worker.#onOutput("logs", chunk),
-      refused: (refusal) => worker.#exchange.refusal = refusal,
+      refused: (refusal) => worker.#exchange.noteRefusal(refusal),
     });
     worker.ended = worker.#tree.ended.then((exit) => worker.#onExit(exit));
     worker.#tree.setBusy(true);

@@ -27,6 +27,7 @@ top=\${BASH%/*/*}
 export const bash: Runner = {
   confinesItself: false,
   standardPrograms: true,
+  startsEachCall: true,
 
   locate: (options) =>
     locate({
@@ -62,7 +63,8 @@ export const bash: Runner = {
     return Promise.resolve({
       command: interpreter.path,
       args: [...NO_STARTUP_FILES, "-c", parent, "toolkiln", ...parameters],
-      env: {},
+      // Without this, each new shell would look up the user's login shell.
+      env: { SHELL: interpreter.path },
       read: [folder],
       greeting: "",
       wire: program.blank ? blankWire(frame) : wireFor(files, frame),

@@ -38,12 +38,17 @@ export function permissionsFor(
   const kernel = confinement === "kernel";
   const devices = kernel ? DEVICES : [];
   const some = (scopes: string[]): string[] | false => scopes.length > 0 && scopes;
+  const { sockets = [], cache } = policy;
+  // Deno asks for access to a socket's file before it connects.
+  const written = [...policy.write, ...cache ? [cache] : [], ...sockets, ...devices];
   return {
-    read: some([...policy.read, ...policy.write, ...(packages ? [packages] : []), ...devices]),
-    write: some([...policy.write, ...devices]),
-    net: policy.net.includes("*") || some(policy.net.flatMap(spellings)),
+    read: some([...policy.read, ...policy.run, ...(packages ? [packages] : []), ...written]),
+    write: some(written),
+    // Deno cannot tell a tool's own listeners from others, so the kernel's sandbox judges them all.
+    net: policy.net.includes("*") || kernel && policy.listen ||
+      some([...policy.net.flatMap(spellings), ...sockets.map((path) => `unix:${path}`)]),
     // Deno knows a program by the path that it was found at, the kernel by what it really is.
-    run: kernel && policy.run.length > 0,
+    run: kernel && (policy.run.length > 0 || packages !== undefined),
     env: true,
     sys: HARMLESS_SYS,
     // Only the kernel can confine native code.

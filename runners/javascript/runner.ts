@@ -93,6 +93,7 @@ function runner(dialect: Dialect): Runner {
     registry: "npm",
     confinesItself: true,
     standardPrograms: false,
+    startsEachCall: true,
     locate: () => Promise.resolve({ path: Deno.execPath(), version: Deno.version.deno, read: [] }),
     async inspect(program, options) {
       const { inspect } = await import("./inspect/inspect.ts");

@@ -14,7 +14,7 @@ const ruby = (body) => `def main\n  ${body}\nend`;
 /** Each source works once the advice has been followed, which asks for these in turn. */
 const FIRST_ATTEMPTS = {
   javascript: [
-    [js(`cp.execSync("git ls-files -o data").toString()`), ["run sh", "run git", "read ."]],
+    [js(`cp.execSync("git ls-files -o data").toString()`), ["run sh", "read ."]],
   ],
   python: [
     [python(`subprocess.check_output(["git", "ls-files", "-o"], text=True)`), ["read ."]],

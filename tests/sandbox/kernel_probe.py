@@ -97,7 +97,7 @@ REFUSED = {
     "fast open": lambda: socket.socket().sendto(b"a", 0x20000000, ("127.0.0.1", other_port)),
     "listen": lambda: socket.create_server(("127.0.0.1", 0)),
     "UDP socket": lambda: socket.socket(type=socket.SOCK_DGRAM),
-    "Unix socket": lambda: socket.socket(socket.AF_UNIX),
+    "Unix datagrams": lambda: socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM),
     "datagram pair": lambda: socket.socketpair(type=socket.SOCK_DGRAM),
     "signal": lambda: os.kill(bystander, signal.SIGTERM),
     "signal a group": lambda: os.killpg(bystander, signal.SIGTERM),

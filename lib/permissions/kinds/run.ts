@@ -1,9 +1,14 @@
+import { delimiter } from "node:path";
 import { Failure } from "../../errors/failure.ts";
 import { tryStat } from "../../files/stat.ts";
-import type { Project } from "../../project/project.ts";
 import { looksLikeProgram } from "../../sandbox/program_files.ts";
-import { findProgram, programPath } from "../../sandbox/programs.ts";
-import type { PermissionKind } from "../kind.ts";
+import {
+  findProgram,
+  findProjectProgram,
+  packageProgramFolders,
+  programPath,
+} from "../../sandbox/programs.ts";
+import type { AccessContext, PermissionKind } from "../kind.ts";
 import { PATH_SCOPE } from "../path_scope.ts";
 
 export const run = {
@@ -16,19 +21,30 @@ export const run = {
     // A tool can read any program that it can start.
     if (isPath(scope)) protectedPaths.check("run", scope, path);
   },
+  display: (value, project) => isPath(value) ? asPath(PATH_SCOPE.display(value, project)) : value,
   describe: (program) => `start the program ${JSON.stringify(program)}, under the same limits`,
-  access: (names, { project }) => ({ run: names.map((name) => locateProgram(name, project)) }),
+  access: (names, context) => ({ run: names.map((name) => locateProgram(name, context)) }),
 } as const satisfies PermissionKind;
 
 function isPath(program: string): boolean {
   return /[\\/]/.test(program);
 }
 
-function locateProgram(name: string, project: Project): string {
-  const found = isPath(name) ? name : findProgram(name, programPath(project.root));
+/** Without a slash, a program at the top of the project would be taken for a name. */
+function asPath(scope: string): string {
+  return isPath(scope) ? scope : `./${scope}`;
+}
+
+/** The project comes last, so that a clone cannot replace a program that the user knows. */
+function locateProgram(name: string, { project: { root }, packages }: AccessContext): string {
+  const searchPath = [...packageProgramFolders(packages), programPath(root)].join(delimiter);
+  const found = isPath(name)
+    ? name
+    : findProgram(name, searchPath) ?? (root && findProjectProgram(name, root));
   if (!found || !tryStat(found)?.isFile) {
     throw new Failure(
-      `The program "${name}" in "run" was not found. Install it, or give its path.`,
+      `The program "${name}" in "run" was not found on PATH, or in the project's node_modules or ` +
+        "virtual environment. Install it, or give its path.",
       { code: "unavailable" },
     );
   }

@@ -3,7 +3,7 @@ import type { Backend } from "../backend.ts";
 import { makeFoldersAhead } from "../implied_folders.ts";
 import { guardTree } from "./reaper.ts";
 import type { Exit, Launch, Listener, ProcessTree } from "../sandbox.ts";
-import { removeScratch } from "../scratch.ts";
+import { emptyScratch, removeScratch } from "../scratch.ts";
 import { Watchdog } from "./watchdog.ts";
 
 /** Starts a tree that is held to its limits and leaves nothing behind, however it ends. */
@@ -31,6 +31,7 @@ export async function startTree(
     await watchdog.stop();
     release();
     await removeScratch(launch.scratch);
+    if (limit === "cache") await emptyScratch(launch.policy.cache!).catch(() => {});
     return limit ? { ...exit, limit } : exit;
   });
   const calls = started.calls ?? makeFoldersAhead(launch.policy);

@@ -1,19 +1,20 @@
 import { LIMITS } from "../../product/limits.ts";
 import type { RunningTree, Usage } from "../backend.ts";
 import type { Exit } from "../sandbox.ts";
-import { holdsMoreThan } from "../scratch.ts";
+import { FolderBound } from "./folder_bound.ts";
 
 /**
  * An idle tree is still sampled, ever more rarely, because its tool may have left a thread running.
  */
 const SLOWEST_MS = 30_000;
-const SCRATCH_MS = 500;
 
 export interface TreeLimits {
   memoryMb: number;
   processes: number;
   scratch: string;
   scratchBytes: number;
+  cache?: string;
+  cacheBytes?: number;
   onExceeded(limit: NonNullable<Exit["limit"]>): void;
 }
 
@@ -25,8 +26,7 @@ export class Watchdog {
   readonly #limits: TreeLimits;
   #timer?: ReturnType<typeof setTimeout>;
   #sampling?: Promise<void>;
-  #measuring?: Promise<void>;
-  #measureAt = performance.now() + SCRATCH_MS;
+  readonly #folders: FolderBound[];
   #interval: number;
   #last?: Usage;
   #busy = false;
@@ -36,6 +36,24 @@ export class Watchdog {
     this.#tree = tree;
     this.#limits = limits;
     this.#interval = tree.sampleMs;
+    const { scratch, scratchBytes, cache, cacheBytes = LIMITS.cacheBytes, onExceeded } = limits;
+    this.#folders = [
+      new FolderBound(scratch, {
+        bytes: scratchBytes,
+        restFactor: 4,
+        onExceeded: () => onExceeded("scratch"),
+      }),
+      // A cache holds many files at every call, so counting it must not slow the calls down.
+      ...cache
+        ? [
+          new FolderBound(cache, {
+            bytes: cacheBytes,
+            restFactor: 30,
+            onExceeded: () => onExceeded("cache"),
+          }),
+        ]
+        : [],
+    ];
     this.#schedule();
   }
 
@@ -50,7 +68,7 @@ export class Watchdog {
     this.#stopped = true;
     clearTimeout(this.#timer);
     await this.#sampling;
-    await this.#measuring;
+    await Promise.all(this.#folders.map(({ measuring }) => measuring));
   }
 
   #schedule(): void {
@@ -77,15 +95,6 @@ export class Watchdog {
     }
     if (usage.processes > processes || usage.threads > limits.threads) onExceeded("processes");
     else if (usage.bytes > limits.bytes) onExceeded("memory");
-    else if (performance.now() > this.#measureAt) this.#measuring = this.#measureScratch();
-  }
-
-  /** This runs beside the samples, because a folder of many files takes long to add up. */
-  async #measureScratch(): Promise<void> {
-    const { scratch, scratchBytes, onExceeded } = this.#limits;
-    const began = performance.now();
-    this.#measureAt = Infinity;
-    if (await holdsMoreThan(scratch, scratchBytes)) onExceeded("scratch");
-    this.#measureAt = performance.now() + Math.max(SCRATCH_MS, 4 * (performance.now() - began));
+    else for (const folder of this.#folders) folder.measureIfDue();
   }
 }

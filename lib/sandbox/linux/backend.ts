@@ -54,11 +54,12 @@ function spawnConfined(
 ): Spawned {
   const supervisesFiles = needsSupervision(launch);
   if (supervisesFiles) prepareToReadMemory();
+  const supervision = supervisesFiles ? "all" : launch.loadsForEachCall ? "few" : "opens";
   const trust = certificates(launch.policy);
   const env = { ...trust.env, ...launch.env, ...proxyVariables(VIRTUAL_PROXY_PORT), ...RESOLVER };
   const ruleset = makeRuleset(rules, abi);
   try {
-    const { steps, filter } = confinementSteps(ruleset, abi, supervisesFiles);
+    const { steps, filter } = confinementSteps(ruleset, abi, supervision);
     return spawn({ ...launch, env }, {
       steps: [...first, ...resourceLimits(launch), ...allowOwnProc(ruleset), ...steps],
       filter,

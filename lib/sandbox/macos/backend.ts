@@ -36,11 +36,18 @@ async function startConfined(launch: Launch, listener: Listener): Promise<Runnin
   const trust = certificates(policy);
   const programs = filesToRun(launch);
   const scopes = { read: policy.read, write: policy.write.filter((path) => path !== scratch) };
+  const standardPrograms = policy.standardPrograms || Boolean(policy.helpers);
   const whole: Policy = {
     ...policy,
     read: [...policy.read, ...launch.runtimeFiles ?? [], ...programs.read, ...resolved(trust.read)],
-    write: [...policy.write, scratch],
-    run: [...policy.run, ...resolved(programs.run), ...(policy.standardPrograms ? [scratch] : [])],
+    write: [...policy.write, scratch, ...policy.cache ? [policy.cache] : []],
+    standardPrograms,
+    run: [
+      ...policy.run,
+      ...resolved(programs.run),
+      ...launch.programFolders ?? [],
+      ...standardPrograms ? [scratch] : [],
+    ],
   };
   try {
     const started = await startUnconfined({
@@ -51,6 +58,8 @@ async function startConfined(launch: Launch, listener: Listener): Promise<Runnin
           closed: closedPaths(launch),
           cwd: launch.cwd,
           scopes,
+          listed: programs.list,
+          scratch,
           protection: launch.protection?.(),
         }),
         launch.command,

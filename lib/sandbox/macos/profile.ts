@@ -66,6 +66,10 @@ const HERE_DOCUMENTS = `(allow file-write-data (literal "/private/var/tmp"))
 interface Surroundings {
   closed?: string[];
   cwd?: string;
+  /** These folders can be listed. */
+  listed?: string[];
+  /** The tool may make and use Unix sockets here. */
+  scratch?: string;
   /** The tool's own scopes, without its scratch folder or its interpreter's files. */
   scopes?: Pick<Policy, "read" | "write">;
   protection?: Protection;
@@ -78,7 +82,7 @@ interface Surroundings {
 export function seatbeltArguments(
   policy: Policy,
   proxyPort: number,
-  { closed = [], cwd = "/", scopes = policy, protection }: Surroundings = {},
+  { closed = [], cwd = "/", scopes = policy, protection, scratch, listed = [] }: Surroundings = {},
 ): string[] {
   const definitions: string[] = [];
   const rules: WriteRules = (action, paths, { filter = "subpath", also } = {}) =>
@@ -98,11 +102,14 @@ export function seatbeltArguments(
     // The last rule that matches wins, so the scopes below open what they name within these.
     ...rules("deny file-read-data", closed),
     // `getcwd` opens the folder, and Deno, Ruby and Bash all call it as they start.
-    ...rules("allow file-read-data", [cwd], { filter: "literal" }),
+    ...rules("allow file-read-data", [cwd, ...listed], { filter: "literal" }),
     ...rules(READ, policy.read),
     ...rules(RUN, policy.run),
     ...rules("allow file-read* file-read-data file-write*", policy.write),
     ...exclusionRules(scopes, protection, rules),
+    "(allow system-socket (socket-domain AF_UNIX))",
+    ...rules("allow network-bind network-inbound network-outbound", scratch ? [scratch] : []),
+    ...rules("allow network-outbound", policy.sockets ?? [], { filter: "literal" }),
     ...[proxyPort, ...loopbackPorts(policy.net)].map((port) =>
       `(allow network-outbound (remote tcp "localhost:${port}"))`
     ),

@@ -24,6 +24,7 @@ import captured from "../shim/loading/captured.py" with { type: "text" };
 import ownCall from "../shim/loading/own_call.py" with { type: "text" };
 import program from "../shim/loading/program.py" with { type: "text" };
 import openFiles from "../shim/open_files.py" with { type: "text" };
+import project from "../shim/loading/project.py" with { type: "text" };
 import shimMain from "../shim/main.py" with { type: "text" };
 import clock from "../shim/preload/clock.py" with { type: "text" };
 import effects from "../shim/preload/effects.py" with { type: "text" };
@@ -74,7 +75,7 @@ const PACKAGES = {
     run,
     shutdown,
   },
-  "shim.loading": { annotated, captured, own_call: ownCall, program },
+  "shim.loading": { annotated, captured, own_call: ownCall, program, project },
   "shim.preload": { clock, effects, imports, randomness, scratch },
   "shim.replies": { codec, convert, faults, refusals },
   "source": { distributions, entry_point: entryPoint, layout, syntax },

@@ -16,9 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# This pairs each lock with the memory that it lives in.
-held: list[tuple[Any, Any]] = []
-
 
 def register_source(filename: str, source: str) -> None:
     """Lets `inspect` and `traceback` show a source that is in no file.
@@ -55,18 +52,9 @@ class ImportPatcher:
         return spec
 
 
-def patch_pools(confined: bool) -> None:
-    """Makes process pools work for code that is in no file, and without /dev/shm or /proc."""
-    changes: dict[str, Callable[[Any], None]] = {}
+def fork_by_default() -> None:
     if hasattr(os, "fork"):
-        changes["multiprocessing.context"] = prefer_fork
-    if confined and sys.platform == "linux":
-        changes["multiprocessing.synchronize"] = use_unnamed_locks
-        # Shared values go in /dev/shm if it exists, and no setting names another folder.
-        changes["multiprocessing.heap"] = lambda heap: heap.Arena._dir_candidates.clear()
-        # scikit-learn uses this package. It reads /proc if that exists, though it has another way.
-        changes["threadpoolctl"] = lambda module: vars(module).update(_HAS_PROCFS=False)
-    sys.meta_path.insert(0, ImportPatcher(changes))
+        sys.meta_path.insert(0, ImportPatcher({"multiprocessing.context": prefer_fork}))
 
 
 def prefer_fork(context: Any) -> None:
@@ -75,30 +63,3 @@ def prefer_fork(context: Any) -> None:
     After the public `set_start_method`, the tool's own call of that function would fail.
     """
     context._default_context._default_context = context._concrete_contexts["fork"]
-
-
-def use_unnamed_locks(synchronize: Any) -> None:
-    """Python's locks are named semaphores in /dev/shm, and it has no public way to make others.
-
-    Only this module is changed, because joblib tries a named lock and works serially without one.
-    """
-    synchronize._multiprocessing = type(sys)("_multiprocessing")
-    synchronize._multiprocessing.SemLock = new_lock
-    vars(new_lock)["SEM_VALUE_MAX"] = synchronize.SEM_VALUE_MAX
-
-
-def new_lock(kind: int, value: int, most: int, name: str, only_for_forks: bool) -> Any:
-    import ctypes
-    import mmap
-
-    named = sys.modules["_multiprocessing"].SemLock
-    if not only_for_forks:
-        return named(kind, value, most, name, False)
-    # A lock takes no weak reference. An unused one has two references: its pair and the argument.
-    held[:] = [pair for pair in held if sys.getrefcount(pair[0]) > 2]
-    page = mmap.mmap(-1, mmap.PAGESIZE)
-    address = ctypes.addressof(ctypes.c_char.from_buffer(page))
-    if ctypes.CDLL(None).sem_init(ctypes.c_void_p(address), 1, value):
-        raise ValueError(f"A semaphore cannot start at {value}.")
-    held.append((named._rebuild(address, kind, most, None), page))
-    return held[-1][0]

@@ -54,7 +54,7 @@ def set_up_interpreter(request: dict[str, Any]) -> None:
         os.environ.setdefault(variable, str(min(os.cpu_count() or 1, 4)))
     sys.modules["toolkiln"] = api
     sys.addaudithook(audit.on_event)
-    internals.patch_pools(confined="granted" in request)
+    internals.fork_by_default()
 
 
 def fork_calls(handler: CallHandler) -> NoReturn:

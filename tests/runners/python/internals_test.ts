@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { scratch } from "../../support/scratch.ts";
 import { once, python, test } from "./python.ts";
 
 // Each test here fails if a private interface that shim/internals.py uses has changed.
@@ -56,28 +55,3 @@ for (const keepAlive of [false, true]) {
     }
   });
 }
-
-test("a lock's memory lasts as long as the lock", async () => {
-  const { result } = await once(`import multiprocessing as mp
-def main(args):
-    acquire = mp.Lock().acquire
-    for _ in range(1000): mp.Lock()
-    return [acquire(False), acquire(False), len(sys.modules["_toolkiln.shim.internals"].held)]`);
-  assert.deepEqual(result, [true, false, 2]);
-}, Deno.build.os !== "linux");
-
-test("another start method is refused by name", async () => {
-  const { fault } = await once(`import multiprocessing as mp
-def main(args): mp.get_context("spawn").Pool(1)`);
-  assert.match(fault.message, /only with the start method "fork"/);
-}, Deno.build.os !== "linux");
-
-test("threadpoolctl, which scikit-learn uses, is kept from reading /proc", async () => {
-  using space = scratch({
-    "threadpoolctl.py": `import os
-_HAS_PROCFS = os.path.exists("/proc/self")
-def find(): return open("/proc/self/maps").read() if _HAS_PROCFS else "from the loader"`,
-  });
-  const source = "import threadpoolctl\ndef main(args): return threadpoolctl.find()";
-  assert.equal((await once(source, { packages: space.project })).result, "from the loader");
-}, Deno.build.os !== "linux");

@@ -42,9 +42,8 @@ test("a refusal names the permission, which then lets the code run", async () =>
   }
   const listing = await bare.call({ code: "os.listdir()" });
   assert.deepEqual(listing.fault.refusal, { permission: "read", value: cwd });
-  const { fault } = await bare.call({ code: "socket.socket().bind(('127.0.0.1', 0))" });
-  assert.match(fault.message, /Only an "unsandboxed" tool can listen/);
-  assert.equal(fault.refusal, undefined);
+  const { refused } = await bare.call({ code: "socket.socket().bind(('127.0.0.1', 0))" });
+  assert.ok(refused.some(({ permission }) => permission === "listen"));
   for (const code of ["open('in/absent')", "{}['TOKEN']", "exec('raise PermissionError')"]) {
     assert.equal((await granted.call({ code })).fault.refusal, undefined, code);
   }

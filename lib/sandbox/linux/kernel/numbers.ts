@@ -9,6 +9,7 @@ const CALLS = {
   sendmsg: [46, 211],
   sendmmsg: [307, 269],
   clone: [56, 220],
+  execve: [59, 221],
   setsid: [112, 157],
   setpgid: [109, 154],
   unshare: [272, 97],
@@ -177,6 +178,7 @@ export const ERROR = {
   ENOTDIR: 20,
   EISDIR: 21,
   EINVAL: 22,
+  EMFILE: 24,
   ENOTTY: 25,
   ENOSPC: 28,
   ENAMETOOLONG: 36,
@@ -184,6 +186,7 @@ export const ERROR = {
   ELOOP: 40,
   ENOTSOCK: 88,
   ENOTSUP: 95,
+  EADDRINUSE: 98,
   EISCONN: 106,
   ECONNREFUSED: 111,
   EINPROGRESS: 115,
@@ -215,3 +218,8 @@ export const AF_INET6 = 10;
 export const SOCK_STREAM = 1;
 export const SOL_SOCKET = 1;
 export const RLIMIT_LOCKS = 10;
+/**
+ * The launch passes this as a spare argument of its `execve`, which the filter then lets through.
+ * The server is suspended until that call, and could not answer it.
+ */
+export const FIRST_EXEC = 0x6b696c6e;

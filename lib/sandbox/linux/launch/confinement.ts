@@ -2,7 +2,7 @@ import { messageOf } from "../../../errors/failure.ts";
 import type { SandboxStatus } from "../../sandbox.ts";
 import { assemble } from "../kernel/bpf.ts";
 import { close } from "../kernel/descriptors.ts";
-import { filterFor, NEW_LISTENER } from "./filter.ts";
+import { filterFor, NEW_LISTENER, type Supervision } from "./filter.ts";
 import { makeRuleset } from "./landlock.ts";
 import { describeError, longs, must, syscall, word } from "../kernel/libc.ts";
 import { AF_INET, ERROR, O_CLOEXEC, O_WRONLY, SOCK_STREAM, SYS } from "../kernel/numbers.ts";
@@ -25,7 +25,7 @@ const filters = new Map<string, { header: BigInt64Array<ArrayBuffer>; held: unkn
 export function confinementSteps(
   ruleset: number,
   abi: number,
-  supervisesFiles = false,
+  supervision: Supervision = "opens",
 ): Required<Preparation> {
   const flags = NEW_LISTENER | (abi >= 2 ? WAIT_KILLABLE : 0);
   return {
@@ -34,7 +34,7 @@ export function confinementSteps(
       ["prctl", PR_SET_NO_NEW_PRIVS, 1],
       ["syscall", SYS.landlock_restrict_self, ruleset, 0],
     ],
-    filter: ["syscall", SYS.seccomp, SET_MODE_FILTER, flags, filterHeader(abi, supervisesFiles)],
+    filter: ["syscall", SYS.seccomp, SET_MODE_FILTER, flags, filterHeader(abi, supervision)],
   };
 }
 
@@ -46,8 +46,9 @@ export function proveConfinement(abi: number): SandboxStatus {
     return { enforced: false, detail };
   }
   try {
-    const [setup, ...attempts] = attemptForbidden(abi);
-    if (setup) throw new Error(describeError(setup));
+    const [landlock, read, write, seccomp, connection] = attemptForbidden(abi);
+    if (landlock || seccomp) throw new Error(describeError(landlock || seccomp));
+    const attempts = [read, write, connection];
     const refusals = [ERROR.EACCES, ERROR.EACCES, ERROR.ENOSYS];
     const passed = ["read", "write", "connection"].filter((_, at) => attempts[at] !== refusals[at]);
     if (passed.length > 0) throw new Error(`a forbidden ${passed.join(" and ")} was not refused`);
@@ -63,13 +64,15 @@ function attemptForbidden(abi: number): Int32Array {
   const socket = must(syscall(SYS.socket, AF_INET, SOCK_STREAM | O_CLOEXEC, 0), "make a socket");
   const { steps, filter } = confinementSteps(ruleset, abi);
   const portZero = Uint8Array.of(AF_INET, 0, 0, 0, 127, 0, 0, 1, ...new Uint8Array(8));
-  const errors = new Int32Array(4).fill(ERROR.ESRCH);
+  const errors = new Int32Array(5).fill(ERROR.ESRCH);
   // With its listener closed, a call that the filter hands to the server fails with ENOSYS.
   const closeListener: Step = ["syscall", SYS.close_range, 1, 0xffffffff, 0];
   const stages: Step[][] = [
-    [["dup2", socket, 0], ...steps, closeListener, filter, closeListener],
+    [["dup2", socket, 0], ...steps],
+    // These come before the filter, which would hand them over, so that Landlock has to refuse.
     [["open", "/dev/null", 0]],
     [["open", "/dev/null", O_WRONLY]],
+    [closeListener, filter, closeListener],
     [["connect", 0, portZero, portZero.length]],
   ];
   const pid = runSteps(
@@ -93,10 +96,10 @@ function dropCapabilities(): Step {
 }
 
 /** Builds the `struct sock_fprog` for a filter, once. */
-function filterHeader(abi: number, supervisesFiles: boolean): BigInt64Array<ArrayBuffer> {
-  const key = `${abi} ${supervisesFiles}`;
+function filterHeader(abi: number, supervision: Supervision): BigInt64Array<ArrayBuffer> {
+  const key = `${abi} ${supervision}`;
   if (!filters.has(key)) {
-    const program = filterFor(abi, Deno.build.arch, supervisesFiles);
+    const program = filterFor(abi, Deno.build.arch, supervision);
     const held: unknown[] = [];
     filters.set(key, { header: longs(program.length, word(assemble(program), held)), held });
   }

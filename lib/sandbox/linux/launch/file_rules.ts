@@ -21,9 +21,9 @@ const SYSTEM_READ = [
   ...["/etc/pki/tls/certs", "/etc/pki/tls/openssl.cnf", "/etc/pki/ca-trust"],
   ...["/etc/ca-certificates", "/var/lib/ca-certificates"],
   // git stops if it cannot read its settings, and plotting needs fonts.
-  ...["/etc/gitconfig", "/etc/fonts"],
+  ...["/etc/gitconfig", "/etc/fonts", "/var/cache/fontconfig"],
   // Compilers and `file`.
-  ...["/usr/include", "/etc/magic"],
+  ...["/usr/include", "/usr/local/include", "/etc/magic"],
   // Thread pools size themselves by these.
   ...["/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"],
   ...["/dev/zero", "/dev/random", "/dev/urandom"],
@@ -35,13 +35,17 @@ const STANDARD_PROGRAMS = [
   ...LIBRARIES,
 ];
 
+export function isStandardProgram(path: string): boolean {
+  return STANDARD_PROGRAMS.some((folder) => path.startsWith(`${folder}/`));
+}
+
 export function fileRules(launch: Launch, certificates: string[]): Rule[] {
   const { policy, scratch, runtimeFiles = [] } = launch;
   const programs = filesToRun(launch);
   const closed = closedPaths(launch);
   // A tool that may start a shell can already run any script, so it may start those in its scratch
   // folder.
-  const standard = policy.standardPrograms
+  const standard = policy.standardPrograms || policy.helpers
     ? [...excludePaths(STANDARD_PROGRAMS, closed), scratch]
     : [];
   const allow = (access: Rule["access"], paths: string[], resolved = false): Rule[] =>
@@ -51,13 +55,14 @@ export function fileRules(launch: Launch, certificates: string[]): Rule[] {
       ...excludePaths([...SYSTEM_READ, ...programs.read], closed),
       ...certificates,
     ]),
-    ...allow("run", [...standard, ...programs.run]),
+    ...allow("run", [...standard, ...excludePaths(programs.run, closed)]),
+    ...allow("list", programs.list ?? []),
     ...allow("write", ["/dev/null"]),
     // Landlock cannot leave a protected path out of a folder, so it lets no scope be written. The
     // supervisor makes those changes instead.
     ...allow("read", [...policy.read, ...policy.write, ...runtimeFiles], true),
-    ...allow("run", policy.run, true),
-    ...allow("write", [scratch], true),
+    ...allow("run", [...policy.run, ...launch.programFolders ?? []], true),
+    ...allow("write", policy.cache ? [scratch, policy.cache] : [scratch], true),
   ];
 }
 

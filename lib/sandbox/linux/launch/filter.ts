@@ -24,8 +24,15 @@ import {
   type CallName,
   callNumbers,
   ERROR,
+  FIRST_EXEC,
+  O_ACCMODE,
+  O_CLOEXEC,
+  O_CREAT,
+  O_NONBLOCK,
   O_PATH,
+  O_RDWR,
   O_TRUNC,
+  O_WRONLY,
   RLIMIT_LOCKS,
   SOCK_STREAM,
 } from "../kernel/numbers.ts";
@@ -41,6 +48,15 @@ const NEW_MOUNT_CALLS = [428, 429, 430, 431, 432, 433, 442];
 const CLONE_ESCAPES = 0x7e020000 | 0x8000;
 /** TCGETS, TCGETS2, TIOCGPGRP, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX. */
 const HARMLESS_IOCTLS = [0x5401, 0x802c542a, 0x540f, 0x5413, 0x541b, 0x5421, 0x5450, 0x5451];
+/**
+ * These set up a pseudo-terminal: its modes, size, queues, session and number. TIOCSTI, which types
+ * into a terminal, is not among them.
+ */
+const TERMINAL_IOCTLS = [
+  ...[0x5402, 0x5403, 0x5404, 0x402c542b, 0x402c542c, 0x402c542d, 0x5414, 0x5409, 0x540a, 0x540b],
+  ...[0x5411, 0x5420, 0x540e, 0x5410, 0x5422, 0x5429, 0x80045430, 0x40045431],
+];
+const ALLOWED_IOCTLS = [...HARMLESS_IOCTLS, ...TERMINAL_IOCTLS];
 /**
  * F_SETOWN and F_SETOWN_EX aim signals, F_SETLEASE stalls other programs, F_NOTIFY watches them.
  */
@@ -84,7 +100,7 @@ const ALWAYS: Rule[] = [
   ["io_uring_setup io_uring_enter io_uring_register clone3 memfd_create memfd_secret", ABSENT],
   ["clone", withoutFlags(0, CLONE_ESCAPES)],
   ["seccomp", withoutFlags(1, NEW_LISTENER)],
-  ["ioctl", [...needs(argument(1), HARMLESS_IOCTLS, fail(ERROR.ENOTTY)), ...ALLOW]],
+  ["ioctl", [...needs(argument(1), ALLOWED_IOCTLS, fail(ERROR.ENOTTY)), ...ALLOW]],
   ["fcntl", [...argument(1), ...whenAmong(INTRUSIVE_FCNTLS, FORBID), ...ALLOW]],
   // One signal kills a whole process group. Making each new group wait for the server keeps a
   // fork bomb from making groups faster than the server can kill them.
@@ -100,9 +116,9 @@ const ALWAYS: Rule[] = [
     ]),
     ...ALLOW,
   ]],
-  // Only outgoing TCP is allowed, and the supervisor makes each connection.
+  // Only stream sockets are allowed, and the supervisor connects or binds each one.
   ["socket", [
-    ...needs(argument(0), [AF_INET, AF_INET6], DENY),
+    ...needs(argument(0), [AF_INET, AF_INET6, AF_UNIX], DENY),
     ...needs(SOCKET_TYPE, [SOCK_STREAM], DENY),
     ...needs(argument(2), [0, IPPROTO_TCP], DENY),
     ...ALLOW,
@@ -113,10 +129,12 @@ const ALWAYS: Rule[] = [
     ...needs(SOCKET_TYPE, [SOCK_STREAM, SOCK_SEQPACKET], DENY),
     ...ALLOW,
   ]],
-  ["bind listen", DENY],
   ["sendto sendmmsg", withoutFlags(3, MSG_FASTOPEN)],
   ["sendmsg", withoutFlags(2, MSG_FASTOPEN)],
-  ["connect", NOTIFY],
+  ["connect bind listen", NOTIFY],
+  ["execve", [...argument(3), ...when(EQUALS, FIRST_EXEC, ALLOW), ...NOTIFY]],
+  // The supervisor serves /proc, shared memory and terminals, which Landlock cannot grant.
+  ["creat link linkat unlink unlinkat getdents64", NOTIFY],
   // Landlock does not cover a file's attributes.
   ["chmod fchmod fchmodat fchmodat2 chown lchown fchown fchownat", NOTIFY],
   ["utime utimes futimesat utimensat", NOTIFY],
@@ -132,17 +150,9 @@ const WITHOUT_SCOPES: Rule[] = [
   ["pidfd_send_signal", ABSENT],
 ];
 
-/** O_TRUNC empties a file even when it is opened only for reading. */
-function truncatingOnlyToWrite(index: number): Program {
-  const flags = [...argument(index), ...masked(O_TRUNC | 3)];
-  return [...flags, ...whenAmong([O_TRUNC, O_TRUNC | 3], DENY), ...ALLOW];
-}
-
 /** Before version 3, Landlock does not cover truncation. */
 const WITHOUT_TRUNCATE: Rule[] = [
   ["truncate", NOTIFY],
-  ["open", truncatingOnlyToWrite(1)],
-  ["openat", truncatingOnlyToWrite(2)],
   ["openat2", ABSENT],
 ];
 
@@ -164,18 +174,51 @@ const WITH_SUPERVISED_FILES: Rule[] = [
   ["prctl", [...argument(0), ...when(EQUALS, PR_SET_DUMPABLE, fail(0)), ...ALLOW]],
 ];
 
+/**
+ * How much of a tool's use of files stops in the supervisor.
+ *
+ * - `all`: the tool has scopes, so every call that opens or changes a file does.
+ * - `opens`: Landlock alone guards its files. Opens stop only so that /proc can be served.
+ * - `few`: the same, less the opens with which a program loads its libraries.
+ */
+export type Supervision = "all" | "opens" | "few";
+
+/** Lets Landlock alone judge the opens that have exactly one of these sets of flags. */
+function passingOpens(flags: number[]): Rule[] {
+  const verdict = (index: number): Program => [
+    ...argument(index),
+    ...whenAmong(flags, ALLOW),
+    // O_TRUNC empties a file even when it is opened only for reading, which old Landlock allows.
+    ...masked(O_TRUNC | O_ACCMODE),
+    ...whenAmong([O_TRUNC, O_TRUNC | O_ACCMODE], DENY),
+    ...notifyUnlessPathOnly(index),
+  ];
+  return [["open", verdict(1)], ["openat", verdict(2)]];
+}
+
+/** Ruby loads each of its files in this way. */
+const RUBY_LOAD = O_NONBLOCK | O_CLOEXEC;
+/** As it starts, Bash redirects to /dev/null and looks for a terminal. */
+const SHELL_START = [O_WRONLY | O_CREAT | O_TRUNC, O_RDWR | O_NONBLOCK];
+
+const BY_SUPERVISION: Record<Supervision, Rule[]> = {
+  all: WITH_SUPERVISED_FILES,
+  opens: passingOpens([RUBY_LOAD]),
+  few: [...passingOpens([RUBY_LOAD, O_CLOEXEC, ...SHELL_START]), ["execve", ALLOW]],
+};
+
 /** The seccomp filter that covers what this version of Landlock does not. The first rule wins. */
 export function filterFor(
   abi: number,
   architecture: Architecture,
-  supervisesFiles = false,
+  supervision: Supervision = "opens",
 ): Program {
   const numbers = callNumbers(architecture);
   const rules = [
-    ...(supervisesFiles ? WITH_SUPERVISED_FILES : []),
-    ...ALWAYS,
+    ...BY_SUPERVISION[supervision],
     ...(abi < SCOPES_SINCE ? WITHOUT_SCOPES : []),
     ...(abi < TRUNCATE_SINCE ? WITHOUT_TRUNCATE : []),
+    ...ALWAYS,
   ];
   const numberOf = (name: string): number => {
     if (!(name in numbers)) throw new Error(`The system call ${name} has no number.`);

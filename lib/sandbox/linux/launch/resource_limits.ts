@@ -18,7 +18,7 @@ const SPARE_MB = 4096 + 128 * navigator.hardwareConcurrency;
 export function resourceLimits({ policy, scratch }: Launch): Step[] {
   const tasks = parseInt(readProc("loadavg").split("/")[1]);
   // The limit on a file's size would apply in a write scope too, so only tools without one get it.
-  const onlyScratch = policy.write.every((path) => path === scratch);
+  const onlyScratch = !policy.cache && policy.write.every((path) => path === scratch);
   return [
     lowerLimit(RLIMIT_NPROC, tasks + SPARE_TASKS),
     lowerLimit(RLIMIT_DATA, Math.ceil(2 * policy.memoryMb + SPARE_MB) * MIB),

@@ -3,7 +3,7 @@ import { tryKill } from "../../backend.ts";
 import type { Exit, Launch } from "../../sandbox.ts";
 import { close, DescriptorMessage, open, pipe, socketPair } from "../kernel/descriptors.ts";
 import { describeError, longs, must, syscall, word } from "../kernel/libc.ts";
-import { SYS } from "../kernel/numbers.ts";
+import { FIRST_EXEC, SYS } from "../kernel/numbers.ts";
 import { copyErrno, runSteps, type Step } from "./steps.ts";
 
 const NOT_REACHED = -1;
@@ -103,7 +103,8 @@ function execAfter(launch: Launch, steps: Step[]): { child: number; failure?: st
   // is reached even after a failure. But this step first copies errno over the null pointer that
   // ends argv. If any step failed, that pointer is now a bad address, and `execve` fails too.
   const gate = copyErrno(argv.subarray(-1));
-  const all: Step[] = [...steps, gate, ["execve", launch.command, argv, envp]];
+  const exec: Step = ["syscall", SYS.execve, launch.command, argv, envp, FIRST_EXEC];
+  const all: Step[] = [...steps, gate, exec];
   // Each step's slot gets errno after it has run. An `execve` that works leaves its slot at zero.
   const errors = new Int32Array(all.length).fill(NOT_REACHED, 0, -1);
   const child = runSteps(all.flatMap((step, at) => [step, copyErrno(errors.subarray(at))]));
@@ -112,7 +113,7 @@ function execAfter(launch: Launch, steps: Step[]): { child: number; failure?: st
   const failed = errors.findIndex(Boolean);
   if (failed < 0) return { child };
   if (errors[failed] === NOT_REACHED) return { child, failure: "it was killed as it started" };
-  const [name, subject] = all[failed];
+  const [name, subject] = all[failed] === exec ? ["execve", launch.command] : all[failed];
   const step = typeof subject === "object" ? name : `${name} ${subject}`;
   return { child, failure: `${step}: ${describeError(errors[failed])}` };
 }

@@ -50,6 +50,11 @@ export class ProcessTracker {
     return ["setrlimit", RLIMIT_LOCKS, longs(this.#tag, -1)];
   }
 
+  /** The process that the server started. */
+  get first(): number {
+    return this.#first;
+  }
+
   begin(first: number): void {
     this.#first = first;
     this.#lastSweep = this.#lastSample = { members: [first], newest: first, at: performance.now() };

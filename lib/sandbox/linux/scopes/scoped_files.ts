@@ -9,6 +9,7 @@ import { encodePath } from "../kernel/path_bytes.ts";
 import type { Rule } from "../launch/landlock.ts";
 import type { ProcessTracker } from "../processes/tracker.ts";
 import { listFilesOpenToWrite } from "../processes/open_files.ts";
+import { isForeignProcess, isVisibleSystemFile } from "../processes/visible_files.ts";
 import { disarmRepositories } from "./disarm.ts";
 import { Drafts } from "./drafts.ts";
 import { type Change, ScopeGuard } from "./guard.ts";
@@ -16,7 +17,6 @@ import { withFileLock } from "./lock.ts";
 
 /** This leaves room within PATH_MAX for the names that are looked up beneath a path. */
 const MAX_PATH_BYTES = 3800;
-const OWN_PROC_FILE = /^\/proc\/(\d+)\/(maps|statm)$/;
 
 /** A file in a read scope needs no supervision: Landlock can grant exactly that file. */
 export function needsSupervision({ policy, scratch }: Launch): boolean {
@@ -38,6 +38,8 @@ export class ScopedFiles {
   readonly #catalog?: string;
   readonly #private: Set<string>;
   readonly #readable: Set<string>;
+  readonly #startable: Set<string>;
+  readonly #listable: Set<string>;
   /** The folders and the protected names that the current call has made or moved. */
   readonly #arrivals = new Set<string>();
   /** The folders that were made for the tool, on the way to a scope that did not exist. */
@@ -58,11 +60,17 @@ export class ScopedFiles {
       { ...policy, write: policy.write.filter((at) => at !== scratch) },
       protection,
     );
+    // Where Landlock does the judging, a tool should not pay for resolving the system's paths.
+    const isJudge = needsSupervision(tree.launch);
     const pathsOf = (some: Rule[]): Set<string> =>
-      new Set(some.flatMap(({ path, resolved }) => resolved ? path : tryRealPath(path) ?? []));
+      new Set(
+        some.flatMap(({ path, resolved }) => resolved || !isJudge ? path : tryRealPath(path) ?? []),
+      );
     this.#private = pathsOf(rules.filter(({ access }) => access === "write"));
-    // A tool whose reads are not supervised should not pay for resolving this list.
-    this.#readable = needsSupervision(tree.launch) ? pathsOf(rules) : new Set();
+    this.#listable = pathsOf(rules.filter(({ access }) => access === "list"));
+    this.#startable = pathsOf(rules.filter(({ access }) => access === "run"));
+    this.#readable = pathsOf(rules.filter(({ access }) => access === "read" || access === "write"))
+      .union(this.#startable);
     recorder?.attach(() => this.#listOpenFiles());
   }
 
@@ -76,13 +84,22 @@ export class ScopedFiles {
 
   mayRead(path: string): boolean {
     if (this.guard.isInScope(path)) return !this.guard.isHidden(path);
-    return findRoot(this.#readable, path) !== undefined ||
-      this.#processes.has(Number(OWN_PROC_FILE.exec(path)?.[1] ?? 0));
+    return this.isGranted(path) || isVisibleSystemFile(path, this.#processes);
+  }
+
+  /** Tells whether a Landlock rule lets the path be read. */
+  isGranted(path: string): boolean {
+    return findRoot(this.#readable, path) !== undefined || this.#listable.has(path);
+  }
+
+  mayStart(path: string): boolean {
+    return findRoot(this.#startable, path) !== undefined;
   }
 
   /** Tells whether listings leave the entry out, so that a search or a formatter passes it by. */
   isUnlisted(path: string): boolean {
     const { guard } = this;
+    if (isForeignProcess(path, this.#processes)) return true;
     const isUnlisted = guard.isHidden(path) ||
       guard.gitFolders.size === 0 && path === this.#catalog && guard.isInWriteScope(path);
     if (isUnlisted && isCredentialPath(path)) this.#report.unlisted.add(path);
@@ -91,10 +108,14 @@ export class ScopedFiles {
 
   /** Refuses the call, and tells the listener which permission would have allowed it. */
   refuse(permission: "read" | "write", path: string): never {
+    this.report(permission, path);
+    throw new Errno(ERROR.EACCES);
+  }
+
+  report(permission: "read" | "write", path: string): void {
     const dotGit = prefixesOf(path).find((prefix) => nameOf(prefix) === ".git");
     const wantsGit = permission === "write" && dotGit && !this.guard.gitFolders.has(dotGit);
     this.#listener.refused({ permission, value: wantsGit ? dotGit : path });
-    throw new Errno(ERROR.EACCES);
   }
 
   /** Throws unless the tool may make this change. */

@@ -31,6 +31,7 @@ export class Notification {
   readonly thread: number = receivedInts[2];
   readonly number: number = receivedInts[4];
   readonly args: bigint[] = [4, 5, 6, 7, 8, 9].map((at) => received[at]);
+  readonly #paths: string[] = [];
 
   private constructor(listener: ListenerSlot) {
     this.#listener = listener;
@@ -59,8 +60,29 @@ export class Notification {
     return copy;
   }
 
-  /** A copy of the path that an argument points to. */
+  /** A copy of the path that an argument points to. It is read once, so it stays the same. */
   path(index: number): string {
+    return this.#paths[index] ??= this.#readPath(index);
+  }
+
+  /** Makes the handlers see another path in the place of the tool's. */
+  redirect(index: number, path: string): void {
+    this.#paths[index] = path;
+  }
+
+  /**
+   * Returns a descriptor for the same open file as one of the tool's, or a negated error number.
+   * Docker's default profile refuses this.
+   */
+  copyDescriptor(descriptor: number): number {
+    let process = syscall(SYS.pidfd_open, this.thread, 0);
+    if (process < 0) process = syscall(SYS.pidfd_open, Number(this.status("Tgid")), 0);
+    const copy = syscall(SYS.pidfd_getfd, process, descriptor, 0);
+    close(process);
+    return copy;
+  }
+
+  #readPath(index: number): string {
     // A read stops at the end of a page, because the next page may not be mapped.
     for (let length = 0; length < PATH_MAX;) {
       const address = this.args[index] + BigInt(length);

@@ -1,15 +1,16 @@
 import { Errno, syscall } from "../kernel/libc.ts";
 import { type CallName, ERROR, SYS } from "../kernel/numbers.ts";
 import { pollNow, READABLE, waitBriefly, watch } from "../kernel/poller.ts";
-import { needsSupervision } from "../scopes/scoped_files.ts";
 import { attributeCalls } from "./calls/attributes.ts";
 import { entryCalls } from "./calls/entries.ts";
 import { listingCalls } from "./calls/listing.ts";
 import { networkCalls } from "./calls/network.ts";
 import { openCalls } from "./calls/open.ts";
+import { programCalls } from "./calls/programs.ts";
 import { renameCalls } from "./calls/rename.ts";
 import { signalCalls } from "./calls/signals.ts";
 import type { Answer, CallFamily, Handler, SupervisedTree } from "./family.ts";
+import { routeMachineFiles } from "./machine/routing.ts";
 import { Notification } from "./notification.ts";
 
 const FAMILIES: ((tree: SupervisedTree) => CallFamily)[] = [
@@ -18,6 +19,7 @@ const FAMILIES: ((tree: SupervisedTree) => CallFamily)[] = [
   listingCalls,
   networkCalls,
   openCalls,
+  programCalls,
   renameCalls,
   signalCalls,
 ];
@@ -31,12 +33,13 @@ const [SET_FLAGS, SYNC_WAKE_UP] = [0x40082104, 1];
 export function supervise(descriptor: number, tree: SupervisedTree): () => Promise<void> {
   const listener = { descriptor };
   const families = FAMILIES.map((family) => family(tree));
+  const inner = Object.assign({}, ...families.map(({ handlers }) => handlers));
+  families.push(routeMachineFiles(inner, tree));
   const handlers = new Map<number, Handler>(
     families.flatMap(({ handlers }) => Object.entries(handlers))
       .map(([name, handler]) => [SYS[name as CallName], handler]),
   );
   syscall(SYS.ioctl, descriptor, SET_FLAGS, SYNC_WAKE_UP);
-  const hasScopes = needsSupervision(tree.launch);
   let serving = false;
 
   const watching = watch(descriptor, READABLE, (events) => {
@@ -60,7 +63,7 @@ export function supervise(descriptor: number, tree: SupervisedTree): () => Promi
       const pending = call && dispatch(call, handlers.get(call.number)!);
       // A handler that really waits, as for a connection, must not hold up the tool's other calls.
       if (pending) await Promise.race([pending, nextTurn ??= new Promise(setImmediate)]);
-    } while (hasScopes && performance.now() < until && waitBriefly(listener.descriptor));
+    } while (performance.now() < until && waitBriefly(listener.descriptor));
   }
 
   function stopListening(): void {

@@ -34,6 +34,11 @@ function refusalOf(error: Error): Refusal | undefined {
   if (error instanceof ToolError) return error.refusal;
   const absolute = (path: string): string => filePath(fileUrl(path, cwd()));
   const [, permission, value] = NOT_CAPABLE.exec(error.message) ?? [];
+  // Deno words a refused listener as it does a refused connection.
+  const listens = /\bat (Object\.)?(listen|serve)\b|\.listen\b|setupListenHandle/.test(
+    `${error.stack}`,
+  );
+  if (permission === "net" && listens) return { permission: "listen", value };
   if (permission === "net" || permission === "run") return { permission, value };
   if (permission === "read" || permission === "write") {
     return { permission, value: absolute(value) };

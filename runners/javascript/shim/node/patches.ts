@@ -2,6 +2,7 @@ import type { Greeting } from "../messages.ts";
 import type { Builtins } from "../modules/builtins.ts";
 import { reportRefusedPrograms } from "./child_process.ts";
 import { replaceCopy } from "./copy.ts";
+import { answerSystemProbes } from "./exists.ts";
 import { keepFileModes } from "./file_modes.ts";
 import { globFromPrefix } from "./glob.ts";
 import { reportWithoutNetwork } from "./report.ts";
@@ -15,6 +16,7 @@ export function patchBuiltins(builtins: Builtins, { permissions, withoutKernel }
   builtins.patch("child_process", reportRefusedPrograms);
   builtins.patch("process", (process) => reportWithoutNetwork(process, builtins));
   if (withoutKernel) return;
+  builtins.patch("fs", answerSystemProbes);
   builtins.patch("fs", (fs) => globFromPrefix(fs, builtins));
   builtins.patch("fs", (fs) => replaceCopy(fs, builtins));
 }

@@ -12,6 +12,7 @@ from ...source.entry_point import find_definition
 from ..internals import register_source
 from . import annotated, captured
 from .own_call import OwnCall, add_prologue, is_used
+from .project import ProjectImporter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ class Program:
             __import__("typing")
         if captured_files := self.sources.keys() - {self.path}:
             captured.install(self.path, captured_files, self.execute)
+        sys.meta_path.append(ProjectImporter(self.project, self.sources.values()))
 
     def filename_of(self, path: str) -> str:
         return path if path == INLINE else os.path.join(self.project, path)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 
 from ...source.distributions import PACKAGES
-from .. import api, internals
+from .. import api
 from ..loading.captured import PROJECT
 from . import codec
-from .refusals import raising_frame, refusal_of, was_binding
+from .refusals import refusal_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,10 +62,6 @@ def message_of(error: BaseException, request: dict[str, Any]) -> str:
         return f"{text.rstrip('.')}. {explain_missing(module)}"
     if isinstance(error, NameError) and error.name in api.__all__:
         return f"{text}. Add `from toolkiln import {error.name}`."
-    if isinstance(error, PermissionError) and raising_frame(error).f_globals is vars(internals):
-        return f'{text}. In the sandbox, multiprocessing works only with the start method "fork".'
-    if isinstance(error, PermissionError) and "granted" in request and was_binding():
-        return f'{text}. Only an "unsandboxed" tool can listen on a port or a socket file.'
     if isinstance(error, getattr(sys.modules.get("subprocess"), "CalledProcessError", ())):
         said = vars(error).get("stderr") or ""
         return (
@@ -101,8 +97,8 @@ def explain_missing(module: str) -> str:
     if not is_installable(module):
         return "Check its name, and that this version of the package or of Python has it."
     return (
-        'A PyPI package must be in the tool\'s "dependencies". A file of the project can be '
-        "imported only by a tool that was added from a source_path."
+        'A PyPI package must be in the tool\'s "dependencies". A module of the project is looked '
+        "for at its top, in src and in its virtual environment."
     )
 
 

@@ -45,10 +45,6 @@ def report_unlisted() -> None:
             pass
 
 
-def was_binding() -> bool:
-    return bool(attempts) and attempts[-1][0] == "socket.bind"
-
-
 def raising_frame(error: BaseException) -> Any:
     """Returns the frame that raised the error, if it was raised."""
     trace = error.__traceback__

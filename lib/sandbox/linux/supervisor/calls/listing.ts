@@ -1,7 +1,4 @@
-import { close } from "../../kernel/descriptors.ts";
 import { byPath, Descriptor, readEntries, readLinkAt } from "../../kernel/files.ts";
-import { syscall } from "../../kernel/libc.ts";
-import { SYS } from "../../kernel/numbers.ts";
 import type { Answer, CallFamily, SupervisedTree } from "../family.ts";
 import type { Notification } from "../notification.ts";
 import { procLinkOf } from "../resolve.ts";
@@ -11,11 +8,14 @@ const MAX_BYTES = 32 * 1024;
 /**
  * Leaves credential files out of the listings of a scope's folders. Opening one is refused either
  * way. This only keeps `grep -r`, a formatter or a tool's own loop from stopping at that refusal.
+ * Other programs' processes are left out of /proc in the same way.
  */
 export function listingCalls({ files }: SupervisedTree): CallFamily {
   function list(call: Notification): Answer {
     const path = readLinkAt(byPath(procLinkOf(call, call.int(0))));
-    const copy = path && files.guard.isInScope(path) ? copyDescriptor(call, call.int(0)) : -1;
+    const isFiltered = path && (path === "/proc" || files.guard.isInScope(path));
+    // The copy shares its position with the tool's descriptor.
+    const copy = isFiltered ? call.copyDescriptor(call.int(0)) : -1;
     if (copy < 0) return call.continue();
     using folder = new Descriptor(copy);
     while (true) {
@@ -29,15 +29,4 @@ export function listingCalls({ files }: SupervisedTree): CallFamily {
     }
   }
   return { handlers: { getdents64: list } };
-}
-
-/**
- * The copy shares its position with the tool's descriptor. Docker's default profile refuses this.
- */
-function copyDescriptor(call: Notification, descriptor: number): number {
-  let process = syscall(SYS.pidfd_open, call.thread, 0);
-  if (process < 0) process = syscall(SYS.pidfd_open, Number(call.status("Tgid")), 0);
-  const copy = syscall(SYS.pidfd_getfd, process, descriptor, 0);
-  close(process);
-  return copy;
 }

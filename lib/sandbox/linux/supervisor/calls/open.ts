@@ -107,10 +107,7 @@ function openExisting(
   // A credential file is often a symlink to a file with a plain name.
   const alias = aliases.find((link) => guard.isInScope(link) && guard.isHidden(link));
   if (alias && !guard.namesExactly(path)) files.refuse("read", alias);
-  if (!isAnonymousPipe(location) && !files.mayRead(path)) {
-    if (guard.isInScope(path)) files.refuse("read", path);
-    throw new Errno(ERROR.EACCES);
-  }
+  if (!isAnonymousPipe(location) && !files.mayRead(path)) files.refuse("read", path);
   const flags = request.flags & ~O_CREAT | (location.mustBeFolder ? O_DIRECTORY : 0);
   return handOver(request, openAt(location, flags | SAFELY).number, isAnonymousPipe(location));
 }
@@ -157,6 +154,8 @@ async function openWithLock(
   if (isExclusive && isBesideFileScope(path, tree)) {
     return [reopen(request, files.drafts.create(location, mode))];
   }
+  // A file that is made exclusively has a new name each time, so only its folder can be granted.
+  if (isExclusive && !files.guard.isInWriteScope(path)) files.authorize(parentOf(path), "edit");
   for (const alias of location.aliases) {
     const isBarred = files.guard.isInWriteScope(alias) && !files.guard.namesExactly(path);
     if (isBarred) files.authorize(alias, "edit");

@@ -1,0 +1,23 @@
+import { prepareProject, shell } from "../../long/jobs/run_job.ts";
+import { CARGO_TEST, GO_TEST } from "../../long/jobs/table/builds.ts";
+import { open } from "../../support/kiln.ts";
+import { medians, ms, ratio, table, timed } from "../measure.ts";
+
+export default async function toolchains({ rounds }) {
+  const rows = [];
+  for (const job of [GO_TEST, CARGO_TEST]) {
+    using space = await prepareProject(job);
+    // Each side has a project of its own, so that neither makes the other build again.
+    using own = await prepareProject(job);
+    await using kiln = open(space);
+    await kiln.grant({ name: "job", language: "bash", timeout_ms: 240_000, ...job.tool });
+    const subjects = {
+      tool: () => timed(() => kiln.result("job")),
+      shell: () => timed(() => shell(job.tool.source, own.project)),
+    };
+    for (const warmUp of Object.values(subjects)) await warmUp();
+    const times = await medians(rounds(7), subjects);
+    rows.push([job.tool.source, ms(times.tool), ms(times.shell), ratio(times.tool, times.shell)]);
+  }
+  table("Test runs with a warm cache", ["Command", "Confined", "In a shell", "Ratio"], rows);
+}
