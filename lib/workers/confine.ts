@@ -98,7 +98,10 @@ export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
 function programFoldersOf({ access, runner, packages, cache }: WorkerSpec): string[] {
   const hasGrant = access.run.length > 0;
   const built = hasGrant || runner.standardPrograms ? [...access.write, cache] : [];
-  return [...built, packages, ...hasGrant ? access.read : []].filter((path) => path !== undefined);
+  // A write scope that the call makes or replaces is reached through the read scope above it.
+  const holdsBuilt = (scope: string): boolean => built.some((at) => at && isWithin(scope, at));
+  const read = access.read.filter((scope) => hasGrant || holdsBuilt(scope));
+  return [...built, packages, ...read].filter((path) => path !== undefined);
 }
 
 /** A scope on a whole linked worktree covers its repository, as it would in the main checkout. */

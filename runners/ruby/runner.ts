@@ -45,7 +45,7 @@ export const ruby: Runner = {
     const args = ["--disable=rubyopt", "-E", "UTF-8", "-e", "load ARGV.shift", `${folder}/main.rb`];
     const sources = sourcesOf(program);
     const outsideScratch = (path: string): boolean => path !== scratch;
-    const writes = policy.write.filter(outsideScratch);
+    const writes = [...policy.write.filter(outsideScratch), ...policy.cache ? [policy.cache] : []];
     const unconfined = confinement !== "kernel";
     const settings = {
       path: sources[0][0],
@@ -57,7 +57,8 @@ export const ruby: Runner = {
       command: [interpreter.path, ...args],
       // The preloader watches these paths, and for an unconfined tool its working folder.
       scopes: [...policy.read, ...writes, ...unconfined ? ["."] : []],
-      hasEffects: unconfined || writes.length > 0 || policy.net.length > 0,
+      hasEffects: unconfined || writes.length > 0 || policy.net.length > 0 ||
+        Boolean(policy.listen || policy.sockets?.length),
     };
     writeCodeFiles(folder, { ...SHIM_FILES, "program.json": JSON.stringify(settings) });
     return Promise.resolve({

@@ -10,7 +10,8 @@ async function readableWith(files) {
     Deno.chmodSync(space.write(path, text.replaceAll("ROOT", space.project)), 0o750);
   }
   const paths = Object.keys(files).map((path) => `${space.project}/${path}`);
-  const script = `"$1" >&2; for path; do cat "$path" &>/dev/null && echo "$path"; done`;
+  const script = `"$1" >&2; for path; do cat "$path" &>/dev/null && echo "$path"; done
+    cd ${space.project}; ls lang/var .langenv app 2>/dev/null`;
   const run = [paths[0]];
   const { stdout, stderr } = await finish(bash(script, ...paths), {
     run,

@@ -52,7 +52,6 @@ export function filesOfPrefix(prefix: string): ProgramFiles {
       ...within([...release, "release", "pyvenv.cfg"]),
       ...publicSettings(join(prefix, "conf"), prefix),
     ],
-    list: [prefix],
   };
 }
 

@@ -30,13 +30,14 @@ export function filesOfManager(program: string): ProgramFiles {
   return mergeFiles(
     findManagers(program).flatMap(({ name, root }) => {
       const within = (names: string[]): string[] => unlinked(names.map((own) => join(root, own)));
+      const versions = within(STORES).flatMap((store) => findPrefixes(store, STORE_DEPTH));
       return [
         {
           run: within(["bin", "lib", "libexec", "plugins", "shims", `${name}.d`]),
           read: within(["version", "settings.toml"]),
-          list: within(STORES),
+          list: [...within(STORES), ...versions],
         },
-        ...within(STORES).flatMap((store) => findPrefixes(store, STORE_DEPTH)).map(filesOfPrefix),
+        ...versions.map(filesOfPrefix),
       ];
     }),
   );

@@ -3,9 +3,18 @@ import { CARGO_TEST, GO_TEST } from "../../long/jobs/table/builds.ts";
 import { open } from "../../support/kiln.ts";
 import { medians, ms, ratio, table, timed } from "../measure.ts";
 
+/** A test of net/http would spend most of this section's time in filling the cache. */
+const PLAIN_GO_TEST = {
+  ...GO_TEST,
+  files: {
+    ...GO_TEST.files,
+    "shop_test.go": 'package shop\nimport "testing"\nfunc TestA(*testing.T) {}',
+  },
+};
+
 export default async function toolchains({ rounds }) {
   const rows = [];
-  for (const job of [GO_TEST, CARGO_TEST]) {
+  for (const job of [PLAIN_GO_TEST, CARGO_TEST]) {
     using space = await prepareProject(job);
     // Each side has a project of its own, so that neither makes the other build again.
     using own = await prepareProject(job);

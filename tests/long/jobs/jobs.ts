@@ -5,6 +5,7 @@ import { GIT } from "./table/git.ts";
 import { MACHINE } from "./table/machine.ts";
 import { PACKAGES } from "./table/packages.ts";
 import { SERVERS } from "./table/servers.ts";
+import { WORKFLOWS } from "./table/workflows.ts";
 
 /**
  * Jobs that people give a coding agent, each declared as a person would at the first try.
@@ -15,6 +16,7 @@ import { SERVERS } from "./table/servers.ts";
  * - `service(space)` starts what the job talks to, and returns it for disposal.
  * - `project` is the folder that the tool works in, if `prepare` made another one.
  * - `tool` holds the entry's fields. It may be a function of the scratch space.
+ * - `way` is `run` for code that is not stored, or `background` for a call that becomes a job.
  * - `expect` must match the result as JSON, and `leaves` maps files to patterns for their text.
  */
-export const JOBS = [...BUILDS, ...DATA, ...EDITS, ...GIT, ...MACHINE, ...PACKAGES, ...SERVERS];
+export const JOBS = [BUILDS, DATA, EDITS, GIT, MACHINE, PACKAGES, SERVERS, WORKFLOWS].flat();

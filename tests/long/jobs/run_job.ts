@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { describeFault } from "../../../lib/workers/outcome.ts";
 import { open } from "../../support/kiln.ts";
 import { scratch } from "../../support/scratch.ts";
 
@@ -32,15 +33,32 @@ export function entryOf({ tool }, space) {
   return { ...defaults, language: "bash", input_schema: { type: "object" }, ...fields };
 }
 
-/** Adds the job's tool, calls it once and checks the outcome. `context.ask` answers each prompt. */
+const WAYS = {
+  async call(kiln, entry, context) {
+    await kiln.add(entry, context);
+    return await kiln.call(entry.name, {}, context);
+  },
+  async run(kiln, { language, source, permissions }, context) {
+    const run = await kiln.approveRun({ language, source, permissions }, {}, context);
+    return await run.execute(context);
+  },
+  async background(kiln, entry, context) {
+    await kiln.add(entry, context);
+    const id = await kiln.startJob(entry.name, {}, context);
+    return (await (await kiln.jobs()).wait(id, { ms: entry.timeout_ms })).outcome;
+  },
+};
+
+/** Does the job once and checks the outcome. `context.ask` answers each prompt. */
 export async function runJob(job, context) {
   using space = await prepareProject(job);
   await using _service = await job.service?.(space);
   await using kiln = open(space);
   const entry = entryOf(job, space);
   assert.ok(!entry.permissions?.unsandboxed);
-  await kiln.add(entry, context);
-  assert.match(JSON.stringify(await kiln.result("job", {}, context)), job.expect);
+  const outcome = await WAYS[job.way ?? "call"](kiln, entry, context);
+  assert.ok(!outcome.fault, outcome.fault && describeFault(outcome));
+  assert.match(outcome.json, job.expect);
   for (const [path, pattern] of Object.entries(job.leaves ?? {})) {
     assert.match(Deno.readTextFileSync(join(space.project, path)), pattern);
   }

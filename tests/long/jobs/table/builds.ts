@@ -64,6 +64,15 @@ export const BUILDS = [GO_TEST, CARGO_TEST, {
   },
   expect: /sum 5/,
 }, {
+  name: "building with the system's own programs, and no run grant",
+  needs: ["make", "cc"],
+  files: C_PROJECT,
+  tool: {
+    source: "PATH=/usr/bin make check",
+    permissions: { read: ["."], write: ["build"] },
+  },
+  expect: /sum 5/,
+}, {
   name: "make from a TypeScript tool",
   needs: ["make", "cc"],
   files: C_PROJECT,
