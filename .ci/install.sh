@@ -8,8 +8,8 @@ if [[ $(node --version) != v$(<.node-version).* ]]; then
   exit 1
 fi
 
-packages=(chromium curl git jq nginx openssl postgresql procps python3.11-venv rubocop ruby shellcheck sqlite3
-  tzdata util-linux)
+packages=(chromium curl dbus-daemon git gnome-keyring jq libsecret-tools nginx openssl postgresql
+  procps python3.11-venv rubocop ruby shellcheck sqlite3 tzdata util-linux)
 apt-get update -qq
 DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-upgrade \
   "${packages[@]}" >/dev/null

@@ -6,14 +6,14 @@ import {
 import type { Entry } from "../catalog/entry.ts";
 import { tryStat } from "../files/stat.ts";
 import type { Inventory } from "../inventory/inventory.ts";
-import { commandFor } from "../project/commands.ts";
-import type { Project } from "../project/project.ts";
+import { personalProject, type Project } from "../project/project.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";
 import type { Outcome } from "../workers/outcome.ts";
 import { addressTo, type Advice, adviseOnRefusal, withAdvice } from "./advice.ts";
 import type { PreparedTool } from "./prepared_tool.ts";
 import { findCause } from "./refusals.ts";
 import { adviseOnStaleCopy } from "./stale_copy.ts";
+import { adviseOnVariables } from "./variable_advice.ts";
 
 /** Git takes a repository that it may not read for none at all. */
 const NO_REPOSITORY = /not a git repository/i;
@@ -41,7 +41,9 @@ export function diagnose(ran: Outcome, tool: PreparedTool, inventory: Inventory)
   const advice = [
     cause ? adviseOnRefusal(cause, entry, inventory) : {},
     ...fault ? [adviseOnFolders(entry, output, refusal)] : [],
-    ...fault ? config.unsetVariables.map((name) => adviseOnUnsetVariable(name, project)) : [],
+    ...fault
+      ? adviseOnVariables(config.variables, tool.personal ? personalProject(project) : project)
+      : [],
     // A personal tool was copied from a file of whichever project it was added in.
     tool.personal ? {} : adviseOnStaleCopy(entry, project),
     { text: tool.reloadProblem },
@@ -74,13 +76,5 @@ function adviseOnFolders(entry: Entry, output: string, refusal?: Refusal): Advic
   return {
     text: `~ is the tool's empty temp folder. It is the user's home folder once a "read" or ` +
       `"write" permission starts with ~, such as "~/notes".`,
-  };
-}
-
-function adviseOnUnsetVariable(name: string, project: Project): Advice {
-  const command = commandFor(project, ["secret set"], name);
-  return {
-    text: `${name} is declared but has no value.`,
-    remedies: [{ action: "set_secret", name, command }],
   };
 }

@@ -13,8 +13,8 @@ import { findInterpreterFiles } from "../permissions/protected/interpreters.ts";
 import { LIMITS } from "../product/limits.ts";
 import { absolutePath } from "../project/paths.ts";
 import type { Protection } from "../sandbox/sandbox.ts";
-import { Credentials } from "../secrets/credentials.ts";
-import type { Secrets } from "../secrets/store.ts";
+import type { Credentials } from "../secrets/credentials.ts";
+import { ToolVariables } from "../secrets/tool_variables.ts";
 import { REVOKED } from "../workers/faults.ts";
 import type { PoolConfig, WorkerSpec } from "../workers/spec.ts";
 import { openToolCache } from "../workers/tool_cache.ts";
@@ -23,7 +23,6 @@ import type { Runtimes } from "./runtimes.ts";
 export interface WorkerSources {
   inventory: Inventory;
   runtimes: Runtimes;
-  secrets: Secrets;
   /** The server's variables that no tool may get, whatever was approved. */
   withheld?: string[];
 }
@@ -51,12 +50,12 @@ export class ToolConfig implements PoolConfig {
   readonly keepAlive: boolean;
   /** The credentials that its workers may hold: its own, and any that a kept-alive one was handed. */
   readonly credentials = new Set<Credentials>();
+  readonly variables: ToolVariables;
   readonly #entry: Entry;
   readonly #claims: Claim[];
   /** The counts of revocations, of the tool and of the project, when its claims were granted. */
   readonly #revocations: [number, number];
   readonly #sources: WorkerSources;
-  readonly #variables: Map<string, string | undefined>;
   /** The files that its scopes led to when its first worker started. */
   #scopeFiles?: string;
 
@@ -69,24 +68,16 @@ export class ToolConfig implements PoolConfig {
     this.#entry = entry;
     this.#claims = ownClaims(claims);
     this.#sources = sources;
-    this.#variables = new Map(entry.permissions?.env?.map((name) => [name, this.#lookUp(name)]));
-    const values = [...this.#variables].filter(([, value]) => value !== undefined);
-    const isStored = (name: string): boolean => sources.secrets.get(name) !== undefined;
-    this.credentials.add(
-      new Credentials(Object.fromEntries(values) as Record<string, string>, isStored),
-    );
-  }
-
-  /** The declared variables that have no value, and that the user could give one. */
-  get unsetVariables(): string[] {
-    return [...this.#variables.keys()].filter((name) =>
-      this.#variables.get(name) === undefined && !this.#sources.withheld?.includes(name)
-    );
+    this.variables = new ToolVariables(entry.permissions?.env ?? [], {
+      secrets: () => sources.inventory.snapshot().secretsOf(entry.name),
+      withheld: sources.withheld,
+    });
+    this.credentials.add(this.variables.credentials);
   }
 
   /** Whether its scopes and variables are still those that its workers were given. */
   get current(): boolean {
-    return this.#variables.entries().every(([name, value]) => this.#lookUp(name) === value) &&
+    return this.variables.unchanged && (this.keepAlive || !this.variables.stale) &&
       (this.#scopeFiles === undefined || this.#scopeFiles === this.#identifyScopeFiles());
   }
 
@@ -107,8 +98,9 @@ export class ToolConfig implements PoolConfig {
     const installed = await runtimes.packages(needs);
     const interpreter = installed?.interpreter ?? await runtimes.interpreterFor(needs);
     const packages = installed?.folder;
+    const { values, bound: boundSecrets } = await this.variables.load();
     this.#requireStillGranted();
-    const variable = (name: string): string | undefined => this.#variables.get(name);
+    const variable = (name: string): string | undefined => values.get(name);
     const access = resolveAccess(this.#claims, { permissions, project, variable, packages });
     this.#scopeFiles ??= this.#identifyScopeFiles();
     const [cwd, closed] = [project.root, [project.state]];
@@ -128,6 +120,7 @@ export class ToolConfig implements PoolConfig {
       closed,
       cache,
       memoryMb,
+      boundSecrets,
       protection,
     };
   }
@@ -158,17 +151,18 @@ export class ToolConfig implements PoolConfig {
   #requireStillGranted(): void {
     const snapshot = this.#sources.inventory.freshSnapshot(this.name);
     const revoked = this.isRevoked(snapshot);
-    const [moved] = revoked ? [] : uncovered(snapshot.claims(this.#entry, []), this.#claims);
+    // The bindings that count are those that the worker will get, whatever the store says by now.
+    const bindings = new Map(this.variables.bindings);
+    const asked = snapshot.claims(this.#entry, [])
+      .map((claim) =>
+        claim.kind === "env" ? { ...claim, binding: bindings.get(claim.value) } : claim
+      );
+    const [moved] = revoked ? [] : uncovered(asked, this.#claims);
     if (!revoked && !moved) return;
     throw new Failure(
       moved ? `A scope now leads to ${moved.value}, which is not approved.` : REVOKED.message,
       { code: "not_allowed" },
     );
-  }
-
-  #lookUp(name: string): string | undefined {
-    const { withheld, secrets } = this.#sources;
-    return withheld?.includes(name) ? undefined : secrets.get(name) ?? Deno.env.get(name);
   }
 
   /**

@@ -34,7 +34,8 @@ function describeRemedy(remedy: Remedy): string {
         `These flags would cover it: ${remedy.flags}`,
       ].join("\n");
     case "set_secret":
-      return `To set ${remedy.name}, run:\n  ${remedy.command}`;
+      return `To set ${remedy.name}, run:\n  ${remedy.command}\n` +
+        "For a web API's key, add --host HOST, and the tool gets only a placeholder.";
   }
 }
 

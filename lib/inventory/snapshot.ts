@@ -3,6 +3,7 @@ import type { Entry } from "../catalog/entry.ts";
 import { attempt, Failure } from "../errors/failure.ts";
 import { type Claim, declaredClaims, uncovered } from "../permissions/claims.ts";
 import { ProtectedPaths } from "../permissions/protected.ts";
+import type { Secrets } from "../secrets/store.ts";
 import {
   changedCallees,
   type CodeBinding,
@@ -90,11 +91,20 @@ export class Snapshot {
     });
   }
 
+  /** The store from which a tool gets its secrets. */
+  secretsOf(name: string): Secrets {
+    const { secrets, personal } = this.contents;
+    return personal.has(name) ? secrets.personal : secrets;
+  }
+
   /** All that an entry asks for. Throws if any of it can never be granted. */
   claims(entry: Entry, callees: Entry[] = this.callees(entry)): Claim[] {
     const { project } = this.#settings;
-    const declared = ({ permissions = {} }: Entry): Claim[] =>
-      declaredClaims(permissions, project, this.protectedPaths);
+    const declared = ({ name, permissions = {} }: Entry): Claim[] =>
+      declaredClaims(permissions, project, this.protectedPaths).map((claim) => {
+        const binding = claim.kind === "env" && this.secretsOf(name).find(claim.value)?.binding;
+        return binding ? { ...claim, binding } : claim;
+      });
     const indirect = callees.flatMap((callee) => {
       const claims = attempt(() => declared(callee));
       return claims instanceof Failure ? [] : claims.map((own) => ({ ...own, via: callee.name }));

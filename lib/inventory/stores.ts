@@ -2,6 +2,7 @@ import { fileCatalog, memoryCatalog } from "../catalog/catalog.ts";
 import { byName } from "../catalog/names.ts";
 import { attempt, Failure } from "../errors/failure.ts";
 import { personalProject, type Project } from "../project/project.ts";
+import type { Secrets } from "../secrets/store.ts";
 import { diskBlobStore, memoryBlobStore } from "../state/blob_store.ts";
 import { registryOf } from "../upstreams/registry/registry.ts";
 import { inheritClaims } from "./approvals.ts";
@@ -17,6 +18,7 @@ export interface View extends Contents {
   /** The records of each store, before they were merged. */
   ledgers: Contents["records"][];
   allowed: Allowed;
+  secrets: Secrets;
 }
 
 const EMPTY: Contents = { entries: new Map(), records: new Map() };
@@ -31,9 +33,11 @@ export class Stores {
   readonly #project: Project;
   readonly #own: Store;
   readonly #personal?: Store;
+  readonly #secrets: Secrets;
   #last?: { parts: unknown[]; view: View };
 
-  constructor(project: Project, inMemory: boolean) {
+  constructor(project: Project, inMemory: boolean, secrets: Secrets) {
+    this.#secrets = secrets;
     this.#project = project;
     this.projectGrants = new ProjectGrants(project, inMemory);
     this.files.push(...registryOf(project).files);
@@ -42,6 +46,7 @@ export class Stores {
       return;
     }
     this.files.push(this.projectGrants.table.location);
+    this.files.push(...this.#secretFiles().map(({ location }) => location));
     this.#own = this.#open(project);
     if (project.root) this.#personal = this.#open(personalProject(project));
     if (project.mainCheckout) this.main = this.#open(project.mainCheckout);
@@ -56,11 +61,15 @@ export class Stores {
       this.projectGrants.read(),
       // The servers decide what a `tools` scope means, and which paths are protected.
       registryOf(this.#project).readIfUsable(),
+      // What a tool asks for depends on how its secrets are bound.
+      ...this.#secretFiles().map((file) => attempt(() => file.read()))
+        .map((rows) => rows instanceof Failure || rows),
     ] as const;
     if (this.#last?.parts.every((part, index) => part === parts[index])) return this.#last.view;
     const [own, personal, main, allowed] = parts;
     const view = {
       ...merge(own, personal),
+      secrets: this.#secrets,
       inherited: main.records,
       ledgers: [own.records, personal.records, main.records],
       allowed: { ...allowed, claims: inheritClaims(allowed.claims, this.#project) },
@@ -72,6 +81,10 @@ export class Stores {
   /** The store that has or had a tool. `personal` chooses the store for a new one. */
   storeOf(name: string, personal: boolean = this.read().personal.has(name)): Store {
     return personal && this.#personal || this.#own;
+  }
+
+  #secretFiles(): Secrets["files"] {
+    return [...this.#secrets.files, ...this.#secrets.personal.files];
   }
 
   #open(project: Project): Store {

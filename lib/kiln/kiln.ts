@@ -8,6 +8,7 @@ import type { Revision } from "../inventory/revisions.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
 import type { Permissions } from "../permissions/kinds.ts";
+import type { Secrets } from "../secrets/store.ts";
 import type { Standing } from "../permissions/standing.ts";
 import type { LogEvent } from "../project/audit_log.ts";
 import type { ApprovedRun } from "../runs/runs.ts";
@@ -46,6 +47,8 @@ export interface KilnOptions {
   interpreters: { [language in Language]?: string };
   /** The server's variables that no tool may get, whatever was approved. */
   withheld?: string[];
+  /** New secrets go into the system's keychain, where there is one. */
+  keychain?: boolean;
   /** The names that no new tool may take, in lower case. A stored tool keeps the name that it has. */
   reservedNames(): Promise<string[]>;
 }
@@ -104,11 +107,7 @@ export interface Kiln {
   /** Tells whether there was anything to revoke. */
   revokeProject(): Promise<boolean>;
 
-  secrets: {
-    names(): string[];
-    set(name: string, value: string): Promise<void>;
-    remove(name: string): Promise<boolean>;
-  };
+  secrets: Pick<Secrets, "names" | "find" | "set" | "remove" | "migrate" | "keychain">;
   /** Reads the audit log, oldest event first. */
   log(): LogEvent[];
   interpreter(language: Language): Promise<Interpreter>;

@@ -38,15 +38,15 @@ import { viewTool } from "./view.ts";
 export function openKiln(project: Project, options: KilnOptions): Kiln {
   const { noPersist, timeoutMs, withheld } = options;
   const standing = standingClaims(options.standing, project);
-  const inventory = new Inventory(new Stores(project, noPersist), {
+  const secrets = new Secrets(project, options);
+  const inventory = new Inventory(new Stores(project, noPersist, secrets), {
     ...options,
     project,
     standing,
   });
   const log = new AuditLog(project.projectState);
-  const secrets = new Secrets(project);
   const runtimes = new Runtimes(project, options.interpreters);
-  const workers = new ToolWorkers({ inventory, runtimes, secrets, withheld });
+  const workers = new ToolWorkers({ inventory, runtimes, withheld });
   const upstreams = new Upstreams(project);
   inventory.onSnapshot(() => upstreams.closeRemoved());
   const executor: Executor = new Executor({

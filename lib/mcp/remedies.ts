@@ -35,7 +35,8 @@ function describeRemedy(remedy: Remedy): string {
         `These flags, given to toolkiln when it starts, would cover it: ${remedy.flags}`,
       ].join("\n");
     case "set_secret":
-      return `The user can set ${remedy.name} by running this in a terminal:\n  ${remedy.command}`;
+      return `The user can set ${remedy.name} by running this in a terminal:\n  ${remedy.command}\n` +
+        "For a web API's key, add --host HOST, and the tool gets only a placeholder.";
   }
 }
 

@@ -32,6 +32,11 @@ export function isPublic(host: string): boolean {
   return address.range() === "unicast" && (address.kind() === "ipv4" || isGlobalIpv6);
 }
 
+/** Tells whether an address, as `canonicalAddress` spells it, is this machine's own. */
+export function isLoopback(address: string): boolean {
+  return address === "[::1]" || inRange(address, "127.0.0.0/8");
+}
+
 export function inRange(host: string, cidr: string): boolean {
   if (!ipaddr.isValidCIDR(cidr) || !ipaddr.isValid(stripBrackets(host))) return false;
   const [address, range] = [ipaddr.parse(stripBrackets(host)), ipaddr.parseCIDR(cidr)];

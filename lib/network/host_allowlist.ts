@@ -62,6 +62,29 @@ export class HostAllowlist {
     return false;
   }
 
+  /**
+   * Returns the `wanted` hosts that a tool may mean by an address that it is allowed to connect to,
+   * each with the addresses at which it may reach that host.
+   */
+  async hostsAt(
+    address: string,
+    port: number,
+    wanted: (host: string) => boolean,
+  ): Promise<Map<string, string[]>> {
+    const own = ["127.0.0.1", "[::1]"].includes(address) ? [address, "localhost"] : [address];
+    const hosts = new Map(own.filter(wanted).map((host) => [host, [address]]));
+    const named = [
+      ...this.#lookups.keys(),
+      ...this.#scopes.filter(isExact).map(({ host }) => host),
+    ];
+    for (const host of new Set(named)) {
+      if (!wanted(host) || this.#scopesCovering(host, port).length === 0) continue;
+      const addresses = this.#lookups.get(host) ?? await this.#resolveHost(host);
+      if (addresses.includes(address)) hosts.set(host, addresses);
+    }
+    return hosts;
+  }
+
   #scopesCovering(host: string, port?: number): NetScope[] {
     return this.#scopes.filter((scope) => covers(scope, { host, port: port ?? scope.port }));
   }

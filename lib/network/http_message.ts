@@ -1,7 +1,7 @@
 import { parseNetScope } from "./scopes.ts";
 import { type Reader, type Sink, writeAll } from "./reader.ts";
 
-const HEAD_BYTES = 128 * 1024;
+export const HEAD_BYTES = 128 * 1024;
 
 export interface Head {
   start: string;
@@ -35,9 +35,13 @@ export async function readHead(reader: Reader): Promise<Head> {
   return { start: lines[0] ?? "", headers };
 }
 
-export function writeHead(sink: Sink, { start, headers }: Head): Promise<void> {
+export function formatHead({ start, headers }: Head): string {
   const lines = [start, ...headers.map(([name, value]) => `${name}: ${value}`)];
-  return writeAll(sink, `${lines.join("\r\n")}\r\n\r\n`);
+  return `${lines.join("\r\n")}\r\n\r\n`;
+}
+
+export function writeHead(sink: Sink, head: Head): Promise<void> {
+  return writeAll(sink, formatHead(head));
 }
 
 export function parseRequest(start: string): ProxyRequest {

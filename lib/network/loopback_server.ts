@@ -15,6 +15,7 @@ const MAX_CLIENTS = 512;
 export class LoopbackServer {
   readonly #handler: ConnectionHandler;
   readonly #expected?: Set<number>;
+  readonly #handlers = new Map<number, ConnectionHandler>();
   readonly #clients = new Set<AbortController>();
   #listener?: Deno.TcpListener;
   #accepting?: Promise<void>;
@@ -32,8 +33,11 @@ export class LoopbackServer {
     return this.#listener.addr.port;
   }
 
-  expect(sourcePort: number): void {
+  /** Admits the connection from this port, and has `handler` serve it if one is given. */
+  expect(sourcePort: number, handler?: ConnectionHandler): void {
     this.#expected?.add(sourcePort);
+    if (handler) this.#handlers.set(sourcePort, handler);
+    else this.#handlers.delete(sourcePort);
   }
 
   async close(): Promise<void> {
@@ -57,13 +61,15 @@ export class LoopbackServer {
   async #serve(connection: Deno.TcpConn): Promise<void> {
     const { hostname, port } = connection.remoteAddr;
     const isKnown = !this.#expected || hostname === "127.0.0.1" && this.#expected.delete(port);
+    const handler = this.#handlers.get(port) ?? this.#handler;
+    if (isKnown) this.#handlers.delete(port);
     if (!isKnown || this.#clients.size >= MAX_CLIENTS) return connection.close();
     const finished = new AbortController();
-    finished.signal.onabort = () => connection.close();
+    finished.signal.onabort = () => connection[Symbol.dispose]();
     this.#clients.add(finished);
     try {
       connection.setNoDelay();
-      await this.#handler({ connection, signal: finished.signal });
+      await handler({ connection, signal: finished.signal });
     } catch { /* The client sees its connection close, as it would if a host hung up. */ }
     this.#clients.delete(finished);
     finished.abort();

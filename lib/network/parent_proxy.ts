@@ -1,4 +1,4 @@
-import { inRange, stripBrackets } from "./addresses.ts";
+import { inRange, isLoopback, stripBrackets } from "./addresses.ts";
 
 /** Returns the proxy that the user's environment variables select for a host, if there is one. */
 export function findParentProxy(
@@ -7,7 +7,7 @@ export function findParentProxy(
 ): URL | undefined {
   const setting = (name: string): string => variable(name) || variable(name.toUpperCase()) || "";
   const chosen = setting(secure ? "https_proxy" : "http_proxy") || setting("all_proxy");
-  const isLocal = host === "localhost" || host === "[::1]" || inRange(host, "127.0.0.0/8");
+  const isLocal = host === "localhost" || isLoopback(host);
   const exempt = setting("no_proxy").toLowerCase().split(/[\s,]+/).filter(Boolean);
   if (!chosen || isLocal || exempt.some((entry) => exempts(entry, host, port))) return undefined;
   const proxy = new URL(chosen.includes("://") ? chosen : `http://${chosen}`);

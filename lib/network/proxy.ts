@@ -1,7 +1,18 @@
-import { stripBrackets } from "./addresses.ts";
+import { isLoopback } from "./addresses.ts";
+import {
+  closeOnAbort,
+  dial,
+  dialProxy,
+  isSuccess,
+  type Peer,
+  peerOf,
+  requestTunnel,
+  splice,
+} from "./dial.ts";
 import type { HostAllowlist } from "./host_allowlist.ts";
 import {
   copyBody,
+  formatHead,
   framingOf,
   type Head,
   parseRequest,
@@ -9,16 +20,29 @@ import {
   readHead,
   writeHead,
 } from "./http_message.ts";
+import type { Interceptor } from "./interception/interceptor.ts";
 import type { Client } from "./loopback_server.ts";
-import { Reader, type Sink, writeAll } from "./reader.ts";
+import { latin1Bytes, type Sink, writeAll } from "./reader.ts";
 import { credentialsFor, findParentProxy } from "./parent_proxy.ts";
 
 const HOP_BY_HOP = /^(connection|keep-alive|upgrade|proxy-.*)$/i;
 const DISCARD: Sink = { write: ({ length }) => Promise.resolve(length) };
+const CONNECTED = "HTTP/1.1 200 Connected";
+/** Git sends its password only after such a challenge. */
+const CHALLENGE: Head = {
+  start: "HTTP/1.1 407 Proxy Authentication Required",
+  headers: [
+    ["Proxy-Authenticate", 'Basic realm="toolkiln"'],
+    ["Content-Length", "0"],
+    ["Connection", "close"],
+  ],
+};
 
-interface Peer {
-  connection: Deno.Conn;
-  reader: Reader;
+export interface ProxyOptions {
+  /** It takes over the connections to hosts that a secret is bound to. */
+  interceptor?: Interceptor;
+  /** The `user:password` that a client must give, where other programs can reach the port. */
+  login?: string;
 }
 
 interface Route {
@@ -37,9 +61,11 @@ interface Route {
 export async function serveProxy(
   { connection, signal }: Client,
   allowlist: HostAllowlist,
+  { interceptor, login }: ProxyOptions = {},
 ): Promise<void> {
-  const client = { connection, reader: new Reader(connection) };
+  const client = peerOf(connection);
   const head = await readHead(client.reader);
+  if (login && !givesLogin(head, login)) return await writeHead(connection, CHALLENGE);
   const request = parseRequest(head.start);
   const { host, port, plain } = request;
   const fail = async (status: string): Promise<void> => {
@@ -48,34 +74,40 @@ export async function serveProxy(
   const addresses = await allowlist.addressesOf(host, port);
   if (!addresses) return await fail(`403 No net permission for ${host}:${port}`);
   const proxy = findParentProxy({ host, port, secure: !plain });
+  if (interceptor?.binds(host, port) && (!plain || !proxy && addresses.every(isLoopback))) {
+    if (plain) client.reader.unread(latin1Bytes(formatHead(asSentToHost(head, request))));
+    else await writeHead(connection, { start: CONNECTED, headers: [] });
+    return await interceptor.serve(client, { host, names: [host], port, addresses, proxy, signal });
+  }
   const dialled = proxy ? dialProxy(proxy, signal) : dial(addresses, port, signal);
   using onward = await dialled.catch(() => undefined);
   if (!onward) return await fail(`502 Could not reach ${proxy ? "your proxy" : `${host}:${port}`}`);
-  signal.throwIfAborted();
-  signal.addEventListener("abort", () => onward[Symbol.dispose]());
-  const route = {
-    client,
-    target: { connection: onward, reader: new Reader(onward) },
-    request,
-    proxy,
-  };
+  closeOnAbort(onward, signal);
+  const route = { client, target: peerOf(onward), request, proxy };
   await (plain ? forward(route, head) : tunnel(route));
 }
 
-async function tunnel({ client, target, request, proxy }: Route): Promise<void> {
-  let start = "HTTP/1.1 200 Connected";
-  if (proxy) {
-    const authority = `${request.host}:${request.port}`;
-    const headers: Head["headers"] = [["Host", authority], ...credentialsFor(proxy)];
-    await writeHead(target.connection, { start: `CONNECT ${authority} HTTP/1.1`, headers });
-    start = (await readHead(target.reader)).start;
-  }
+/** Digests are compared, so that the time taken tells nothing about the password. */
+function givesLogin({ headers }: Head, login: string): boolean {
+  const { hash } = process.getBuiltinModule("node:crypto");
+  const given = headers.find(([name]) => name.toLowerCase() === "proxy-authorization")?.[1] ?? "";
+  return hash("sha256", given.replace(/^basic +/i, "").trim()) === hash("sha256", btoa(login));
+}
+
+/** Rewrites a plain request as a client would send it to the host, and as its connection's last. */
+function asSentToHost({ headers }: Head, { host, port, plain }: ProxyRequest): Head {
+  const upgrades = headers.some(([name]) => name.toLowerCase() === "upgrade");
+  const kept = upgrades ? headers : headersToForward({ start: "", headers });
+  return {
+    start: `${plain!.method} ${plain!.path} ${plain!.version}`,
+    headers: [["Host", `${host}:${port}`], ...kept.filter(([name]) => !/^host$/i.test(name))],
+  };
+}
+
+async function tunnel({ client, target, request: { host, port }, proxy }: Route): Promise<void> {
+  const start = proxy ? await requestTunnel(target, proxy, `${host}:${port}`) : CONNECTED;
   await writeHead(client.connection, { start, headers: [] });
-  if (!/^\S+ 2/.test(start)) return;
-  await Promise.all([[client, target], [target, client]].map(async ([from, to]) => {
-    await from.reader.copy(to.connection);
-    await to.connection.closeWrite();
-  }));
+  if (isSuccess(start)) await splice(client, target);
 }
 
 async function forward({ client, target, request, proxy }: Route, head: Head): Promise<void> {
@@ -112,28 +144,4 @@ async function relayResponse(target: Peer, client: Peer): Promise<void> {
 /** Drops hop-by-hop headers and disables keep-alive, because each request must be checked. */
 function headersToForward({ headers }: Head): Head["headers"] {
   return [...headers.filter(([name]) => !HOP_BY_HOP.test(name)), ["Connection", "close"]];
-}
-
-/** Connects to the addresses that were checked, since a second lookup could give other ones. */
-async function dial(addresses: string[], port: number, signal: AbortSignal): Promise<Deno.TcpConn> {
-  for (const address of addresses) {
-    const connection = await Deno.connect({ hostname: stripBrackets(address), port, signal }).catch(
-      () => {},
-    );
-    connection?.setNoDelay();
-    if (connection) return connection;
-  }
-  throw new Error("No address answered.");
-}
-
-async function dialProxy(proxy: URL, signal: AbortSignal): Promise<Deno.Conn> {
-  const secure = proxy.protocol === "https:";
-  const connection = await dial(
-    [proxy.hostname],
-    Number(proxy.port || (secure ? 443 : 80)),
-    signal,
-  );
-  return secure
-    ? await Deno.startTls(connection, { hostname: stripBrackets(proxy.hostname) })
-    : connection;
 }

@@ -13,7 +13,8 @@ const LINE_FEED = 10;
 export class Reader {
   readonly #source: Source;
   readonly #buffer = new Uint8Array(BUFFER_BYTES);
-  #unread = this.#buffer.subarray(0, 0);
+  #unread: Uint8Array = this.#buffer.subarray(0, 0);
+  #reading?: Promise<number | null>;
 
   constructor(source: Source) {
     this.#source = source;
@@ -44,6 +45,26 @@ export class Reader {
     return bytes;
   }
 
+  /** Waits for bytes, and returns them without taking them. It returns none at the end. */
+  async peek(): Promise<Uint8Array> {
+    await this.#fill();
+    return this.#unread;
+  }
+
+  /** Takes the bytes that arrive next, which are valid until the next read. */
+  async chunk(): Promise<Uint8Array> {
+    await this.#fill();
+    return this.#take(Infinity);
+  }
+
+  /** Puts bytes back, to be read next. */
+  unread(bytes: Uint8Array): void {
+    const joined = new Uint8Array(bytes.length + this.#unread.length);
+    joined.set(bytes);
+    joined.set(this.#unread, bytes.length);
+    this.#unread = joined;
+  }
+
   /** Copies `length` bytes, or everything up to the end of the stream. */
   async copy(sink: Sink, length = Infinity): Promise<void> {
     while (length > 0 && await this.#fill()) {
@@ -56,8 +77,14 @@ export class Reader {
 
   async #fill(): Promise<boolean> {
     if (this.#unread.length > 0) return true;
-    this.#unread = this.#buffer.subarray(0, await this.#source.read(this.#buffer) ?? 0);
-    return this.#unread.length > 0;
+    // A `peek` that nobody waits for any more may still be reading, and the two share that read.
+    const reading = this.#reading ??= this.#source.read(this.#buffer);
+    const length = await reading ?? 0;
+    if (this.#reading === reading) {
+      this.#reading = undefined;
+      this.#unread = this.#buffer.subarray(0, length);
+    }
+    return length > 0;
   }
 
   #take(maxBytes: number): Uint8Array {
@@ -69,6 +96,10 @@ export class Reader {
 
 /** Writes all of `data`. A string is encoded as Latin-1, to match `Reader.line`. */
 export async function writeAll(sink: Sink, data: Uint8Array | string): Promise<void> {
-  let left = typeof data === "string" ? Uint8Array.from(data, (one) => one.charCodeAt(0)) : data;
+  let left = typeof data === "string" ? latin1Bytes(data) : data;
   while (left.length > 0) left = left.subarray(await sink.write(left));
+}
+
+export function latin1Bytes(text: string): Uint8Array {
+  return Uint8Array.from(text, (one) => one.charCodeAt(0));
 }

@@ -1,3 +1,4 @@
+import { bindingCovers } from "../network/binding.ts";
 import { Failure } from "../errors/failure.ts";
 import type { Project } from "../project/project.ts";
 import type { Scope } from "./kind.ts";
@@ -60,6 +61,10 @@ export function covers(granted: Claim, asked: Claim): boolean {
   if (granted.kind !== asked.kind && granted.kind !== kind.includedIn) return false;
   // A claim that was granted for a callee covers only that callee, and never its caller.
   if (granted.via !== undefined && granted.via !== asked.via) return false;
+  // The user agreed to no more than the binding that the secret had then.
+  if (granted.binding && !(asked.binding && bindingCovers(granted.binding, asked.binding))) {
+    return false;
+  }
   if (granted.value === asked.value) return true;
   if (granted.value === EVERYTHING) return !kind.warning?.(asked.value);
   return kind.covers?.(granted, asked) ?? false;
@@ -75,5 +80,5 @@ export function uncovered(asked: Claim[], granted: Claim[]): Claim[] {
 
 /** Whether an approval of these claims holds only for the code that the user saw. */
 export function bindsCode(claims: Claim[]): boolean {
-  return claims.some(({ kind }) => KINDS[kind].bindsCode);
+  return claims.some(({ kind, binding }) => KINDS[kind].bindsCode && !binding);
 }

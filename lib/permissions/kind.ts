@@ -1,3 +1,4 @@
+import type { Binding } from "../network/binding.ts";
 import type { Project } from "../project/project.ts";
 import type { Access } from "./access.ts";
 import type { ProtectedPaths } from "./protected.ts";
@@ -8,6 +9,8 @@ export interface Scope {
   value: string;
   /** For `source`: the user allowed the file by name, and with it whatever it imports. */
   imports?: boolean;
+  /** For `env`: the tool gets a placeholder, and can use the secret only in these requests. */
+  binding?: Binding;
   /** The scope comes from an `--allow-*` flag, and not from the user's answer to a prompt. */
   standing?: boolean;
 }

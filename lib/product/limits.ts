@@ -20,6 +20,8 @@ export const LIMITS = {
   logBytes: 8_000,
   /** This bounds all that one call prints. Only `logBytes` of it is kept. */
   outputBytes: 256 * MIB,
+  /** The proxy holds a body up to this size in memory, to put a bound secret in or take it out. */
+  boundBodyBytes: MIB,
   runningCalls: 32,
   waitingCalls: 1_000,
   jobs: 16,

@@ -16,10 +16,17 @@ const CERTIFICATE_VARIABLES = [
 ];
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"];
 
-/** Sends HTTP clients to the tree's proxy. The loopback is reached directly. */
-export function proxyVariables(port: number): Record<string, string> {
-  const proxy = `http://127.0.0.1:${port}`;
-  const named = { http_proxy: proxy, https_proxy: proxy, no_proxy: "localhost,127.0.0.1,::1" };
+/**
+ * Sends HTTP clients to the tree's proxy, which may need a `user:password`. They reach the loopback
+ * directly, unless `loopbackToo` is set.
+ */
+export function proxyVariables(
+  port: number,
+  { login, loopbackToo }: { login?: string; loopbackToo?: boolean } = {},
+): Record<string, string> {
+  const proxy = `http://${login ? `${login}@` : ""}127.0.0.1:${port}`;
+  const direct = loopbackToo ? "" : "localhost,127.0.0.1,::1";
+  const named = { http_proxy: proxy, https_proxy: proxy, no_proxy: direct };
   return Object.fromEntries(
     Object.entries(named).flatMap(([name, value]) => [[name, value], [name.toUpperCase(), value]]),
   );
@@ -44,6 +51,12 @@ export function certificates(
   if (extra) env.DENO_CERT = extra;
   env.DENO_TLS_CA_STORE = Deno.env.get("DENO_TLS_CA_STORE") ?? "mozilla,system";
   return { env, read };
+}
+
+/** Points every client's setting for a file of certificate authorities at this one. */
+export function trustOnly(file: string): Record<string, string> {
+  const names = CERTIFICATE_VARIABLES.filter((name) => name !== "SSL_CERT_DIR");
+  return Object.fromEntries(names.map((name) => [name, file]));
 }
 
 function readVariables(names: string[]): Record<string, string> {

@@ -1,3 +1,5 @@
+import type { Interceptor } from "../network/interception/interceptor.ts";
+
 /** What a process tree may do. Paths are absolute, and have their symlinks resolved. */
 export interface Policy {
   /** The tool's scopes. Credential files in a folder are left out, unless a scope names them. */
@@ -90,6 +92,8 @@ export interface Launch {
   loadsForEachCall?: boolean;
   /** Access is not confined. The tree is still ended with the server, and memory is capped. */
   unsandboxed: boolean;
+  /** It takes over the connections to the hosts that the tool's secrets are bound to. */
+  interceptor?: Interceptor;
   /** Descriptors 1 and 2 are one stream, delivered as `stdout`. */
   mergeOutput: boolean;
 }

@@ -1,3 +1,4 @@
+import { base64Forms } from "../text/base64_forms.ts";
 import { type Match, PIECE_LENGTH, PieceIndex } from "./piece_index.ts";
 import { isCredential, URL_PASSWORD } from "./recognize.ts";
 
@@ -13,8 +14,12 @@ export class Credentials {
   readonly #literals = new Map<string, string>();
   readonly #pieces = new PieceIndex();
 
+  constructor(env: Record<string, string> = {}, isStored = (_name: string): boolean => false) {
+    this.add(env, isStored);
+  }
+
   /** A variable that is in the secret store is a credential, whatever it looks like. */
-  constructor(env: Record<string, string>, isStored: (name: string) => boolean) {
+  add(env: Record<string, string>, isStored: (name: string) => boolean): void {
     for (const [name, untrimmed] of Object.entries(env)) {
       const value = untrimmed.trim();
       if (value.length < SHORTEST || !(isStored(name) || isCredential(name, value))) continue;
@@ -66,15 +71,4 @@ function secretParts(value: string): string[] {
   // A password that is also the user's name or the scheme, as "postgres" often is, is no secret.
   const alone = password.length >= SHORTEST && value.split(password).length === 2;
   return alone ? [`:${password}@`, password] : [`:${password}@`];
-}
-
-/** Base64 works on groups of three bytes, so bytes within a longer text have three spellings. */
-function base64Forms(bytes: Uint8Array): string[] {
-  return [0, 1, 2].flatMap((offset) => {
-    const shifted = new Uint8Array([...new Uint8Array(offset), ...bytes]);
-    // The characters at each end also depend on the neighbouring bytes.
-    const [start, end] = [Math.ceil(offset * 4 / 3), Math.floor(shifted.length * 4 / 3)];
-    return (["base64", "base64url"] as const)
-      .map((alphabet) => shifted.toBase64({ alphabet }).slice(start, end));
-  });
 }

@@ -1,12 +1,16 @@
 /** Longer words also count as the end of a word, as in PGPASSWORD. */
 const CREDENTIAL_WORD = new RegExp(
   "(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIES?|" +
-    "(?:API|ACCESS|APP|AUTH|PRIVATE|SECRET)KEY)(?:_|$)|" +
-    "(?:^|_)(?:KEYS?|PASS|PW|PAT|PIN|AUTH|AUTHORIZATION|BEARER|JWT|CREDS|SALT|SESSION)(?:_|$)|" +
+    "(?:API|ACCESS|APP|AUTH|PRIVATE|SECRET)_?KEY)(?:_|$)|" +
+    "(?:^|_)(?:PASS|PW|PAT|PIN|AUTH|AUTHORIZATION|BEARER|JWT|CREDS|SALT)(?:_|$)|" +
     "_PWD(?:_|$)",
 );
+/** Settings such as SORT_KEY have these words too, so they count only for a long value. */
+const AMBIGUOUS_WORD = /(?:^|_)(?:KEYS?|SESSION)(?:_|$)/;
+const LONG_VALUE = 12;
 /** A name such as TOKEN_FILE or AUTH_MODE describes a credential, and does not hold one. */
-const DESCRIPTION = /_(?:FILE|PATH|DIR|SOCK|URL|HOST|USER|NAME|TYPE|MODE|ENABLED|TTL|LIMIT)$/;
+const DESCRIPTION =
+  /_(?:FILE|PATH|DIR|SOCK|URL|HOST|USER|NAME|TYPE|MODE|ENABLED|TTL|LIMIT|PREFIX|TIMEOUT|SECONDS|DAYS|EXPIRY|LENGTH|SIZE|COUNT|ALGORITHM)$/;
 /** Whoever knows such an address may use it. */
 const SECRET_ADDRESS = /WEBHOOK|(?:^|_)DSN$/;
 
@@ -28,7 +32,9 @@ const RANDOM_RUN = /[A-Za-z0-9]{24,}/g;
 export function isCredential(name: string, value: string): boolean {
   const words = name.replace(/(?<=[a-z])(?=[A-Z])|\d+/g, "_").toUpperCase();
   if (SECRET_ADDRESS.test(words)) return true;
-  if (CREDENTIAL_WORD.test(words) && !DESCRIPTION.test(words)) return true;
+  const named = CREDENTIAL_WORD.test(words) ||
+    AMBIGUOUS_WORD.test(words) && value.length >= LONG_VALUE;
+  if (named && !DESCRIPTION.test(words)) return true;
   if (CREDENTIAL_FORMS.some((form) => form.test(value))) return true;
   const runs = value.match(RANDOM_RUN) ?? [];
   return runs.some((run) => /[A-Z]/.test(run) && /[a-z]/.test(run) && /\d/.test(run));

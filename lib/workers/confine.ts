@@ -4,6 +4,7 @@ import type { Wire } from "../../runners/wire.ts";
 import { Failure } from "../errors/failure.ts";
 import { LIMITS } from "../product/limits.ts";
 import { makeScratch, removeScratch, sandboxStatus } from "../sandbox/mod.ts";
+import type { BoundSecret } from "../network/binding.ts";
 import { isWildcard } from "../network/scopes.ts";
 import type { Launch, Policy } from "../sandbox/sandbox.ts";
 import { isGitScope } from "../sandbox/scopes/names.ts";
@@ -26,6 +27,8 @@ export interface ConfinedLaunch {
 export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
   const { access, interpreter, packages } = spec;
   const confinement = await chooseConfinement(spec);
+  const { boundSecrets = [] } = spec;
+  if (boundSecrets.length > 0 && confinement !== "kernel") throw cannotBind(boundSecrets, access);
   const dotGit = access.write.find(isGitScope);
   const git = dotGit
     ? await (await import("./git_settings.ts")).setUpGit(dotGit, spec.cwd)
@@ -84,7 +87,14 @@ export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
       unsandboxed: access.unsandboxed,
       mergeOutput: !start.wire.stdoutIsResult,
     };
-    return { launch, setupMessage: start.greeting, wire: start.wire };
+    const binds = boundSecrets.length > 0 && access.net.length > 0;
+    return {
+      launch: binds
+        ? await (await import("./bound_secrets.ts")).withBoundSecrets(launch, boundSecrets)
+        : launch,
+      setupMessage: start.greeting,
+      wire: start.wire,
+    };
   } catch (error) {
     await removeScratch(scratch);
     throw error;
@@ -109,6 +119,17 @@ function linkedGitFolders({ access, cwd }: WorkerSpec): string[] {
   const readsProject = [...access.read, ...access.write].some((scope) => scope === cwd);
   const main = readsProject && findMainCheckout(cwd!);
   return main ? [join(main, ".git")] : [];
+}
+
+/** The real value is never handed over in place of a placeholder that cannot work. */
+function cannotBind([{ name }]: BoundSecret[], { unsandboxed }: WorkerSpec["access"]): Failure {
+  const why = unsandboxed ? 'the tool is "unsandboxed"' : "this system has none";
+  return new Failure(
+    `The tool was not run. ${name} is bound to hosts, which only the kernel's sandbox can ` +
+      `enforce, and ${why}. To let tools hold the value itself, the user can set it again ` +
+      "without --host.",
+    { code: "unavailable" },
+  );
 }
 
 async function chooseConfinement(

@@ -1,5 +1,6 @@
 import type { Interpreter, Program, Runner } from "../../runners/runner.ts";
 import type { Protection } from "../sandbox/sandbox.ts";
+import type { BoundSecret } from "../network/binding.ts";
 import type { Access } from "../permissions/access.ts";
 
 /** All that it takes to start a worker. */
@@ -16,6 +17,8 @@ export interface WorkerSpec {
   /** The folder that lasts between calls, for a tool that asked for one. */
   cache?: string;
   memoryMb: number;
+  /** The secrets for which `access.env` holds placeholders. */
+  boundSecrets?: BoundSecret[];
   /** Only a tool with write scopes has this. */
   protection?(): Protection;
 }

@@ -3,7 +3,7 @@ import { Failure, messageOf } from "../errors/failure.ts";
 import { LIMITS } from "../product/limits.ts";
 import { LineSplitter } from "../text/line_splitter.ts";
 import { emptyScratch, launch } from "../sandbox/mod.ts";
-import type { Exit, ProcessTree } from "../sandbox/sandbox.ts";
+import type { Exit, Launch, ProcessTree } from "../sandbox/sandbox.ts";
 import type { Arguments } from "./arguments.ts";
 import { confine, type ConfinedLaunch } from "./confine.ts";
 import { type CallHandlers, Exchange } from "./exchange.ts";
@@ -25,6 +25,7 @@ export class ToolWorker {
   readonly #spec: WorkerSpec;
   readonly #wire: Wire;
   readonly #scratch: string;
+  readonly #interceptor: Launch["interceptor"];
   readonly #lines = new LineSplitter(LIMITS.resultBytes + 1_000);
   #tree!: ProcessTree;
   /** Before the first call, it gathers what the interpreter says in case it cannot start. */
@@ -40,6 +41,7 @@ export class ToolWorker {
     this.#spec = spec;
     this.#wire = confined.wire;
     this.#scratch = confined.launch.scratch;
+    this.#interceptor = confined.launch.interceptor;
     this.#exchange = new Exchange(this.#wire);
   }
 
@@ -96,7 +98,8 @@ export class ToolWorker {
     this.#ready = Promise.withResolvers();
     this.#send(this.#wire.call(exchange.id, args));
     this.#tree.setBusy(true);
-    return new Promise((resolve) => this.#settle = resolve);
+    const outcome = new Promise<Outcome>((resolve) => this.#settle = resolve);
+    return this.#interceptor?.notices.appendTo(outcome) ?? outcome;
   }
 
   /** Removes the processes and files that the last call left, and tells whether that worked. */

@@ -21,7 +21,7 @@ export function scratch(files = {}) {
     home,
     state,
     catalog: join(project, "toolkiln.jsonc"),
-    env: { HOME: home, USERPROFILE: home, TOOLKILN_HOME: state },
+    env: { HOME: home, USERPROFILE: home, TOOLKILN_HOME: state, TOOLKILN_KEYCHAIN: "off" },
     write,
     [Symbol.dispose]: () => Deno.removeSync(root, { recursive: true }),
   };

@@ -121,6 +121,8 @@ export class Approvals {
 /** Two requests are the same if they ask for the same access and, where it counts, the same code. */
 function identify({ request, entry, consent }: Proposal): string {
   const code = request.showCode && !(entry instanceof Failure) && codeDigests(entry);
-  const claims = consent.claims.map(({ kind, value }) => `${kind} ${value}`).sort();
+  const claims = consent.claims.map(({ kind, value, binding }) =>
+    JSON.stringify([kind, value, binding])
+  ).sort();
   return digestOf([request.name, [...new Set(claims)], code, consent.callees]);
 }

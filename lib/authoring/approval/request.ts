@@ -4,7 +4,12 @@ import { Failure } from "../../errors/failure.ts";
 import type { Inventory } from "../../inventory/inventory.ts";
 import type { PendingTool } from "../../inventory/status.ts";
 import { bindsCode, type Claim, ownClaims, uncovered } from "../../permissions/claims.ts";
-import { type AccessSummary, describeClaims, summarizeClaims } from "../../permissions/wording.ts";
+import {
+  type AccessSummary,
+  describeClaims,
+  suggestBindings,
+  summarizeClaims,
+} from "../../permissions/wording.ts";
 import { absolutePath } from "../../project/paths.ts";
 import type { Consent } from "../commit.ts";
 import { ANY_SOURCE, readSourceFiles } from "../source/read.ts";
@@ -16,6 +21,8 @@ export interface ApprovalRequest {
   access: AccessSummary[];
   /** The same in whole sentences, one fact a line, and then how long the approval lasts. */
   summary: string[];
+  /** How the user could make the request a safer one. */
+  suggestions?: string[];
   entry: Entry;
   /** The entry as it was last trusted, if it has changed outside toolkiln since. */
   before?: Entry;
@@ -77,6 +84,7 @@ export async function propose(
   const showCode = foreign || bound;
   const lastTrusted = foreign ? record.revisions.findLast(({ trust }) => trust)?.digest : undefined;
   const facts = describeClaims([...claims, ...imports], project);
+  const suggestions = suggestBindings(claims);
   const request: ApprovalRequest = {
     name,
     access: summarizeClaims([...claims, ...imports], project),
@@ -87,7 +95,9 @@ export async function propose(
         : `If you approve, "${name}" could run, with no access to your files, network or secrets.`,
       ...facts.map((fact) => `- ${fact}`),
       bound ? describeBoundTerm(callees) : describeLastingTerm(tool.entry),
+      ...suggestions,
     ],
+    suggestions,
     entry: entry instanceof Failure || !(showCode || actor === "user")
       ? { ...tool.entry, source: undefined, files: undefined }
       : entry,
@@ -96,7 +106,7 @@ export async function propose(
     showCode,
     callees: bound ? callees : [],
     foreign,
-    offersAlways: !showCode,
+    offersAlways: claims.every(({ kind }) => kind !== "env") && !showCode,
   };
   const consent = { claims, callees: bound ? snapshot.calleeCode(callees) : undefined };
   return { request, tool, entry, consent, revocations: snapshot.revocations(name) };

@@ -92,6 +92,14 @@ export const FLAG_GROUPS = {
     "header": list("NAME:VALUE", "A header for it; a name alone asks for the value"),
     "cwd": value("PATH", "The folder in which it starts (an empty one)"),
   },
+  "The secret": {
+    "host": list("HOSTS", "Bind it to these hosts; tools then get only a placeholder"),
+    "method": list("METHODS", "Only in requests with these methods"),
+    "path": list("PATHS", "Only in requests for these paths, and those below them"),
+    "field": list("NAMES", "Also in these headers or query parameters"),
+    "body": toggle("Also in a request's body, as an OAuth exchange needs"),
+    "from": value("COMMAND", "Store no value, and run this command for it"),
+  },
   "Options": {
     "all": toggle("Every pending tool, with one question"),
     "project": toggle("What is approved for every tool of the project"),

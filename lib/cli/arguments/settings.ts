@@ -20,6 +20,7 @@ export function settingsFrom(flags: Flags, actor: KilnOptions["actor"]): Setting
     jobTimeoutMs: timeoutMs(flags.timeout ?? "3600"),
     standing: standingFrom(flags),
     interpreters: Object.fromEntries(INTERPRETER_FLAGS.map((name) => [name, flags[name]])),
+    keychain: Deno.env.get("TOOLKILN_KEYCHAIN") !== "off",
     withheld: ["TOOLKILN_TOKEN"],
     reservedNames: async () => [...(await import("../../mcp/builtins/mod.ts")).BUILTINS.keys()],
   };

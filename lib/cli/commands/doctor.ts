@@ -1,6 +1,7 @@
 import { count, escapeControls, indent } from "../../text/plain_text.ts";
 import { settingsFrom } from "../arguments/settings.ts";
-import { examine, type Finding } from "../doctor/findings.ts";
+import type { Finding } from "../doctor/finding.ts";
+import { examine } from "../doctor/findings.ts";
 import type { Command, Invocation } from "../arguments/command.ts";
 import { DATA_FLAGS } from "../arguments/flags.ts";
 import { print } from "../terminal/print.ts";

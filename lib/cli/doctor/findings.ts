@@ -9,14 +9,8 @@ import { commandFor } from "../../project/commands.ts";
 import { withRemedies } from "../remedies.ts";
 import type { Settings } from "../../mcp/settings.ts";
 import { INTERPRETER_FLAGS } from "../arguments/flags.ts";
-
-export interface Finding {
-  subject: string;
-  /** A `problem` stops tools from running. A `note` is worth knowing. */
-  status: "ok" | "note" | "problem";
-  detail: string;
-  remedy?: string;
-}
+import type { Finding } from "./finding.ts";
+import { secretsFinding } from "./secrets.ts";
 
 /** Checks everything that tools depend on. A broken catalog is one finding among the rest. */
 export async function examine(kiln: Kiln, settings: Settings): Promise<Finding[]> {
@@ -40,7 +34,7 @@ export async function examine(kiln: Kiln, settings: Settings): Promise<Finding[]
     projectFinding(project),
     catalog,
     { subject: "state", status: "ok", detail: project.state },
-    ...await Promise.all([sandboxFinding(), ...languages]),
+    ...await Promise.all([secretsFinding(kiln, project), sandboxFinding(), ...languages]),
     ...tools.flatMap((tool) => toolFinding(tool, project) ?? []),
     ...(project.root ? findOlderStores(project.root) : []).map((store): Finding => ({
       subject: "import",

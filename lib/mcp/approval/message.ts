@@ -21,6 +21,7 @@ export function writeMessage(request: ApprovalRequest, width: number): string[] 
     lines.push(describePurpose(request));
   }
   if (!request.showCode) return lines;
+  lines.push(...request.suggestions?.flatMap((line) => wrap(line, PROSE)) ?? []);
   const sections = [
     ...sectionsOf(request.entry, "Its", request.foreign),
     ...request.callees.flatMap((callee) =>

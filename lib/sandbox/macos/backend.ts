@@ -31,7 +31,9 @@ async function startConfined(launch: Launch, listener: Listener): Promise<Runnin
     policy.net,
     (value) => listener.refused({ permission: "net", value }),
   );
-  const proxy = new LoopbackServer((client) => serveProxy(client, allowlist));
+  // Every local program can reach this port, so the proxy serves only those that know its password.
+  const options = { login: `toolkiln:${crypto.randomUUID()}`, interceptor: launch.interceptor };
+  const proxy = new LoopbackServer((client) => serveProxy(client, allowlist, options));
   const port = proxy.open();
   const trust = certificates(policy);
   const programs = filesToRun(launch);
@@ -66,7 +68,12 @@ async function startConfined(launch: Launch, listener: Listener): Promise<Runnin
         ...launch.args,
       ],
       // A tool cannot reach the keychain, so Deno must use its built-in certificates.
-      env: { ...trust.env, DENO_TLS_CA_STORE: "mozilla", ...launch.env, ...proxyVariables(port) },
+      env: {
+        ...trust.env,
+        DENO_TLS_CA_STORE: "mozilla",
+        ...launch.env,
+        ...proxyVariables(port, { ...options, loopbackToo: options.interceptor?.bindsLoopback }),
+      },
     }, listener);
     return { ...started, finished: started.finished.finally(() => proxy.close()) };
   } catch (error) {

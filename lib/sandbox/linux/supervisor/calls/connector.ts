@@ -1,6 +1,7 @@
 import { type ConnectionHandler, LoopbackServer } from "../../../../network/loopback_server.ts";
 import { serveDns } from "../../../../network/dns.ts";
 import { HostAllowlist } from "../../../../network/host_allowlist.ts";
+import type { Interceptor } from "../../../../network/interception/interceptor.ts";
 import { serveProxy } from "../../../../network/proxy.ts";
 import { VIRTUAL_PROXY_PORT } from "../../../network_environment.ts";
 import { close, readProcLink } from "../../kernel/descriptors.ts";
@@ -32,6 +33,7 @@ const MAX_REMEMBERED = 4096;
 export class Connector {
   readonly #allowlist: HostAllowlist;
   readonly #ports: LoopbackPorts;
+  readonly #interceptor?: Interceptor;
   readonly #services: Map<number, LoopbackServer>;
   /**
    * Some clients learn the outcome by calling `connect` again. This holds that answer for each
@@ -45,9 +47,10 @@ export class Connector {
     const refused = (value: string): void => tree.listener.refused({ permission: "net", value });
     const allowlist = this.#allowlist = new HostAllowlist(tree.launch.policy.net, refused);
     this.#ports = new LoopbackPorts(tree, listeners);
+    const interceptor = this.#interceptor = tree.launch.interceptor;
     const services: [number, ConnectionHandler][] = [
       [DNS_PORT, (client) => serveDns(client, allowlist)],
-      [VIRTUAL_PROXY_PORT, (client) => serveProxy(client, allowlist)],
+      [VIRTUAL_PROXY_PORT, (client) => serveProxy(client, allowlist, { interceptor })],
     ];
     this.#services = new Map(
       services.map(([port, serve]) => [port, new LoopbackServer(serve, new Set())]),
@@ -64,16 +67,21 @@ export class Connector {
     const earlier = this.#outcomes.get(replaced.identity);
     if (earlier) return await earlier;
     const wanted = readEndpoint(address);
-    const service = wanted.host === LOOPBACK ? this.#services.get(wanted.port) : undefined;
+    let service = wanted.host === LOOPBACK ? this.#services.get(wanted.port) : undefined;
     const own = this.#ports.findOwn(wanted);
     if (!service && !own) {
       this.#ports.throwIfVacant(wanted);
       if (!await this.#allowlist.allowsAddress(wanted.host, wanted.port)) return -ERROR.EACCES;
     }
+    // A connection to a host that a secret is bound to goes to the proxy, asked for or not.
+    const handler = service || own
+      ? undefined
+      : await this.#interceptor?.handlerFor(wanted, this.#allowlist);
+    if (handler) service = this.#services.get(VIRTUAL_PROXY_PORT);
     if (this.#closed || this.#pending.size >= MAX_PENDING) return -ERROR.EAGAIN;
 
     const socket = dial(service ? { host: LOOPBACK, port: service.open() } : own ?? wanted);
-    service?.expect(localPort(socket));
+    service?.expect(localPort(socket), handler);
     if (!replaced.blocks) {
       // The error stays on the socket for the tool to read.
       const outcome = this.#whenSettled(
