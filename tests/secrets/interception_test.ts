@@ -109,13 +109,15 @@ test("a stream flows as it comes, and a WebSocket works without its echo", async
       socket.onmessage = ({ data }) => resolve(data === Deno.env.get("KEY"));
       socket.onerror = ({ message }) => resolve(message);
     });
-    return [parts, await listen("?decline=1"), await listen("?token=" + Deno.env.get("KEY"))];
+    return [parts, await listen("?token=" + Deno.env.get("KEY"))];
   }`;
   const name = await project.add("javascript", source);
-  const [parts, declined, echoed] = await project.kiln.result(name, { url: project.api.url });
+  const [parts, echoed] = await project.kiln.result(name, { url: project.api.url });
   assert.deepEqual([parts, echoed], [["first", "last"], true]);
-  assert.match(declined, /403/);
   assert.equal(project.api.seen.at(-1).query.token, KEY);
+  const upgrade = `-H "Connection: upgrade" -H "Upgrade: websocket" ${project.api.url}/?decline=1`;
+  const declined = await project.add("bash", `curl -sS -w " %{http_code}" ${upgrade}`);
+  assert.equal(await project.kiln.result(declined), "no 403");
 });
 
 test("the host is verified, the tool cannot name another, and pinning is explained", async () => {

@@ -70,7 +70,9 @@ async function stream(body: Readable, response: ServerResponse, redactor: Redact
   const closed = new AbortController();
   response.once("close", () => closed.abort());
   for await (const chunk of body) {
-    if (!response.write(redactor.push(chunk))) await once(response, "drain", closed);
+    const settled = redactor.push(chunk);
+    // An empty write would stall the TLS socket.
+    if (settled.length > 0 && !response.write(settled)) await once(response, "drain", closed);
   }
   response.end(redactor.push(NOTHING, { last: true }));
 }
