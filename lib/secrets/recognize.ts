@@ -5,9 +5,9 @@ const CREDENTIAL_WORD = new RegExp(
     "(?:^|_)(?:PASS|PW|PAT|PIN|AUTH|AUTHORIZATION|BEARER|JWT|CREDS|SALT)(?:_|$)|" +
     "_PWD(?:_|$)",
 );
-/** Settings such as SORT_KEY have these words too, so they count only for a long value. */
+/** Settings such as SORT_KEY have these words too, so they do not count for a short word. */
 const AMBIGUOUS_WORD = /(?:^|_)(?:KEYS?|SESSION)(?:_|$)/;
-const LONG_VALUE = 12;
+const SHORT_WORD = /^[A-Za-z_]{1,11}$/;
 /** A name such as TOKEN_FILE or AUTH_MODE describes a credential, and does not hold one. */
 const DESCRIPTION =
   /_(?:FILE|PATH|DIR|SOCK|URL|HOST|USER|NAME|TYPE|MODE|ENABLED|TTL|LIMIT|PREFIX|TIMEOUT|SECONDS|DAYS|EXPIRY|LENGTH|SIZE|COUNT|ALGORITHM)$/;
@@ -33,7 +33,7 @@ export function isCredential(name: string, value: string): boolean {
   const words = name.replace(/(?<=[a-z])(?=[A-Z])|\d+/g, "_").toUpperCase();
   if (SECRET_ADDRESS.test(words)) return true;
   const named = CREDENTIAL_WORD.test(words) ||
-    AMBIGUOUS_WORD.test(words) && value.length >= LONG_VALUE;
+    AMBIGUOUS_WORD.test(words) && !SHORT_WORD.test(value);
   if (named && !DESCRIPTION.test(words)) return true;
   if (CREDENTIAL_FORMS.some((form) => form.test(value))) return true;
   const runs = value.match(RANDOM_RUN) ?? [];

@@ -51,6 +51,15 @@ Deno.test("format 1: trust, approvals and secrets hold, and tools run", { ignore
   assert.equal(await kiln.result("watched"), 7);
 });
 
+Deno.test("format 1: a secret survives the file's move to format 2", { ignore }, async () => {
+  using space = installed();
+  await using kiln = open(space);
+  await kiln.secrets.set("OTHER", "another-value", { hosts: ["api.test"] });
+  assert.equal(JSON.parse(Deno.readTextFileSync(kiln.secrets.files[0].location)).version, 2);
+  await using later = open(space);
+  assert.equal(await later.result("keyed"), "not-a-real-key".length);
+});
+
 Deno.test("format 1: the log is read, and old revisions are restored", { ignore }, async () => {
   using space = installed();
   await using kiln = open(space);

@@ -111,7 +111,11 @@ Deno.test("only credentials are masked, and the outcome names them", () => {
 
 Deno.test("a credential is known by its name or by its form", () => {
   const names = "GITHUB_TOKEN PGPASSWORD api_key apiKey DB_PASS MYSQL_PWD KEY2 SLACK_WEBHOOK_URL";
-  for (const name of names.split(" ")) assert.ok(isCredential(name, "value"), name);
+  for (const name of names.split(" ")) assert.ok(isCredential(name, "value1"), name);
+  const lookalikes = { SORT_KEY: "name", SESSION_TIMEOUT: "3600", CACHE_KEY_PREFIX: "v2" };
+  for (const [name, value] of Object.entries(lookalikes)) {
+    assert.ok(!isCredential(name, value), name);
+  }
   const others = "PWD MAX_TOKENS TOKEN_FILE SSH_AUTH_SOCK GIT_AUTHOR_NAME KEYBOARD MONKEY PATH";
   for (const name of others.split(" ")) assert.ok(!isCredential(name, "value"), name);
   const forms = ["redis://:pw@host", `ghp_${"a".repeat(36)}`, "Server=db;Password=x", TOKEN];

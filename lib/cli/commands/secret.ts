@@ -3,7 +3,7 @@ import type { Kiln } from "../../kiln/kiln.ts";
 import { type Binding, describeBinding } from "../../network/binding.ts";
 import { checkVariable } from "../../secrets/names.ts";
 import { parseBinding } from "../../secrets/parse_binding.ts";
-import { placeOf, type Secret } from "../../secrets/secret.ts";
+import { placeOf } from "../../secrets/secret.ts";
 import { escapeControls, oneLine } from "../../text/plain_text.ts";
 import type { Command, Invocation } from "../arguments/command.ts";
 import { DATA_FLAGS, type Flags, flagsUnder } from "../arguments/flags.ts";
@@ -102,16 +102,16 @@ async function showOutput(error: unknown): Promise<never> {
 
 function list(secrets: Secrets, flags: Flags): void {
   const names = secrets.names();
-  const details = names.map((name) => detailsOf(name, secrets.find(name)!));
-  const lines = details.map(({ name, kept, binding, command }) =>
-    `${name}  ${binding ? describeBinding(binding) : "not bound"}  (${command ?? kept})`
-  );
-  print(flags, { secrets: names, details }, () => lines.map(oneLine).join("\n") || "No secrets.");
-}
-
-function detailsOf(name: string, secret: Secret) {
-  const command = "command" in secret ? secret.command : undefined;
-  return { name, kept: placeOf(secret), binding: secret.binding, command };
+  const details: Record<string, { binding?: Binding; command?: string }> = {};
+  const lines = names.map((name) => {
+    const secret = secrets.find(name)!;
+    const [binding, command] = [secret.binding, "command" in secret ? secret.command : undefined];
+    if (binding || command) details[name] = { binding, command };
+    const words = [name, binding && describeBinding(binding), command && `from: ${command}`];
+    return oneLine(words.filter(Boolean).join(" "));
+  });
+  const data = { secrets: names, ...Object.keys(details).length > 0 && { details } };
+  print(flags, data, () => lines.join("\n") || "No secrets.");
 }
 
 async function remove(secrets: Secrets, flags: Flags, name: string): Promise<void> {

@@ -54,10 +54,10 @@ export class Interceptor {
     return `${[this.#authority.pem, ...this.#trust.all].join("\n")}\n`;
   }
 
-  /** Whether a secret is bound to a host that clients do not reach through a proxy by default. */
+  /** Whether a secret is bound to this machine itself. */
   get bindsLoopback(): boolean {
     return this.#secrets.flatMap(({ binding }) => binding.hosts.map(parseNetScope))
-      .some(({ host }) => host === "localhost" || isLoopback(host));
+      .some(({ host }) => /(^|\.)localhost$/.test(host) || isLoopback(host));
   }
 
   binds(host: string, port: number): boolean {
