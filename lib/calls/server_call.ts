@@ -22,7 +22,7 @@ export async function callServerTool(
   { upstreams, log }: { upstreams: Upstreams; log: AuditLog },
 ): Promise<Reply> {
   const name = `${serverName}/${tool}`;
-  const server = upstreams.registry.require(serverName);
+  const server = upstreams.registry.requireRecent(serverName);
   const wanted = { kind: "tools", value: valueFor(server, tool) } as const;
   if (!ownClaims(claims).some((claim) => covers(claim, wanted))) {
     throw new Failure(

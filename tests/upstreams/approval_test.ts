@@ -97,6 +97,10 @@ Deno.test("no write scope reaches the program of a server", async () => {
   for (const scope of ["shop/lib.js", "top.py", "node_modules/x"]) {
     await assert.rejects(writer("late", scope), /protected/);
   }
-  await writer("late", "out");
+  await writer("late", ".");
   await kiln.result("late", { path: "out/a" });
+  for (const path of ["shop/main.js", "shop/new.js", "top.py"]) {
+    await assert.rejects(kiln.result("late", { path }), /denied|protected/i);
+  }
+  assert.equal(Deno.readTextFileSync(`${space.project}/shop/main.js`), "");
 });

@@ -22,7 +22,7 @@ Deno.test("a server that dies or cannot start fails its own calls, and starts ag
   );
   assert.match(hung.error, /exited with status 3/);
   assert.match(died.error, /exited with status 3.*Fatal/s);
-  assert.match(broken.error, /status 2.*No licence/s);
+  assert.match(broken.error, /status 2.*No licence.*--cwd/s);
   assert.match(gone.error, /no\/such\/program/);
   assert.equal(other.pid, bank.pid);
   assert.notEqual((await kiln.one("shop/status")).pid ?? shop.pid, shop.pid);

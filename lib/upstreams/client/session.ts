@@ -27,6 +27,7 @@ const IDENTITY = { name: "toolkiln", version: manifest.version };
 /** A launcher such as npx or uvx may have to download the server first. */
 const START_MS = 120_000;
 const FAREWELL_MS = 500;
+const FOLDER_HINT = "It starts in an empty folder, unless the user adds it with --cwd.";
 
 /** A server's schemas are not compiled, as a pattern in one could stall toolkiln's only thread. */
 const ACCEPTS_ALL: ClientOptions["jsonSchemaValidator"] = {
@@ -43,6 +44,7 @@ export class Session {
   readonly #server: Server;
   readonly #project: Project;
   #transport?: Transport;
+  #hasOpened = false;
 
   constructor(server: Server, project: Project, mask: Mask) {
     [this.#server, this.#project] = [server, project];
@@ -69,7 +71,9 @@ export class Session {
     }
     if (transport instanceof ProcessTransport && transport.ending && isLoss(error)) {
       const errors = transport.errors.trim() && `\nIts last output:\n${transport.errors.trimEnd()}`;
-      return transport.ending + errors;
+      const { cwd } = this.#server.endpoint as Program;
+      const hint = errors && !cwd && !this.#hasOpened ? `\n${FOLDER_HINT}` : "";
+      return transport.ending + errors + hint;
     }
     let cause = error;
     while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
@@ -91,6 +95,7 @@ export class Session {
     if (client.getServerVersion()?.name === IDENTITY.name && !this.authorization) {
       throw new Failure("It is toolkiln itself.");
     }
+    this.#hasOpened = true;
     if (this.state === "starting") this.state = "open";
     client.onclose = () => this.state = "ended";
     // The first HTTP transport has one stream for all answers, and its session ends with that.

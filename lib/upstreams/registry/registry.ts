@@ -27,6 +27,7 @@ export interface Definition {
 }
 
 const FILE = "servers.json";
+const RECENT_MS = 20;
 const NO_ROWS: ReadonlyMap<string, Row> = new Map();
 
 const registries = new WeakMap<Project, Registry>();
@@ -39,6 +40,7 @@ export function registryOf(project: Project): Registry {
 export class Registry {
   /** The first is the one to which servers are added. */
   readonly #layers: Layer[];
+  #readAt = -Infinity;
   #last?: { parts: unknown[]; servers: ReadonlyMap<string, Server> };
 
   constructor(project: Project) {
@@ -63,6 +65,7 @@ export class Registry {
   /** Returns the same map until a file changes. Throws if one is damaged. */
   read(): ReadonlyMap<string, Server> {
     const parts = this.#layers.map(({ table, exists }) => exists() ? table.read() : NO_ROWS);
+    this.#readAt = performance.now();
     if (this.#last?.parts.every((part, index) => part === parts[index])) return this.#last.servers;
     const servers = new Map<string, Server>();
     this.#layers.forEach(({ store, personal }, index) => {
@@ -78,6 +81,12 @@ export class Registry {
   readIfUsable(): ReadonlyMap<string, Server> | undefined {
     const servers = attempt(() => this.read());
     return servers instanceof Failure ? undefined : servers;
+  }
+
+  /** As `require`, but calls in quick succession share one look at the disk. */
+  requireRecent(name: string): Server {
+    const isRecent = performance.now() - this.#readAt < RECENT_MS;
+    return isRecent && this.#last?.servers.get(name) || this.require(name);
   }
 
   require(name: string): Server {
