@@ -17,6 +17,8 @@ export interface Draft {
   /** It is `recorded` if all of the entry came through toolkiln, or from an entry that was. */
   trust: ToolStatus["trust"];
   origin?: SourceOrigin;
+  /** It is one of many scripts being imported, and its packages may be guesses. */
+  imported?: boolean;
   /** A tool that is not stored yet goes into the personal catalog. */
   personal?: boolean;
 }

@@ -84,6 +84,11 @@ export async function saveTool(
     callees: approval?.code?.callees,
   };
   if (!checked.inspected || uncovered(claims, consent.claims).length > 0) {
+    // Only what was just sent is looked up. A stored entry must not make toolkiln reach a registry.
+    const wasSent = purpose.kind === "revision" && ["added", "edited"].includes(purpose.action);
+    if (wasSent && checked.inspected && !draft.imported) {
+      await runtimes.checkPackages(checked.entry, context);
+    }
     const tool = purpose.kind === "approval" ? undefined : await commit(checked.entry, false);
     return tool && { tool, examples: [] };
   }

@@ -4,7 +4,7 @@ import type { Interpreter } from "../../runners/runner.ts";
 import { readScriptMetadata, satisfies } from "../../runners/python/script_metadata.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { Failure } from "../errors/failure.ts";
-import type { Installed } from "../packages/mod.ts";
+import type { Installed, InstallRequest } from "../packages/mod.ts";
 import type { Project } from "../project/project.ts";
 import type { CallContext } from "./context.ts";
 import { findOtherPythons } from "./python_choice.ts";
@@ -51,13 +51,30 @@ export class Runtimes {
    */
   async packages(
     entry: Needs,
-    { signal, onProgress }: CallContext = {},
+    context: CallContext = {},
   ): Promise<(Installed & { interpreter: Interpreter }) | undefined> {
+    const request = await this.#requestFor(entry, context);
+    if (!request) return undefined;
+    const { installForAny } = await import("../packages/any_interpreter.ts");
+    return await installForAny(this.#interpretersFor(entry), request);
+  }
+
+  /** Throws if the entry's packages are sure not to install. It fetches none of them. */
+  async checkPackages(entry: Needs, context: CallContext): Promise<void> {
+    const request = await this.#requestFor(entry, context);
+    if (!request) return;
+    const { checkInstallable } = await import("../packages/mod.ts");
+    await checkInstallable({ ...request, interpreter: await this.interpreterFor(entry) });
+  }
+
+  async #requestFor(
+    entry: Needs,
+    { signal, onProgress }: CallContext,
+  ): Promise<Omit<InstallRequest, "interpreter"> | undefined> {
     const { registry } = await runnerFor(entry.language);
     if (!registry || !entry.dependencies?.length) return undefined;
-    const { installForAny } = await import("../packages/any_interpreter.ts");
     let done = 0;
-    return await installForAny(this.#interpretersFor(entry), {
+    return {
       registry,
       specs: entry.dependencies,
       pinned: entry.pinned,
@@ -65,7 +82,7 @@ export class Runtimes {
       project: this.#project.root,
       signal: AbortSignal.any([this.#closing.signal, ...signal ? [signal] : []]),
       onProgress: (message) => onProgress?.({ done: ++done, message }),
-    });
+    };
   }
 
   /** Others than the usual one are looked for only if they are needed, and the user named none. */

@@ -124,7 +124,7 @@ async function saveScript(
     dependencies: wanted.length > 0 ? wanted : undefined,
     pinned: String(wanted) === String(kept) ? old?.pinned : undefined,
   };
-  const draft = () => ({ entry, trust: "recorded" } as const);
+  const draft = () => ({ entry, trust: "recorded", imported: true } as const);
   await changeTool({ name, action: stored ? "edited" : "added", draft }, {}, services);
   return guessed.length === 0 ? {} : { guessed, ...withheld && { withheld } };
 }

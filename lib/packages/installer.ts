@@ -5,15 +5,19 @@ import { programPath } from "../sandbox/programs.ts";
 import { writeAtomic } from "../files/atomic_write.ts";
 import { makePrivateFolder } from "../state/folder.ts";
 import { type Choice, pathOf, rootOf } from "./cache.ts";
-import { installFromNpm } from "./npm/install.ts";
+import { findNpmObstacle, installFromNpm } from "./npm/install.ts";
 import { publish } from "./publish.ts";
+import { findPypiObstacle } from "./pypi/find_obstacle.ts";
 import { installFromPypi } from "./pypi/install.ts";
 import { redact } from "./redact.ts";
-import type { Installed, InstallRequest } from "./request.ts";
+import type { Installation, Installed, InstallRequest } from "./request.ts";
 import { shareFiles } from "./share_files.ts";
 import { checkPins } from "./specs.ts";
 
-const INSTALLERS = { npm: installFromNpm, pypi: installFromPypi };
+const INSTALLERS = {
+  npm: { install: installFromNpm, findObstacle: findNpmObstacle },
+  pypi: { install: installFromPypi, findObstacle: findPypiObstacle },
+};
 const ABANDONED_MS = 6 * 60 * 60 * 1000;
 const REASON_BYTES = 3_000;
 
@@ -23,34 +27,18 @@ const REASON_BYTES = 3_000;
  */
 export async function runInstaller(request: InstallRequest): Promise<Installed> {
   const { registry, specs, signal } = request;
-  const root = rootOf(request);
-  const workRoot = join(root, "work");
-  let work: string | undefined;
   try {
     signal?.throwIfAborted();
-    await makePrivateFolder(workRoot);
-    await removeAbandoned(workRoot);
-    work = await Deno.makeTempDir({ dir: workRoot });
-    const target = join(work, "target");
-    await Deno.mkdir(target);
-
+    await using installation = await beginInstallation(request);
     request.onProgress?.(`Installing ${specs.join(", ")}`);
-    const chosen = await INSTALLERS[registry]({
-      ...request,
-      pinned: request.pinned ?? {},
-      env: request.env ?? { ...Deno.env.toObject(), PATH: programPath(request.project) },
-      onProgress: (message) => request.onProgress?.(redact(message)),
-      work,
-      target,
-      cache: join(root, "downloads"),
-    });
+    const chosen = await INSTALLERS[registry].install(installation);
     const pinned = Object.fromEntries(Object.keys(chosen).sort().map((key) => [key, chosen[key]]));
     // Names and versions come from the registry, and are about to be written to the catalog.
     checkPins(registry, pinned);
 
-    await shareFiles(target, join(root, "files"));
+    await shareFiles(installation.target, join(rootOf(request), "files"));
     const folder = pathOf(request, pinned);
-    await publish(target, folder);
+    await publish(installation.target, folder);
     const choice: Choice = { pinned, at: Date.now() };
     for (const asked of [pinned, request.pinned]) {
       await writeAtomic(`${pathOf(request, asked)}.json`, JSON.stringify(choice));
@@ -58,12 +46,41 @@ export async function runInstaller(request: InstallRequest): Promise<Installed> 
     return { folder, pinned };
   } catch (error) {
     signal?.throwIfAborted();
-    const reason = clip(redact(messageOf(error)), REASON_BYTES);
-    const message = `Could not install ${specs.join(", ")}. ${reason}`;
-    throw new Failure(message, { code: "unavailable" });
-  } finally {
-    if (work) await remove(work);
+    throw cannotInstall(specs, messageOf(error));
   }
+}
+
+/** Throws if the registry's lists show that the install would fail. No answer is no objection. */
+export async function consultRegistry(request: InstallRequest): Promise<void> {
+  await using installation = await beginInstallation({ ...request, onProgress: undefined });
+  const obstacle = await INSTALLERS[request.registry].findObstacle(installation).catch(() => {});
+  if (obstacle) throw cannotInstall(request.specs, obstacle);
+}
+
+function cannotInstall(specs: string[], cause: string): Failure {
+  const reason = clip(redact(cause), REASON_BYTES);
+  return new Failure(`Could not install ${specs.join(", ")}. ${reason}`, { code: "unavailable" });
+}
+
+/** Makes the folders of an install. Disposing of it removes them. */
+async function beginInstallation(request: InstallRequest): Promise<Installation & AsyncDisposable> {
+  const root = rootOf(request);
+  const workRoot = join(root, "work");
+  await makePrivateFolder(workRoot);
+  await removeAbandoned(workRoot);
+  const work = await Deno.makeTempDir({ dir: workRoot });
+  const target = join(work, "target");
+  await Deno.mkdir(target);
+  return {
+    ...request,
+    pinned: request.pinned ?? {},
+    env: request.env ?? { ...Deno.env.toObject(), PATH: programPath(request.project) },
+    onProgress: (message) => request.onProgress?.(redact(message)),
+    work,
+    target,
+    cache: join(root, "downloads"),
+    [Symbol.asyncDispose]: () => remove(work),
+  };
 }
 
 /** Clears away what killed servers left. */

@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 
 const FILES_AT_ONCE = 8;
+/** A file up to this size is read whole, which costs much less than a stream. */
+const SMALL_BYTES = 1024 * 1024;
 
 /** Lists the regular files beneath a folder. It follows no symlink, as a build may have made one. */
 export async function listFiles(folder: string): Promise<string[]> {
@@ -35,7 +37,8 @@ async function shareFile(file: string, store: string): Promise<void> {
   // uv links its files out of a cache of its own.
   if (nlink! > 1) return;
   const hash = createHash("sha256").update(`${mode}\n`);
-  for await (const chunk of (await Deno.open(file)).readable) hash.update(chunk);
+  if (size <= SMALL_BYTES) hash.update(await Deno.readFile(file));
+  else for await (const chunk of (await Deno.open(file)).readable) hash.update(chunk);
   const stored = join(store, hash.digest("hex"));
   try {
     return await Deno.link(file, stored);

@@ -49,6 +49,7 @@ export async function approveRun(
   const missing = uncovered(claims, snapshot.standing);
   if (missing.length === 0) return { claims, revocations };
 
+  await services.runtimes.checkPackages(entry, context);
   const identity = { name, digest: "", personal: false, record: NEW_RECORD, revision: 0 };
   const tool: PendingTool = {
     ...identity,

@@ -37,12 +37,14 @@ export function permissionsFor(
   if (confinement === "none") return "inherit";
   const kernel = confinement === "kernel";
   const devices = kernel ? DEVICES : [];
+  // node-gyp-build looks for this file to choose an add-on, and stops if it may not.
+  const installed = [...packages ? [packages] : [], ...addOns ? ["/etc/alpine-release"] : []];
   const some = (scopes: string[]): string[] | false => scopes.length > 0 && scopes;
   const { sockets = [], cache } = policy;
   // Deno asks for access to a socket's file before it connects.
   const written = [...policy.write, ...cache ? [cache] : [], ...sockets, ...devices];
   return {
-    read: some([...policy.read, ...policy.run, ...(packages ? [packages] : []), ...written]),
+    read: some([...policy.read, ...policy.run, ...installed, ...written]),
     write: some(written),
     // Deno cannot tell a tool's own listeners from others, so the kernel's sandbox judges them all.
     net: policy.net.includes("*") || kernel && policy.listen ||

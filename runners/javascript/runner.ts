@@ -4,6 +4,7 @@ import { COMMAND_WIRE } from "../command/wire.ts";
 import type { LaunchContext, Program, Runner, ShimLaunch } from "../runner.ts";
 import { JSON_WIRE } from "../wire.ts";
 import { compile } from "./compile/compile.ts";
+import { glibcVersion } from "./glibc.ts";
 import type { Tool } from "./inspect/parse.ts";
 import { readInstallRecord } from "./install_record.ts";
 import { mayImportFromProject } from "./project_packages.ts";
@@ -69,6 +70,7 @@ async function start(
     keepAlive,
     blank,
     packages: context.packages,
+    glibc: addOns ? glibcVersion() : undefined,
     failedScripts: record?.failedScripts,
   };
   return {

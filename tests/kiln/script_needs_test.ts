@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { satisfies } from "../../runners/python/script_metadata.ts";
 import { open, YES } from "../support/kiln.ts";
+import { npmRegistry } from "../support/registry_npm.ts";
+import { pypiRegistry } from "../support/registry_pypi.ts";
 import { scratch } from "../support/scratch.ts";
+import { connect, NO } from "../support/server.ts";
 
 const header = (line) => `# /// script\r\n# ${line}\r\n# ///\r\n`;
 
@@ -13,7 +16,9 @@ Deno.test("the packages that a script declares are put to the user", async () =>
     "b/scripts/run.mjs": 'import "left";\nconsole.log(1)',
     "b/package.json": '{"dependencies": {"left": "^1.2", "unused": "1"}}',
   });
-  await using kiln = open(space);
+  await using npm = npmRegistry(["1.2.0", "2.0.0"].map((version) => ({ name: "left", version })));
+  await using pypi = pypiRegistry([{ name: "rich" }, { name: "PyYAML", version: "6.0" }]);
+  await using kiln = await connect(space, { env: { ...npm.env, ...pypi.env }, answer: NO });
   const rows = [
     [{ source: `${header('dependencies = ["rich<14"]')}print(1)` }, /rich<14/],
     [{ source: '#!/usr/bin/env -S deno run\nimport "npm:left@2/x";\nconsole.log(1)' }, /left@2/],
@@ -21,10 +26,8 @@ Deno.test("the packages that a script declares are put to the user", async () =>
     [{ source_path: "b/scripts/run.mjs" }, /^(?![^]*unused)[^]*left@\^1.2/],
   ];
   for (const [index, [fields, shown]] of rows.entries()) {
-    let summary;
-    const ask = (request) => (summary = request.summary.join("\n"), Promise.resolve("declined"));
-    await kiln.add({ name: `t${index}`, description: "A script", ...fields }, { ask });
-    assert.match(summary, shown);
+    await kiln.call("add_tool", { name: `t${index}`, description: "A script", ...fields });
+    assert.match(kiln.prompts[index].message, shown);
   }
 });
 

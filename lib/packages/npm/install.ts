@@ -8,8 +8,14 @@ import type { ScriptedPackage } from "./list_scripts.ts";
 import { holdsAddOn, runScripts } from "./run_scripts.ts";
 
 /** What the installer's thread is sent, and what it sends back. */
-export type NpmRequest = Pick<Installation, "specs" | "pinned" | "env" | "target" | "cache">;
-export type NpmMessage = { progress: string } | NpmTree | { failure: string };
+export type NpmRequest = Pick<Installation, "specs" | "pinned" | "env" | "target" | "cache"> & {
+  /** The specs are resolved, and nothing is downloaded. */
+  dryRun: boolean;
+};
+export type NpmMessage = { progress: string } | NpmOutcome;
+
+/** A failure is `certain` if trying again would not help. */
+type NpmOutcome = NpmTree | { failure: string; certain: boolean };
 
 export interface NpmTree {
   pinned: Pins;
@@ -18,7 +24,9 @@ export interface NpmTree {
 
 export async function installFromNpm(installation: Installation): Promise<Pins> {
   const { target } = installation;
-  const { pinned, scripted } = await unpackTree(installation);
+  const outcome = await runArborist(installation, { dryRun: false });
+  if ("failure" in outcome) throw new Failure(outcome.failure);
+  const { pinned, scripted } = outcome;
   const failedScripts = await runScripts(installation, scripted);
   const record: InstallRecord = { addOns: await holdsAddOn(target), failedScripts };
   // A script may have left a symlink by this name, which must not be written through.
@@ -27,27 +35,35 @@ export async function installFromNpm(installation: Installation): Promise<Pins> 
   return pinned;
 }
 
+/** Says why the install would fail, if the registry's descriptions of the packages show that. */
+export async function findNpmObstacle(installation: Installation): Promise<string | undefined> {
+  const outcome = await runArborist(installation, { dryRun: true });
+  return "failure" in outcome && outcome.certain ? outcome.failure : undefined;
+}
+
 /**
  * Runs npm's installer on a thread of its own, which can be stopped at any point, does not hold up
  * other calls, and gives its memory back.
  */
-async function unpackTree(installation: Installation): Promise<NpmTree> {
+async function runArborist(
+  installation: Installation,
+  { dryRun }: { dryRun: boolean },
+): Promise<NpmOutcome> {
   const { specs, pinned, env, target, cache, signal } = installation;
   signal?.throwIfAborted();
-  const { promise, resolve, reject } = Promise.withResolvers<NpmTree>();
+  const { promise, resolve, reject } = Promise.withResolvers<NpmOutcome>();
   const stop = (): void => reject(signal!.reason);
   const worker = new Worker(subprogramUrl("npm-installer"), { type: "module" });
   worker.onmessage = ({ data }: MessageEvent<NpmMessage>) => {
     if ("progress" in data) installation.onProgress?.(data.progress);
-    else if ("pinned" in data) resolve(data);
-    else reject(new Failure(data.failure));
+    else resolve(data);
   };
   worker.onerror = (event) => {
     event.preventDefault();
     reject(new Failure(event.message));
   };
   signal?.addEventListener("abort", stop);
-  worker.postMessage({ specs, pinned, env, target, cache } satisfies NpmRequest);
+  worker.postMessage({ specs, pinned, env, target, cache, dryRun } satisfies NpmRequest);
   try {
     return await promise;
   } finally {

@@ -27,6 +27,13 @@ interface TreeNode {
 const PERMANENT_ERRORS =
   /^(E404|ETARGET|ENOVERSIONS|EALLOW.*|EUNSUPPORTEDPROTOCOL|EINCOMPLETEMANIFEST)$/;
 
+/** Tells whether an error comes of what the registry holds, and not of reaching it. */
+export function isCertain(error: unknown): boolean {
+  const { code = "" } = error as NpmError;
+  return error instanceof Failure || PERMANENT_ERRORS.test(code) ||
+    ["ERESOLVE", "EBADPLATFORM", "EINVALIDTAGNAME"].includes(code);
+}
+
 /** Resolves the specs, checks the whole tree, and only then downloads it. */
 export async function installTree(request: NpmRequest, settings: Settings): Promise<NpmTree> {
   const dependencies = Object.fromEntries(request.specs.map((spec) => {
@@ -64,6 +71,7 @@ export async function installTree(request: NpmRequest, settings: Settings): Prom
   const found = nodes.filter((node) => node.errors.length === 0);
   found.forEach(checkSource);
   const pinned = pinsOf(found);
+  if (request.dryRun) return { pinned, scripted: [] };
   const optional = found.filter((node) => node.optional && !node.inert)
     .map(({ path, packageName }) => ({ path, packageName }));
 

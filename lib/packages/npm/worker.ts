@@ -3,7 +3,7 @@ import { redact } from "../redact.ts";
 import { explain } from "./explain.ts";
 import type { NpmMessage, NpmRequest } from "./install.ts";
 import { listCredentials, readUserSettings } from "./settings.ts";
-import { installTree } from "./tree.ts";
+import { installTree, isCertain } from "./tree.ts";
 
 const thread = self as unknown as {
   onmessage(event: MessageEvent<NpmRequest>): void;
@@ -18,7 +18,8 @@ thread.onmessage = async ({ data: request }) => {
     reportDownloads();
     thread.postMessage(await installTree(request, settings));
   } catch (error) {
-    thread.postMessage({ failure: redact(explain(error, request.pinned), secrets) });
+    const failure = redact(explain(error, request.pinned), secrets);
+    thread.postMessage({ failure, certain: isCertain(error) });
   }
 };
 

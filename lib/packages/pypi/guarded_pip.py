@@ -12,6 +12,7 @@ using it, the test "the installer builds nothing, and fetches no direct URL" fai
 """
 
 import os
+import re
 import runpy
 import shutil
 import sys
@@ -26,20 +27,28 @@ initialize = Requirement.__init__
 has_wheel: set[str] = set()
 
 
-def check_requirement(self: Any, *args: Any, **keywords: Any) -> None:
+def refuse_direct_url(self: Any, *args: Any, **keywords: Any) -> None:
     initialize(self, *args, **keywords)
     if self.req is not None and self.req.url:
         dependent = getattr(self.comes_from, "name", "A package")
         sys.exit(f"{dependent} depends on {self.req.name} by direct URL.")
-    if self.link is not None and self.link.is_wheel:
-        has_wheel.add(self.name)
+
+
+def name_of(requirement: Any) -> str:
+    return re.sub(r"[-_.]+", "-", requirement.name).lower()
+
+
+def note_wheel(self: Any, attribute: str, value: Any) -> None:
+    object.__setattr__(self, attribute, value)
+    if attribute == "link" and value is not None and value.is_wheel and self.req:
+        has_wheel.add(name_of(self))
 
 
 def hand_over_source(self: Any) -> None:
     # pip tries wheels first. To get out of a conflict, it would go on to build every old release.
-    if self.name not in has_wheel:
+    if name_of(self) not in has_wheel:
         shutil.move(self.unpacked_source_directory, os.environ["TOOLKILN_SOURCE"])
-        print(self.name, flush=True)
+        print(name_of(self), flush=True)
     # pip would report SystemExit as a crash.
     os._exit(0)
 
@@ -50,8 +59,9 @@ def refuse_programs(event: str, args: tuple[Any, ...]) -> None:
         raise PermissionError("Builds run in the sandbox, so pip may start no program.")
 
 
-Requirement.__init__ = check_requirement
+Requirement.__init__ = refuse_direct_url
 if "TOOLKILN_SOURCE" in os.environ:
+    Requirement.__setattr__ = note_wheel
     Requirement.load_pyproject_toml = hand_over_source
 sys.addaudithook(refuse_programs)
 runpy.run_module("pip", run_name="__main__")

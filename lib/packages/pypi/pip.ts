@@ -4,7 +4,6 @@ import { digestOf } from "../../json/digest.ts";
 import { isFolder } from "../../files/stat.ts";
 import { publish } from "../publish.ts";
 import type { Installation } from "../request.ts";
-import { normalizePypiName } from "../specs.ts";
 import { type CommandOutput, run, UNSATISFIED } from "./command.ts";
 import GUARDED_PIP from "./guarded_pip.py" with { type: "text" };
 import { type Settings, words } from "./settings.ts";
@@ -34,7 +33,7 @@ export async function fetchSource(
   });
   if (!success && !UNSATISFIED.test(stderr)) throw new Failure(stderr.trim());
   if (!isFolder(root)) return undefined;
-  return { name: normalizePypiName(words(stdout).at(-1)!), folder, root };
+  return { name: words(stdout).at(-1)!, folder, root };
 }
 
 export async function runPip(

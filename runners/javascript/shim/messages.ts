@@ -36,6 +36,8 @@ export interface Greeting {
   blank?: boolean;
   /** The parent of `node_modules`. */
   packages?: string;
+  /** The version of glibc, for a tool whose packages may choose an add-on by it. */
+  glibc?: string;
   /** Why a package's install script did not finish, by that package's folder. */
   failedScripts?: Record<string, string>;
   /** The declared package specs. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { install } from "../../../lib/packages/mod.ts";
+import { checkInstallable, install } from "../../../lib/packages/mod.ts";
 import { findProgram } from "../../../lib/sandbox/programs.ts";
 import { pypiRegistry } from "../../support/registry_pypi.ts";
 import { lacks } from "../../support/runtimes.ts";
@@ -62,8 +62,8 @@ for (const installer of ["uv", "pip"]) {
     }" exec "${uv}" "$@"`;
     if (uv) Deno.chmodSync(writeFile(bin, "uv", wrapper), 0o755);
 
-    const add = (specs, { env = registry.env, ...options } = {}) =>
-      install({
+    const add = (specs, { env = registry.env, by = install, ...options } = {}) =>
+      by({
         registry: "pypi",
         specs,
         interpreter: { path, version, read: [] },
@@ -176,30 +176,48 @@ content = repr(seen)`;
       assert.ok(!existsSync(canary) && !own.requests.includes("/reached"));
     });
 
-    await step("a build that fails, or asks for too much, says why", async () => {
-      registry.publish({ name: "backend", files: { "backend.py": BACKEND } });
-      const inner = `inner @ ${registry.url}/inner.zip`;
-      for (
-        const [name, source, reason] of [
-          [
-            "raises",
-            sourceOf(`raise SystemExit("no compiler")`),
-            /raises has no wheel[^]*no compiler/,
-          ],
-          ["reaches", sourceOf("", { further: [inner] }), /needs "inner @ .*never fetched/],
-          ["poses", sourceOf(`name = "bonus"; content = ""`), /made no wheel of that package/],
-        ]
-      ) {
-        registry.publish({ name, source });
-        assert.match(await failureOf(add([name])), reason);
-      }
-      assert.ok(!registry.requests.includes("/inner.zip"));
-    });
+    // Builds go the same way with either installer, so one of them is enough for this.
+    if (uv) {
+      await step("a build that fails, or asks for too much, says why", async () => {
+        registry.publish({ name: "backend", files: { "backend.py": BACKEND } });
+        const inner = `inner @ ${registry.url}/inner.zip`;
+        for (
+          const [name, source, reason] of [
+            [
+              "raises",
+              sourceOf(`raise SystemExit("no compiler")`),
+              /raises has no wheel[^]*no compiler/,
+            ],
+            ["reaches", sourceOf("", { further: [inner] }), /needs "inner @ .*never fetched/],
+            ["poses", sourceOf(`name = "bonus"; content = ""`), /made no wheel of that package/],
+          ]
+        ) {
+          registry.publish({ name, source });
+          assert.match(await failureOf(add([name])), reason);
+        }
+        assert.ok(!registry.requests.includes("/inner.zip"));
+      });
+    }
 
     await step("a conflict is reported, and no old release is built to avoid it", async () => {
+      registry.publish({ name: "backend", files: { "backend.py": BACKEND } });
       registry.publish({ name: "clash", version: "1.0", source: sourceOf(`content = ""`) });
       registry.publish({ name: "clash", version: "2.0", requires: ["held<2"] });
       assert.match(await failureOf(add(["clash", "held>=2"])), /clash[^]*Check the names/);
+    });
+
+    await step("a check refuses only what is sure to fail, and downloads nothing", async () => {
+      const check = (specs, env) => add(specs, { by: checkInstallable, env });
+      registry.requests.length = 0;
+      await check(["held>=1.0", "source"]);
+      await check(["absent"], {
+        PIP_INDEX_URL: "http://127.0.0.1:0/simple",
+        PIP_RETRIES: "0",
+        UV_HTTP_RETRIES: "0",
+      });
+      assert.match(await failureOf(check(["held", "absent"])), /absent[^]*Check the names/);
+      if (uv) assert.match(await failureOf(check(["held>=9"])), /held>=9/);
+      assert.doesNotMatch(registry.requests.join(), /\/files\//);
     });
 
     await step("a missing or damaged package is named", async () => {

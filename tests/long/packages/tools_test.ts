@@ -81,13 +81,22 @@ for (const [language, { serve, versions, thing, source }] of Object.entries(LANG
     // A "no" would be remembered, so the first prompt is only dismissed.
     let answer = { action: "cancel" };
     await using kiln = await connect(space, { env, answer: () => answer });
+    const input_schema = { type: "object", properties: { spoil: { type: "boolean" } } };
     const working = [versions[0], true];
 
+    await step("that do not exist are refused before the user is asked", async () => {
+      const entry = { name: "typo", description: "A typo.", language, source, input_schema };
+      const dependencies = ["thing", "absent"];
+      const error = await kiln.error("add_tool", { ...entry, dependencies });
+      assert.match(error, /Could not install[^]*absent[^]*Check the name/);
+      assert.match(await kiln.error("run_code", { language, source, dependencies }), /absent/);
+      assert.deepEqual(kiln.prompts, []);
+    });
+
     await step("are fetched only once the user agrees", async () => {
-      const input_schema = { type: "object", properties: { spoil: { type: "boolean" } } };
       const entry = { name: "user", language, source, input_schema, dependencies: ["thing"] };
       assert.equal((await kiln.add(entry)).state, "pending");
-      assert.deepEqual(registry.requests, []);
+      assert.deepEqual(registry.requests.filter((path) => /\.(tgz|whl)/.test(path)), []);
       answer = YES;
       assert.deepEqual(await kiln.result("user"), working);
     });

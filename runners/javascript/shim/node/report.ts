@@ -1,20 +1,8 @@
-import type { Builtins } from "../modules/builtins.ts";
-
 /**
- * Leaves the network interfaces out of `process.report`, since a tool may not ask for them.
- * Packages read that report to choose between their builds for glibc and musl.
+ * Cuts `process.report` down to what packages read in order to choose between their builds for glibc
+ * and musl. The whole report lists the network interfaces, which a tool may not ask for.
  */
-export function reportWithoutNetwork(process: object, builtins: Builtins): void {
+export function reportOnlyLibc(process: object, glibcVersionRuntime: string): void {
   const { report } = process as NodeJS.Process;
-  const { getReport } = report;
-  report.getReport = (error) => {
-    const os = builtins.load<{ networkInterfaces(): object }>("os");
-    const { networkInterfaces } = os;
-    os.networkInterfaces = () => ({});
-    try {
-      return getReport(error);
-    } finally {
-      os.networkInterfaces = networkInterfaces;
-    }
-  };
+  report.getReport = () => ({ header: { glibcVersionRuntime }, sharedObjects: [] });
 }
