@@ -56,7 +56,8 @@ export async function saveTool(
   const snapshot = inventory.freshSnapshot(draft.entry.name);
 
   const checked = await checkDraft(draft, previous, { snapshot, settings, runtimes });
-  const claims = snapshot.claims(checked.entry);
+  const personal = previous?.personal ?? draft.personal ?? false;
+  const claims = snapshot.claims(checked.entry, undefined, personal);
 
   if (purpose.kind === "revision" && draft.trust === "recorded") {
     requireGrantable(checked.entry, { claims, previous, project: settings.project });
@@ -100,7 +101,7 @@ export async function saveTool(
   };
 
   // The examples get workers of their own, so that a change that fails disturbs no running tool.
-  const config = workers.create(entry, claims);
+  const config = workers.create(entry, claims, personal);
   let adopted = false;
   try {
     const proven = purpose.kind === "completion" ||

@@ -48,6 +48,8 @@ export class ToolConfig implements PoolConfig {
   readonly name: string;
   readonly key: string;
   readonly keepAlive: boolean;
+  /** It is a personal tool, and gets the personal secrets. */
+  readonly personal: boolean;
   /** The credentials that its workers may hold: its own, and any that a kept-alive one was handed. */
   readonly credentials = new Set<Credentials>();
   readonly variables: ToolVariables;
@@ -59,7 +61,7 @@ export class ToolConfig implements PoolConfig {
   /** The files that its scopes led to when its first worker started. */
   #scopeFiles?: string;
 
-  constructor(entry: Entry, claims: Claim[], sources: WorkerSources) {
+  constructor(entry: Entry, claims: Claim[], sources: WorkerSources & { personal?: boolean }) {
     this.name = entry.name;
     this.key = workerKey(entry);
     this.keepAlive = entry.keep_alive ?? false;
@@ -68,8 +70,9 @@ export class ToolConfig implements PoolConfig {
     this.#entry = entry;
     this.#claims = ownClaims(claims);
     this.#sources = sources;
+    this.personal = sources.personal ?? snapshot.contents.personal.has(entry.name);
     this.variables = new ToolVariables(entry.permissions?.env ?? [], {
-      secrets: () => sources.inventory.snapshot().secretsOf(entry.name),
+      secrets: snapshot.contents.secrets.of(this.personal),
       withheld: sources.withheld,
     });
     this.credentials.add(this.variables.credentials);

@@ -23,8 +23,8 @@ export class ToolWorkers {
   }
 
   /** A config with workers of its own, which no call uses until it is adopted. */
-  create(entry: Entry, claims: Claim[]): ToolConfig {
-    return new ToolConfig(entry, claims, this.#sources);
+  create(entry: Entry, claims: Claim[], personal?: boolean): ToolConfig {
+    return new ToolConfig(entry, claims, { ...this.#sources, personal });
   }
 
   /** Makes `config` the one in use for its tool. */
@@ -47,7 +47,8 @@ export class ToolWorkers {
     }
     for (const [name, config] of this.#inUse) {
       const tool = snapshot.status(name);
-      const fits = tool?.state === "ready" && workerKey(tool.entry) === config.key;
+      const fits = tool?.state === "ready" && workerKey(tool.entry) === config.key &&
+        tool.personal === config.personal;
       if (!fits || config.isRevoked(snapshot)) this.#retire(name);
     }
   }

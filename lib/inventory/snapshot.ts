@@ -3,7 +3,6 @@ import type { Entry } from "../catalog/entry.ts";
 import { attempt, Failure } from "../errors/failure.ts";
 import { type Claim, declaredClaims, uncovered } from "../permissions/claims.ts";
 import { ProtectedPaths } from "../permissions/protected.ts";
-import type { Secrets } from "../secrets/store.ts";
 import {
   changedCallees,
   type CodeBinding,
@@ -91,26 +90,28 @@ export class Snapshot {
     });
   }
 
-  /** The store from which a tool gets its secrets. */
-  secretsOf(name: string): Secrets {
-    const { secrets, personal } = this.contents;
-    return personal.has(name) ? secrets.personal : secrets;
-  }
-
-  /** All that an entry asks for. Throws if any of it can never be granted. */
-  claims(entry: Entry, callees: Entry[] = this.callees(entry)): Claim[] {
+  /**
+   * All that an entry asks for. Throws if any of it can never be granted. `personal` says
+   * which catalog a draft is for, as that decides whose secrets it gets.
+   */
+  claims(
+    entry: Entry,
+    callees: Entry[] = this.callees(entry),
+    personal: boolean = this.contents.personal.has(entry.name),
+  ): Claim[] {
     const { project } = this.#settings;
-    const declared = ({ name, permissions = {} }: Entry): Claim[] =>
+    const declared = ({ permissions = {} }: Entry, isPersonal: boolean): Claim[] =>
       declaredClaims(permissions, project, this.protectedPaths).map((claim) => {
-        const binding = claim.kind === "env" && this.secretsOf(name).find(claim.value)?.binding;
+        const binding = claim.kind === "env" &&
+          this.contents.secrets.of(isPersonal).find(claim.value)?.binding;
         return binding ? { ...claim, binding } : claim;
       });
     const indirect = callees.flatMap((callee) => {
-      const claims = attempt(() => declared(callee));
+      const claims = attempt(() => declared(callee, this.contents.personal.has(callee.name)));
       return claims instanceof Failure ? [] : claims.map((own) => ({ ...own, via: callee.name }));
     });
     return [
-      ...declared(entry),
+      ...declared(entry, personal),
       ...installClaims(entry),
       ...sourceClaims(entry, project),
       ...indirect,

@@ -89,8 +89,10 @@ function notApproved(
   { settings: { project, noPersist } }: Inventory,
 ): Failure {
   const flags = flagsFor(missing, project);
-  // A secret or full access is better approved for code that the user has read.
-  const offersCommand = !noPersist && !bindsCode(missing);
+  // A secret or full access is better approved for code that the user has read. A flag would
+  // also go on covering a secret whose binding was dropped.
+  const offersCommand = !noPersist && !bindsCode(missing) &&
+    missing.every(({ kind }) => kind !== "env");
   const command = offersCommand ? commandFor(project, ["allow", ...flags]) : undefined;
   const lines = [
     `The code was not run, as it needs the user's approval. It asks to ${

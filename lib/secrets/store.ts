@@ -32,6 +32,11 @@ export class Secrets {
       : new Secrets({ ...personalProject(project), root: project.root }, options);
   }
 
+  /** The store from which a tool gets its secrets. */
+  of(isPersonal: boolean): Secrets {
+    return isPersonal ? this.personal : this;
+  }
+
   find(name: string): Secret | undefined {
     return this.files.map((file) => file.read().get(name)).find(Boolean);
   }

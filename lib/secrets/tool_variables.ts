@@ -8,8 +8,7 @@ import { COMMAND_VALUE_MS, type Secrets } from "./store.ts";
 type Origin = Secret | string | undefined;
 
 interface VariableSources {
-  /** Returns the store that the tool reads now. */
-  secrets(): Secrets;
+  secrets: Secrets;
   /** The server's variables that no tool may get. */
   withheld?: string[];
 }
@@ -70,7 +69,7 @@ export class ToolVariables {
 
   /** The secret is looked up for each request, so that a long call sees it rotated or removed. */
   #bind(name: string, binding: Binding): BoundSecret {
-    const secrets = this.#sources.secrets();
+    const { secrets } = this.#sources;
     // It is random, so that text from elsewhere cannot name it, and needs no quoting anywhere.
     const random = (): string => `toolkiln_placeholder_${crypto.randomUUID().replaceAll("-", "")}`;
     return {
@@ -93,7 +92,7 @@ export class ToolVariables {
 
   async #valueOf(name: string, origin: Secret | string): Promise<string> {
     const isStored = typeof origin !== "string";
-    const value = isStored ? await this.#sources.secrets().valueOf(name, origin) : origin;
+    const value = isStored ? await this.#sources.secrets.valueOf(name, origin) : origin;
     const key = `${name}=${value}`;
     if (!this.#learnt.has(key)) this.credentials.add({ [name]: value }, () => isStored);
     this.#learnt.add(key);
@@ -102,7 +101,7 @@ export class ToolVariables {
 
   #originOf(name: string): Origin {
     const { withheld, secrets } = this.#sources;
-    return withheld?.includes(name) ? undefined : secrets().find(name) ?? Deno.env.get(name);
+    return withheld?.includes(name) ? undefined : secrets.find(name) ?? Deno.env.get(name);
   }
 }
 

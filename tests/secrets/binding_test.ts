@@ -44,7 +44,7 @@ test("an approval survives edits for as long as the binding is no wider", async 
   await terminal.secrets.set("KEY", KEY);
   const again = await kiln.request("keyed");
   assert.equal(again.boundToCode, true);
-  assert.match(again.summary.at(-1), /secret set KEY --host HOST/);
+  assert.match(again.summary.join(), /secret set KEY --host HOST/);
   await kiln.approve(again);
   assert.equal(await held(kiln), KEY);
 });
@@ -57,6 +57,20 @@ test("a yes to a prompt does not cover a binding that was widened meanwhile", as
   const request = await kiln.request("keyed");
   await kiln.secrets.set("KEY", KEY);
   await assert.rejects(kiln.approve(request), { code: "conflict" });
+});
+
+test("a personal tool and a project's tool of its name each get their own secrets", async () => {
+  using space = scratch();
+  await using kiln = open(space, { standing: { env: true, net: true } });
+  await kiln.secrets.set("KEY", "of-the-project");
+  await kiln.secrets.personal.set("KEY", "of-the-person");
+  const source = `export const main = () => Deno.env.get("KEY").length;`;
+  for (const [personal, result] of [[true, 13], [false, 14]]) {
+    await kiln.add({ ...TOOL, source, personal, examples: [{ arguments: {}, result }] });
+    assert.equal(await kiln.result("keyed"), result);
+  }
+  await kiln.remove("keyed");
+  assert.equal(await kiln.result("keyed"), 13);
 });
 
 test("an unsandboxed tool is refused a bound secret", async () => {

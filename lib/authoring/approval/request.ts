@@ -94,8 +94,8 @@ export async function propose(
         ? `If you approve, "${name}" could:`
         : `If you approve, "${name}" could run, with no access to your files, network or secrets.`,
       ...facts.map((fact) => `- ${fact}`),
-      bound ? describeBoundTerm(callees) : describeLastingTerm(tool.entry),
       ...suggestions,
+      bound ? describeBoundTerm(callees) : describeLastingTerm(tool.entry),
     ],
     suggestions,
     entry: entry instanceof Failure || !(showCode || actor === "user")
