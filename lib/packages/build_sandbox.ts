@@ -9,6 +9,7 @@ import { LIMITS } from "../product/limits.ts";
 import { launch, makeScratch, sandboxStatus } from "../sandbox/mod.ts";
 import { findProgram } from "../sandbox/programs.ts";
 import type { Exit } from "../sandbox/sandbox.ts";
+import { managerVariables } from "../sandbox/toolchains/managers.ts";
 import type { Installation } from "./request.ts";
 
 const TOOLCHAIN = ["cc", "c++", "gcc", "g++", "make", "pkg-config"];
@@ -23,8 +24,10 @@ export interface BuildStep {
   /** The one folder that it may write, besides a scratch folder. It may run what lies there. */
   write: string;
   read: string[];
-  /** Programs, or folders of them, besides the toolchain. */
+  /** Programs besides the C toolchain. */
   run: string[];
+  /** It may run and read what lies in these. */
+  programFolders: string[];
   /** These folders come first on its PATH. */
   path: string[];
   env: Record<string, string>;
@@ -51,6 +54,7 @@ export async function runBuildStep(
   const path = [...step.path, ...toolchain.map((program) => dirname(program)), ...SYSTEM_FOLDERS];
   const resolve = (paths: string[]): string[] => paths.flatMap((each) => tryRealPath(each) ?? []);
   const [command, ...args] = step.command;
+  const programs = resolve([...toolchain, ...step.run]);
   const scratch = await makeScratch();
   const [printed, answered] = [keepEnd(OUTPUT_CHARACTERS), keepEnd(ANSWER_CHARACTERS)];
   const tree = await launch({
@@ -59,15 +63,17 @@ export async function runBuildStep(
     cwd: step.cwd,
     env: {
       ...{ HOME: scratch, TMPDIR: scratch, LANG: "C.UTF-8", NO_COLOR: "1" },
+      ...managerVariables(programs),
       ...{ PATH: [...new Set(path)].join(delimiter), ...step.env },
     },
     scratch,
     closed: resolve([state, ...project ? [project] : []]),
     runtimeFiles: resolve(step.read),
+    programFolders: resolve([step.write, ...step.programFolders]),
     policy: {
       read: [],
       write: resolve([step.write, scratch]),
-      run: resolve([command, ...toolchain, ...step.run, step.write]),
+      run: [...resolve([command]), ...programs],
       standardPrograms: true,
       net: [],
       memoryMb: LIMITS.buildMemoryMb,

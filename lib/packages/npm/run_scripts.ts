@@ -9,7 +9,7 @@ import type { ScriptedPackage } from "./list_scripts.ts";
 
 const MOST_JOBS = 8;
 
-type NodeTools = Pick<BuildStep, "read" | "run" | "path" | "env">;
+type NodeTools = Pick<BuildStep, "read" | "run" | "programFolders" | "path" | "env">;
 
 /**
  * Runs install scripts in the sandbox, and returns why any failed, by its package's folder.
@@ -91,7 +91,8 @@ async function findNodeTools({ env, work }: Installation): Promise<NodeTools> {
   const headers = join(prefix, "include", "node");
   return {
     read: [headers],
-    run: [node, npm],
+    run: [node],
+    programFolders: [npm],
     path: [
       dirname(node),
       join(npm, "node_modules", "@npmcli", "run-script", "lib", "node-gyp-bin"),
@@ -109,7 +110,7 @@ async function findNodeTools({ env, work }: Installation): Promise<NodeTools> {
 
 /** Deno acts as Node when it is started by that name. A compiled binary can run only toolkiln. */
 async function standInForNode(work: string): Promise<NodeTools> {
-  const tools: NodeTools = { read: [], run: [], path: [], env: {} };
+  const tools: NodeTools = { read: [], run: [], programFolders: [], path: [], env: {} };
   if (Deno.build.standalone || Deno.build.os === "windows") return tools;
   const bin = join(work, "bin");
   await Deno.mkdir(bin);

@@ -65,7 +65,8 @@ async function callBackend(
     write: folder,
     // pip writes its own Python into the first line of the programs that it installs.
     read: [...read, headers, pipVenvOf(environment)],
-    run: [target],
+    run: [],
+    programFolders: [target],
     path: [join(target, "bin"), dirname(python)],
     env: { PYTHONPATH: target },
   });

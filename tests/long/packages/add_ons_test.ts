@@ -24,7 +24,10 @@ const COUNTER = `#include <node_api.h>
     return result;
   }
   NAPI_MODULE_INIT() {
-    napi_property_descriptor all[] = {{"next", NULL, next}, {"opens", NULL, opens}};
+    napi_property_descriptor all[] = {
+      {.utf8name = "next", .method = next, .attributes = napi_enumerable},
+      {.utf8name = "opens", .method = opens, .attributes = napi_enumerable},
+    };
     napi_define_properties(env, exports, 2, all);
     return exports;
   }`;

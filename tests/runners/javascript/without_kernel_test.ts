@@ -111,3 +111,14 @@ Deno.test("without the kernel, memory is still capped", async () => {
   assert.deepEqual(await tool.call({ n: 0, path: 5 }), { result: 1 });
   assert.deepEqual(await tool.call({ n: 0, path: 300 }), { exit: { limit: "memory" } });
 });
+
+Deno.test("without the kernel, no add-on loads, even from a project that has one", async () => {
+  const files = {
+    "in/node_modules/native/package.json": "{}",
+    "in/node_modules/native/index.node": "",
+  };
+  const source = `import { createRequire } from "node:module";
+    export const main = () => createRequire(Deno.cwd() + "/in/")("native");`;
+  await using tool = await host(source, { files });
+  assert.match((await tool.call()).error.message, /native add-on needs the kernel's sandbox/);
+});
