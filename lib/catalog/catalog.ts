@@ -4,7 +4,7 @@ import { delay } from "../concurrency/delay.ts";
 import { writeAtomic } from "../files/atomic_write.ts";
 import { makePrivateFolder } from "../state/folder.ts";
 import { withFolderLock, withLock } from "../files/lock.ts";
-import { fingerprintOf } from "../files/fingerprint.ts";
+import { fingerprintOf, fingerprintOfOptional } from "../files/fingerprint.ts";
 import { CatalogDocument } from "./document.ts";
 import type { Entry } from "./entry.ts";
 import type { Project } from "../project/project.ts";
@@ -41,7 +41,8 @@ export function fileCatalog(project: Project): Catalog {
   let basis: ReadonlyMap<string, StoredEntry> | undefined;
 
   function refresh(): void {
-    const now = fingerprintOf(path);
+    // Only the state folder, where the personal catalog is, is known to keep folders' times.
+    const now = project.root ? fingerprintOf(path) : fingerprintOfOptional(path);
     if (now === fingerprint) return;
     const before = text;
     text = null;

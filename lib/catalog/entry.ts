@@ -71,7 +71,7 @@ const TABLE = {
       "must be 100 to 86,400,000 milliseconds",
       (ms) => ms >= 100 && ms <= LIMITS.timeoutMs,
     ),
-    help: "Up to a day",
+    help: "Default 30 s; up to a day",
     harmless: true,
   },
   memory_mb: {

@@ -1,3 +1,5 @@
+import { dirname } from "node:path";
+
 /** The fingerprint of a path at which nothing exists. */
 export const ABSENT = "absent";
 
@@ -34,17 +36,27 @@ export function fingerprintOf(path: string): string {
   return `${info.ino}:${info.size}:${info.mode}:${written}:${changed}`;
 }
 
+/** For each file that was absent, the nearest folder that existed, and its fingerprint then. */
+const absences = new Map<string, { folder: string; fingerprint: string }>();
+
 /**
- * Returns a cheap test of whether a file exists, for a file that seldom does. Looking up an absent
- * file throws, which costs several look-ups, so the answer is kept until its folder changes.
+ * Like `fingerprintOf`, for a file that is looked up on every call and seldom exists. A failed
+ * look-up throws, which costs as much as several that succeed. A file stays absent for as long as
+ * the nearest folder above it is unchanged, so that folder is looked up in its place.
  */
-export function existenceTest(folder: string, name: string): () => boolean {
-  let last: { fingerprint: string; exists: boolean } | undefined;
-  return () => {
+export function fingerprintOfOptional(path: string): string {
+  const absence = absences.get(path);
+  if (absence && fingerprintOf(absence.folder) === absence.fingerprint) return ABSENT;
+  absences.delete(path);
+  const own = fingerprintOf(path);
+  if (own !== ABSENT) return own;
+  for (let child = path; child !== dirname(child); child = dirname(child)) {
+    const folder = dirname(child);
     const fingerprint = fingerprintOf(folder);
-    if (fingerprint !== last?.fingerprint) {
-      last = { fingerprint, exists: fingerprintOf(`${folder}/${name}`) !== ABSENT };
-    }
-    return last.exists;
-  };
+    if (fingerprint === ABSENT) continue;
+    // The child is looked up again, as it may have been made just before that fingerprint.
+    if (fingerprintOf(child) === ABSENT) absences.set(path, { folder, fingerprint });
+    break;
+  }
+  return ABSENT;
 }

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { existenceTest } from "../files/fingerprint.ts";
 import { withLock } from "../files/lock.ts";
 import { type Claim, uncovered } from "../permissions/claims.ts";
 import type { Project } from "../project/project.ts";
@@ -14,7 +13,6 @@ export interface Allowed {
   revocations: number;
 }
 
-const FILE = "allowed.json";
 const ROW = "project";
 const NOTHING: Allowed = { claims: [], revocations: 0 };
 
@@ -25,20 +23,18 @@ export class ProjectGrants {
   /** The checkout in whose state folder it is kept, and whose paths its claims name. */
   readonly #owner: Project;
   readonly #inMemory: boolean;
-  readonly #exists: () => boolean;
 
   constructor(project: Project, inMemory: boolean) {
     this.#project = project;
     this.#owner = project.mainCheckout ?? project;
     this.#inMemory = inMemory;
     const blobs = inMemory ? memoryBlobStore() : diskBlobStore(this.#owner.projectState);
-    this.table = new Table(blobs, FILE);
-    this.#exists = inMemory ? () => true : existenceTest(this.#owner.projectState, FILE);
+    this.table = new Table(blobs, "allowed.json");
   }
 
   /** Returns the same object until it changes. */
   read(): Allowed {
-    return this.#exists() && this.table.read().get(ROW) || NOTHING;
+    return this.table.read().get(ROW) ?? NOTHING;
   }
 
   add(claims: Claim[]): Promise<void> {

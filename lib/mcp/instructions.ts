@@ -1,22 +1,28 @@
 import { findOlderStores } from "../authoring/import/find_stores.ts";
 import type { Settings } from "./settings.ts";
 
-const WRITING = `toolkiln lets you write your own tools, call them, fix them and keep them for \
-later conversations, in Python, TypeScript, JavaScript, Bash or Ruby.
-1. Look first: list_tools with a query. The catalog may hold more tools than you were shown.
-2. add_tool saves one. Give it examples, and it is tried in the same step.
-3. Call it by name, or through call_tool if it is not in your tool list yet.
-4. An error says what to change: edit_tool. restore_tool undoes a change or a removal.
-Each tool runs in a sandbox with only the permissions that it declares. Declare the least that it \
-needs. Only the user can approve them: when a tool is "pending", show the user the command in the \
-reply, and never run that command yourself. Keep secrets out of source and arguments: declare an \
-env permission, and have the user run \`toolkiln secret set NAME\`.
-The resources under toolkiln://examples/ are complete tools to learn from.`;
+// Codex shows only the first line up front, so that line holds the essentials.
+const WRITING = `Run code in a sandbox with run_code, and keep it as a typed tool with add_tool \
+(Python, TypeScript, JavaScript, Bash, Ruby). Declare each file, host and program that it needs in \
+permissions. Its file changes can be undone.
+- Look first: list_tools with a query finds saved tools, and those of the user's other MCP servers. \
+Call a saved tool by name, or through call_tool.
+- Usual permissions: read ["."] to search; write ["."] to format, build or edit; write [".git"] to \
+commit; run ["go"] for a program with its toolchain; listen for tests that serve; net for hosts. \
+.env is readable only if named. Ask for the least, and unsandboxed last of all.
+- An error says what to change. A reply's "changes" has an id for undo_changes.
+- Over 30 s needs timeout_ms. For minutes, use background, then get_result.
+- Only the user can approve. If a reply gives a toolkiln command, show it to them, and never run it \
+yourself.
+- Keep secrets out of source and arguments. Declare env ["NAME"] and the host in net; the user runs \
+\`toolkiln secret set NAME --host HOST\`.
+Complete tools to learn from are the resources under toolkiln://examples/.`;
 
-const READING = `toolkiln serves a catalog of tools, each in a sandbox. It is read-only here: no \
-tool can be added or changed. The catalog may hold more tools than you were shown: find them with \
-list_tools and a query, and run them with call_tool. A "pending" tool waits for the user's \
-approval: show the user the command in the reply, and never run that command yourself.`;
+const READING = `toolkiln serves a read-only catalog of sandboxed tools: find them with list_tools \
+and a query, and run them with call_tool.
+The catalog may hold more tools than you were shown. For a long call, use background and then \
+get_result. A "pending" tool waits for the user's approval: show the user the command in the reply, \
+and never run that command yourself.`;
 
 const NO_PROJECT = `There is no project here, so this is the user's personal catalog and relative \
 paths in permissions are refused: use absolute paths or ~. For a project, the user starts toolkiln \

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { messageOf, UsageFailure } from "../errors/failure.ts";
 import { writeAtomic } from "../files/atomic_write.ts";
 import { makePrivateFolder } from "./folder.ts";
-import { fingerprintOf } from "../files/fingerprint.ts";
+import { fingerprintOfOptional } from "../files/fingerprint.ts";
 
 /** Stores texts by name: as files in a private folder, or in memory under `--no-persist`. */
 export interface BlobStore {
@@ -18,7 +18,7 @@ export interface BlobStore {
 export function diskBlobStore(folder: string): BlobStore {
   return {
     locate: (name) => join(folder, name),
-    fingerprint: (name) => fingerprintOf(`${folder}/${name}`),
+    fingerprint: (name) => fingerprintOfOptional(`${folder}/${name}`),
     read(name) {
       try {
         return Deno.readTextFileSync(join(folder, name));

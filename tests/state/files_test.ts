@@ -5,7 +5,7 @@ import { writeAtomic } from "../../lib/files/atomic_write.ts";
 import { makePrivateFolder } from "../../lib/state/folder.ts";
 import { withLock } from "../../lib/files/lock.ts";
 import { isWithin, realPathOf } from "../../lib/files/real_path.ts";
-import { fingerprintOf } from "../../lib/files/fingerprint.ts";
+import { ABSENT, fingerprintOf, fingerprintOfOptional } from "../../lib/files/fingerprint.ts";
 import { watchFiles } from "../../lib/files/watch.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
@@ -97,4 +97,16 @@ Deno.test("a private folder is closed to others, and a shared one is refused", (
   assert.equal(modeOf(space.home), 0o700);
   Deno.chmodSync(space.home, 0o1777);
   assert.throws(() => makePrivateFolder(space.home), /shared between users/);
+});
+
+Deno.test("an optional file is noticed when it appears, however deep in absent folders", async () => {
+  using space = scratch();
+  const path = join(space.project, "a/b/c.json");
+  // A folder that changed within this clock tick has no stable fingerprint yet.
+  await until(() => fingerprintOf(space.project) === fingerprintOf(space.project));
+  assert.deepEqual([fingerprintOfOptional(path), fingerprintOfOptional(path)], [ABSENT, ABSENT]);
+  space.write("a/b/c.json", "{}");
+  assert.notEqual(fingerprintOfOptional(path), ABSENT);
+  Deno.removeSync(path);
+  assert.equal(fingerprintOfOptional(path), ABSENT);
 });

@@ -34,9 +34,15 @@ export interface ApprovalRequest {
   callees: Entry[];
   /** It came from outside toolkiln, so a prompt must show its other fields as well. */
   foreign: boolean;
+  /** It is a personal tool, whose approval can hold in other projects too. */
+  personal?: boolean;
   /** The user may be offered to approve the same scopes for every tool of the project. */
   offersAlways: boolean;
 }
+
+const PERSONAL =
+  "It is a personal tool. Unless it reaches into this project, the approval holds in " +
+  "all of your projects.";
 
 /** A request, together with what a yes to it would mean. */
 export interface Proposal {
@@ -94,6 +100,7 @@ export async function propose(
         ? `If you approve, "${name}" could:`
         : `If you approve, "${name}" could run, with no access to your files, network or secrets.`,
       ...facts.map((fact) => `- ${fact}`),
+      ...tool.personal ? [PERSONAL] : [],
       ...suggestions,
       bound ? describeBoundTerm(callees) : describeLastingTerm(tool.entry),
     ],
@@ -106,6 +113,7 @@ export async function propose(
     showCode,
     callees: bound ? callees : [],
     foreign,
+    personal: tool.personal,
     offersAlways: claims.every(({ kind }) => kind !== "env") && !showCode,
   };
   const consent = { claims, callees: bound ? snapshot.calleeCode(callees) : undefined };

@@ -25,7 +25,9 @@ export function buildForm(
   if (!fitsIn(message, MESSAGE_BYTES)) return undefined;
   const approve = {
     type: "boolean" as const,
-    title: request.name === RUN_NAME ? "Approve this run" : "Approve this tool",
+    title: `Approve this ${request.name === RUN_NAME ? "run" : "tool"}${
+      request.personal ? ", which all your projects have" : ""
+    }`,
     description: describeTerm(request),
     // Other clients get no default, because some accept unseen a form with nothing to fill in.
     ...(dialog.preselectsYes && { default: false }),

@@ -1,6 +1,5 @@
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import { attempt, Failure } from "../../errors/failure.ts";
-import { existenceTest } from "../../files/fingerprint.ts";
 import { withLock } from "../../files/lock.ts";
 import { personalProject, type Project } from "../../project/project.ts";
 import { type ServerSecret, ServerSecrets } from "../../secrets/server_secrets.ts";
@@ -15,8 +14,6 @@ interface Layer {
   store: string;
   personal: boolean;
   table: Table<Row>;
-  /** Every call asks this, and for most users the answer is no. */
-  exists(): boolean;
 }
 
 /** A server as the user describes it. */
@@ -28,7 +25,6 @@ export interface Definition {
 
 const FILE = "servers.json";
 const RECENT_MS = 20;
-const NO_ROWS: ReadonlyMap<string, Row> = new Map();
 
 const registries = new WeakMap<Project, Registry>();
 
@@ -48,13 +44,9 @@ export class Registry {
       ...project.root ? [project.mainCheckout ?? project] : [],
       personalProject(project),
     ];
-    this.#layers = owners.map(({ projectState: store, root }) => {
-      const steps = [existenceTest(store, FILE)];
-      // Few users have the personal folder either.
-      if (!root) steps.unshift(existenceTest(dirname(store), basename(store)));
-      const exists = (): boolean => steps.every((step) => step());
-      return { store, personal: !root, exists, table: new Table(diskBlobStore(store), FILE) };
-    });
+    this.#layers = owners.map(({ projectState: store, root }) => (
+      { store, personal: !root, table: new Table(diskBlobStore(store), FILE) }
+    ));
   }
 
   /** The files that change when a server is added or removed. */
@@ -64,7 +56,7 @@ export class Registry {
 
   /** Returns the same map until a file changes. Throws if one is damaged. */
   read(): ReadonlyMap<string, Server> {
-    const parts = this.#layers.map(({ table, exists }) => exists() ? table.read() : NO_ROWS);
+    const parts = this.#layers.map(({ table }) => table.read());
     this.#readAt = performance.now();
     if (this.#last?.parts.every((part, index) => part === parts[index])) return this.#last.servers;
     const servers = new Map<string, Server>();

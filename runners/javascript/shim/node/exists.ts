@@ -10,21 +10,17 @@ const CALLED_BY_PACKAGE = /^(?:(?!file:)[^])*file:[^\n]*\/node_modules\//;
  */
 export function answerSystemProbes(exports: object): void {
   const { existsSync } = exports as typeof import("node:fs");
-  Object.assign(exports, {
-    existsSync(path: string): boolean {
-      try {
-        return existsSync(path);
-      } catch (error) {
-        const isOutside = `${path}`.startsWith("/") && !`${path}`.startsWith(`${cwd()}/`);
-        const isProbe = error instanceof NotCapable && CALLED_BY_PACKAGE.test(packageFrames(error));
-        if (isProbe && isOutside) return false;
-        throw error;
-      }
-    },
-  });
-}
-
-/** The frames beneath this module's own. */
-function packageFrames({ stack = "" }: Error): string {
-  return stack.split("\n").filter((frame) => !frame.includes(import.meta.url)).join("\n");
+  function answer(path: string): boolean {
+    try {
+      return existsSync(path);
+    } catch (error) {
+      const isOutside = `${path}`.startsWith("/") && !`${path}`.startsWith(`${cwd()}/`);
+      const caller = { stack: "" };
+      Error.captureStackTrace(caller, answer);
+      const isProbe = error instanceof NotCapable && CALLED_BY_PACKAGE.test(caller.stack);
+      if (isProbe && isOutside) return false;
+      throw error;
+    }
+  }
+  Object.assign(exports, { existsSync: answer });
 }
