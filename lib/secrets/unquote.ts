@@ -12,6 +12,9 @@ const BACKSLASH = 0x5c;
 const PERCENT = 0x25;
 /** Each further round of URL encoding puts `25` after the percent sign. */
 const AFTER_PERCENT = /(?:25){0,4}([\da-fA-F]{2})/y;
+const AMPERSAND = 0x26;
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+const AFTER_AMPERSAND = /(?:amp;){0,4}(?:#(\d{1,5})|#x([\da-f]{1,4})|(amp|lt|gt|quot|apos));/iy;
 const AFTER_BACKSLASH =
   /[ux]\{([\da-fA-F]{1,5})\}|x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(000[\da-fA-F]{5})|([0-3][0-7]{2})|[abefnrtv]/y;
 
@@ -29,6 +32,12 @@ export function visitSignificant(text: string, visit: Visitor): void {
         code = parseInt(escape[1], 16);
         end += escape[0].length;
       }
+    }
+    const entity = code === AMPERSAND && matchAt(AFTER_AMPERSAND, text, end);
+    if (entity) {
+      const [whole, decimal, hex, name] = entity;
+      code = name ? ENTITIES[name.toLowerCase()].charCodeAt(0) : Number(decimal ?? `0x${hex}`);
+      end += whole.length;
     }
     if (code === BACKSLASH) {
       if (backslashesStart < 0) backslashesStart = start;

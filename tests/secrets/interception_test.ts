@@ -168,6 +168,14 @@ test("the user's own proxy carries the request, and plain HTTP never gets the va
   assert.match(asked[1], PLACEHOLDER);
 });
 
+test("a tool that could listen in the host's place is refused", async () => {
+  await using project = await boundProject({ secure: false });
+  await assert.rejects(
+    (await fetcher(project, { listen: true }))("/", BEARER),
+    /take the host's place/,
+  );
+});
+
 test("another protocol on a bound host passes unopened, whichever side speaks first", async () => {
   await using project = await boundProject({ binding: { hosts: ["localhost"] } });
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });

@@ -165,3 +165,12 @@ Deno.test("every part of a fault is masked, and malformed remedies are dropped",
   assert.deepEqual([error.message, error.code], [hidden, "unavailable"]);
   assert.ok(!error.stack.includes(TOKEN));
 });
+
+Deno.test("a credential is masked through HTML's entities", () => {
+  const mask = new Mask();
+  mask.add(new Credentials({ KEY: `a&b"c'd<e>f&g` }, () => true));
+  assert.equal(
+    mask.text("<p>a&amp;b&quot;c&#x27;d&lt;e&#62;f&amp;amp;g</p>"),
+    "<p>[masked KEY]</p>",
+  );
+});

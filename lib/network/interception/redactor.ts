@@ -17,13 +17,14 @@ export interface Spelling {
 export function spellingsOf(value: string, placeholder: string): Spelling[] {
   const bytes = Buffer.from(value);
   const json = JSON.stringify(value).slice(1, -1);
+  const html = value.replace(/[&<>"]/g, (mark) => `&${ENTITIES[mark]};`);
   const url = percentEncode(value);
   const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const quoted = [
     value,
     ...[json, json.replace(/[^ -~]/g, escape)].flatMap((one) => [one, one.replaceAll("/", "\\/")]),
     json.replace(/[&<>]/g, escape),
-    value.replace(/[&<>"]/g, (mark) => `&${ENTITIES[mark]};`),
+    ...["'", "&#39;", "&#x27;"].map((apostrophe) => html.replaceAll("'", apostrophe)),
     url,
     url.replaceAll("%20", "+"),
     url.replaceAll("%2F", "/"),
