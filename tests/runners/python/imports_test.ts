@@ -51,11 +51,11 @@ test("a tool that is named as a module which it imports gets that module", async
   assert.equal((await once(source, { path: "csv.py", files: { "b.py": "" } })).result, 1);
 });
 
-test("nothing is imported from the working directory", async () => {
+test("a module of the project hides no standard one", async () => {
   using space = scratch({ "nearby.py": "", "json.py": "raise SystemExit" });
   const options = { cwd: space.project, access: { read: [space.project] } };
-  const { fault } = await once("import json, nearby\ndef main(args): pass", options);
-  assert.match(fault.message, /No module named 'nearby'/);
+  const source = "import json, nearby\ndef main(args): return json.dumps(nearby.__name__)";
+  assert.equal((await once(source, options)).result, '"nearby"');
 });
 
 test("declared packages take the place of the interpreter's own", async () => {

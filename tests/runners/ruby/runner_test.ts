@@ -325,5 +325,5 @@ test("Net::HTTP reaches a granted server, and no other", async () => {
   const source = `require "net/http"\ndef main() Net::HTTP.get(URI("http://${host}/")) end`;
   assert.equal(await resultOf(source, {}, { access: { net: [host] } }), "é");
   await using bare = await load("ruby", source);
-  assert.equal((await bare.call()).fault.refusal.permission, "net");
+  assert.ok((await bare.call()).refused.some(({ permission }) => permission === "net"));
 });
