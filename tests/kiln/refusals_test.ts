@@ -26,6 +26,19 @@ const ATTEMPTS = {
     permissions: { read: ["shop.db"] },
     ends: { read: ["shop.db"], write: ["shop.db"] },
   },
+  "that query from Python, in a project that it can read": {
+    language: "python",
+    source: "import sqlite3\ndef main(): sqlite3.connect('shop.db').execute('select 1 from t')",
+    permissions: { read: ["."] },
+    ends: { read: ["."], write: ["shop.db"] },
+  },
+  "that query with node:sqlite": {
+    language: "javascript",
+    source: `import { DatabaseSync } from "node:sqlite";
+      export const main = () => new DatabaseSync("shop.db", { readOnly: true }).exec("select 1 from t");`,
+    permissions: { read: ["."] },
+    ends: { read: ["."], write: ["shop.db"] },
+  },
   "a program that gives no reason": {
     source: "cat data/a.txt 2>/dev/null",
     ends: { read: ["data/a.txt"] },

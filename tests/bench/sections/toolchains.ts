@@ -24,7 +24,6 @@ export default async function toolchains({ rounds }) {
       tool: () => timed(() => kiln.result("job")),
       shell: () => timed(() => shell(job.tool.source, own.project)),
     };
-    for (const warmUp of Object.values(subjects)) await warmUp();
     const times = await medians(rounds(7), subjects);
     rows.push([job.tool.source, ms(times.tool), ms(times.shell), ratio(times.tool, times.shell)]);
   }
