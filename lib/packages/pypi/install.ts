@@ -64,7 +64,9 @@ async function installWheels(installation: Installation, session: Session): Prom
       ? await runUv(installation, settings, { uv, args, links })
       : await runPip(installation, settings, { args: [...pipLinks, ...args] });
     if (success) return;
-    if (!UNSATISFIED.test(stderr)) throw new Failure(explain(installation, stderr));
+    // uv says when a wheel is what it lacks, which spares other failures the cost of starting pip.
+    const mayLackWheel = UNSATISFIED.test(stderr) && (!uv || /\bwheels?\b/.test(stderr));
+    if (!mayLackWheel) throw new Failure(explain(installation, stderr));
 
     const obstacle = await findObstacleToBuilds(installation, session);
     const source = obstacle === undefined
