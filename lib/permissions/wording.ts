@@ -49,5 +49,7 @@ export function suggestBindings(claims: Claim[]): string[] {
 }
 
 function gravestFirst(claims: Claim[]): Claim[] {
-  return claims.toSorted((a, b) => KINDS[b.kind].gravity - KINDS[a.kind].gravity);
+  const gravity = ({ kind, value }: Claim): number =>
+    KINDS[kind].needsApproval?.(value) === false ? 0 : KINDS[kind].gravity;
+  return claims.toSorted((a, b) => gravity(b) - gravity(a));
 }
