@@ -44,7 +44,7 @@ Deno.test("a refused change leaves all as it was, and tells no listener", async 
       [{ edits: [{ old: "absent", new: "1" }] }, /not in the source/],
       [{ description: "Stale", expected_revision: 2 }, /at revision 1, not 2/],
       [{ source: "export function main( {" }, /Syntax error/],
-      [{ permissions: { write: ["."] } }, /protected/],
+      [{ permissions: { write: ["toolkiln.jsonc"] } }, /protected/],
       [{ descripton: "x" }, /did you mean "description"/],
       [{}, /Nothing to change/],
     ]

@@ -90,23 +90,28 @@ Deno.test("a failure says where ~ and the temp folder are", async () => {
   assert.match(await said(kiln, "temp"), /needs no permission in the tool's own temp folder/);
 });
 
-Deno.test("a signature or import from another language is refused with the right one", {
+Deno.test("a signature or import from another language works, or the error gives the right one", {
   ignore: lacksLanguage("python"),
 }, async () => {
   using space = scratch();
   await using kiln = open(space);
   const input_schema = { type: "object", properties: { a: {}, b: {} } };
   const add = (language, source) => kiln.grant({ name: "t", language, source, input_schema });
-  await assert.rejects(add("javascript", "function main(a, b) {}"), /Write main\(\{ a, b \}\)/);
   await assert.rejects(add("python", "def main(args, context): pass"), /gets no `context`/);
   await assert.rejects(
     kiln.add({ name: "t", description: "d", source: "def main(a: int, ctx): pass" }),
     /gets no `ctx`/,
   );
-  for (const body of ["a + 1", "`n=${a}`"]) {
-    await assert.rejects(add("javascript", `const main = (a) => ${body}`), /main\(\{ a \}\)/);
+  const positional = [
+    ["javascript", "function main(a, b) { return a + b; }", 3],
+    ["javascript", "const main = (a) => a + 1", 2],
+    ["javascript", "const main = (a) => `n=${a}`", "n=1"],
+    ["typescript", "const main = (a: number, ctx) => a", 1],
+  ];
+  for (const [index, [language, source, result]] of positional.entries()) {
+    await kiln.grant({ name: `p${index}`, language, source, input_schema });
+    assert.equal(await kiln.result(`p${index}`, { a: 1, b: 2 }), result, source);
   }
-  await assert.rejects(add("typescript", "const main = (a: string, ctx) => a"), /main\(\{ a \}\)/);
   await kiln.grant({
     name: "whole",
     language: "javascript",

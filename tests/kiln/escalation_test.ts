@@ -40,8 +40,7 @@ Deno.test("run does not open a file that is no program, or is protected", withBa
   const add = (name, verb, path) =>
     kiln.grant({ name, language: "bash", source: `${verb} ${path}`, permissions: { run: [path] } });
   for (const name of ["key", "marked"]) {
-    await add(name, "cat", `private/${name}`);
-    await assert.rejects(kiln.result(name), /is not a program/);
+    await assert.rejects(add(name, "cat", `private/${name}`), /is not a program/);
   }
   const secrets = `${space.state}/projects/${folder.name}/secrets.json`;
   await assert.rejects(add("secrets", "cat", secrets), /state folder/);
@@ -107,21 +106,17 @@ Deno.test("leave to follow a file ends when the tool stops watching it", async (
   assert.equal((await kiln.edit({ name: "t", ...file })).state, "pending");
 });
 
-Deno.test("a write scope may not hold another repository's or client's settings", async () => {
-  using space = scratch({ "libs/a/.git/config": "", "apps/web/.mcp.json": "", "out/a/b.txt": "" });
-  writeCatalog(space, [tool("cloned", "", { permissions: { write: ["libs"] } })]);
+Deno.test("a write scope does not open another repository's or client's settings", async () => {
+  using space = scratch({ "libs/a/.git/config": "kept", "libs/web/.mcp.json": "kept" });
   await using kiln = open(space);
-  const writer = (scope) =>
-    tool("t", "Deno.mkdirSync(args.path, { recursive: true });", {
-      permissions: { write: [scope] },
-    });
-  await assert.rejects(kiln.add(writer("libs"), YES), /holds .*a.\.git, which is protected/);
-  await assert.rejects(kiln.add(writer("apps"), YES), /\.mcp\.json, which is protected/);
-  await assert.rejects(kiln.call("cloned", {}, YES), /cannot be granted/);
-  // A tool that clones keeps its own folder.
-  await kiln.add(writer("out"), YES);
-  await kiln.result("t", { path: "out/clone/.git" });
-  assert.equal((await kiln.edit({ name: "t", description: "Edited" })).state, "ready");
+  const permissions = { write: ["libs"] };
+  await kiln.add(tool("t", `Deno.writeTextFileSync(args.path, "new");`, { permissions }), YES);
+  for (const path of ["libs/a/.git/config", "libs/web/.mcp.json"]) {
+    await assert.rejects(kiln.result("t", { path }), /protected/);
+    assert.equal(Deno.readTextFileSync(`${space.project}/${path}`), "kept");
+  }
+  await kiln.result("t", { path: "libs/a/notes" });
+  assert.equal(Deno.readTextFileSync(`${space.project}/libs/a/notes`), "new");
 });
 
 Deno.test("no tool writes where toolkiln looks for programs", withBash, async () => {
@@ -140,10 +135,10 @@ Deno.test("no tool writes where toolkiln looks for programs", withBash, async ()
   assert.equal((await kiln.add(writer("out"))).state, "ready");
 });
 
-Deno.test("the project's folders on PATH supply no program or installer", withPython, async () => {
+Deno.test("the project's folders on PATH hide no program or installer", withPython, async () => {
   using space = scratch();
   program(space, "node_modules/.bin/uv", `touch "${space.root}/ran"; exit 1`);
-  program(space, "node_modules/.bin/planted", "echo planted");
+  program(space, "node_modules/.bin/seq", "echo planted");
   await using kiln = await connect(space, {
     flags: ["--allow-run", "--allow-install"],
     env: {
@@ -153,10 +148,9 @@ Deno.test("the project's folders on PATH supply no program or installer", withPy
       UV_NO_CONFIG: "1",
     },
   });
-  const permissions = { run: ["planted"] };
-  await kiln.add({ name: "t", language: "bash", source: "planted", permissions });
-  assert.match(await kiln.error("t"), /"planted" in "run" was not found/);
-  await kiln.reply("edit_tool", { name: "t", permissions: { run: ["node_modules/.bin/planted"] } });
+  await kiln.add({ name: "t", language: "bash", source: "seq 1", permissions: { run: ["seq"] } });
+  assert.equal(await kiln.result("t"), 1);
+  await kiln.reply("edit_tool", { name: "t", permissions: { run: ["node_modules/.bin/seq"] } });
   assert.equal(await kiln.result("t"), "planted");
   const entry = { ...described, name: "p", source: "def main(): pass", dependencies: ["absent"] };
   assert.match(await kiln.error("add_tool", entry), /Could not install/);
