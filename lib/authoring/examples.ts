@@ -3,8 +3,10 @@ import type { Executor } from "../calls/executor.ts";
 import type { PreparedTool } from "../calls/prepared_tool.ts";
 import type { ToolWorkers } from "../calls/tool_workers.ts";
 import type { Example } from "../catalog/entry.ts";
+import type { JournalStore } from "../changes/store.ts";
 import { Failure } from "../errors/failure.ts";
 import type { Remedy } from "../errors/remedy.ts";
+import type { Inventory } from "../inventory/inventory.ts";
 import { canonicalJson } from "../json/digest.ts";
 import { type Json, type JsonObject, parseExact, stringifyExact } from "../json/exact.ts";
 import { clip } from "../text/clip.ts";
@@ -17,22 +19,45 @@ export interface ExampleReport {
   result?: Json;
   error?: string;
   remedies?: Remedy[];
+  /** The ID of what it wrote, if some of that could not be rolled back. */
+  changes_left?: string;
+}
+
+interface ExampleServices {
+  executor: Executor;
+  workers: ToolWorkers;
+  journals: JournalStore;
+  inventory: Inventory;
 }
 
 const SHOWN_BYTES = 2_000;
 
-/** Runs a tool's examples in order, since those of a kept-alive tool may build on each other. */
+/** Runs a tool's examples in order, since they may build on each other, and then undoes their writes. */
 export async function runExamples(
   tool: PreparedTool,
   context: CallContext,
-  { executor, workers }: { executor: Executor; workers: ToolWorkers },
+  { executor, workers, journals, inventory }: ExampleServices,
 ): Promise<ExampleReport[]> {
   const reports: ExampleReport[] = [];
-  for (const example of tool.entry.examples ?? []) {
-    reports.push(await report(example, executor.execute(tool, example.arguments, context)));
+  const changed: [id: string, index: number][] = [];
+  try {
+    for (const [index, example] of (tool.entry.examples ?? []).entries()) {
+      const call = executor.execute(tool, example.arguments, context).then((outcome) => {
+        if (outcome.changes && "id" in outcome.changes) {
+          changed.unshift([outcome.changes.id, index]);
+        }
+        return outcome;
+      });
+      reports.push(await report(example, call));
+    }
+  } finally {
+    // The first real call must not find what the examples left, in a worker's memory or on disk.
+    if (tool.config.keepAlive && reports.length > 0) await workers.pools.end(tool.config);
+    for (const [id, index] of changed) {
+      const protection = () => inventory.snapshot().protectedPaths.protection;
+      if (!await journals.rollBack(id, protection)) reports[index].changes_left = id;
+    }
   }
-  // The first real call must not find what the examples left in a kept-alive worker's memory.
-  if (tool.config.keepAlive && reports.length > 0) await workers.pools.end(tool.config);
   return reports;
 }
 

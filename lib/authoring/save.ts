@@ -3,6 +3,7 @@ import type { Executor } from "../calls/executor.ts";
 import type { Runtimes } from "../calls/runtimes.ts";
 import type { ToolWorkers } from "../calls/tool_workers.ts";
 import type { Entry } from "../catalog/entry.ts";
+import type { JournalStore } from "../changes/store.ts";
 import { Failure } from "../errors/failure.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import type { Action } from "../inventory/ledger.ts";
@@ -31,6 +32,7 @@ export interface SaveServices {
   runtimes: Runtimes;
   workers: ToolWorkers;
   executor: Executor;
+  journals: JournalStore;
   log: AuditLog;
 }
 

@@ -14,6 +14,7 @@ import { addressTo, withAdvice } from "./advice.ts";
 import { CallTree } from "./call_tree.ts";
 import type { CallContext } from "./context.ts";
 import { diagnose } from "./diagnose.ts";
+import { FileTracker } from "./file_tracker.ts";
 import { replyToCaller, requireApprovedCallee, requireDeclaredCallee } from "./nested.ts";
 import type { PreparedTool } from "./prepared_tool.ts";
 import { callServerTool } from "./server_call.ts";
@@ -35,6 +36,7 @@ interface ExecutorParts {
 interface Call extends Omit<CallContext, "onStart">, Pick<RunOptions, "onStart"> {
   args: Json | undefined;
   tree: CallTree;
+  files: FileTracker;
   /** The tools that are waiting for this call, outermost first. */
   callers: PreparedTool[];
 }
@@ -57,6 +59,8 @@ export class Executor {
     context: CallContext,
   ): Promise<Outcome> {
     const tree = new CallTree();
+    const files = new FileTracker(tool.entry.name);
+    const { project } = this.#parts.inventory.settings;
     const { signal, background } = context;
     const onProgress = (progress: Progress): void =>
       context.onProgress?.(maskProgress(progress, tree.mask));
@@ -68,10 +72,17 @@ export class Executor {
         onProgress,
         onStart: (read) => context.onStart?.(() => maskLatestOutput(read(), tree.mask)),
         tree,
+        files,
         callers: [],
       });
-      return maskOutcome(outcome, tree.mask);
+      const { changes, notes: text } = await files.finish(project);
+      return maskOutcome(
+        { ...withAdvice(outcome, { text }), ...changes && { changes } },
+        tree.mask,
+      );
     } catch (error) {
+      const { changes } = await files.finish(project);
+      if (changes && error instanceof Error) error.message += `\n${JSON.stringify({ changes })}`;
       throw maskError(error, tree.mask);
     }
   }
@@ -93,6 +104,7 @@ export class Executor {
         ...limits,
         spentMs,
         onProgress,
+        files: call.files,
         onStart: call.callers.length === 0 ? call.onStart : undefined,
         needsNoSlot: call.background || call.callers.length > 0,
         callTool: (name, args, signal) =>

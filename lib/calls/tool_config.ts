@@ -1,6 +1,7 @@
 import { runnerFor } from "../../runners/mod.ts";
 import type { Entry } from "../catalog/entry.ts";
 import { programOf } from "../catalog/program.ts";
+import type { JournalStore } from "../changes/store.ts";
 import { Failure } from "../errors/failure.ts";
 import { routeOf } from "../files/real_path.ts";
 import { tryStat } from "../files/stat.ts";
@@ -23,6 +24,7 @@ import type { Runtimes } from "./runtimes.ts";
 export interface WorkerSources {
   inventory: Inventory;
   runtimes: Runtimes;
+  journals: JournalStore;
   /** The server's variables that no tool may get, whatever was approved. */
   withheld?: string[];
 }
@@ -113,6 +115,10 @@ export class ToolConfig implements PoolConfig {
     const cache = inputs.cache
       ? await openToolCache(project, this.name, this.#cacheKey())
       : undefined;
+    const journal = await this.#sources.journals.accessFor({
+      tool: this.name,
+      write: access.write,
+    });
     return {
       runner,
       program,
@@ -125,6 +131,7 @@ export class ToolConfig implements PoolConfig {
       memoryMb,
       boundSecrets,
       protection,
+      journal,
     };
   }
 

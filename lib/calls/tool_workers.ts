@@ -29,12 +29,12 @@ export class ToolWorkers {
 
   /** Makes `config` the one in use for its tool. */
   adopt(config: ToolConfig): ToolConfig {
-    this.#retire(config.name);
+    this.retire(config.name);
     this.#inUse.set(config.name, config);
     return config;
   }
 
-  #retire(name: string): void {
+  retire(name: string): void {
     const config = this.#inUse.get(name);
     if (config) this.pools.retire(config);
     this.#inUse.delete(name);
@@ -49,7 +49,7 @@ export class ToolWorkers {
       const tool = snapshot.status(name);
       const fits = tool?.state === "ready" && workerKey(tool.entry) === config.key &&
         tool.personal === config.personal;
-      if (!fits || config.isRevoked(snapshot)) this.#retire(name);
+      if (!fits || config.isRevoked(snapshot)) this.retire(name);
     }
   }
 }

@@ -4,6 +4,9 @@ import type { Context } from "../authoring/approval/approvals.ts";
 import type { ApprovalRequest } from "../authoring/approval/request.ts";
 import type { ExampleReport } from "../authoring/examples.ts";
 import type { Entry } from "../catalog/entry.ts";
+import type { FileDiff } from "../changes/diff.ts";
+import type { RecordedCall } from "../changes/journal.ts";
+import type { UndoReport } from "../changes/summary.ts";
 import type { Revision } from "../inventory/revisions.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { Json, JsonObject } from "../json/exact.ts";
@@ -93,6 +96,13 @@ export interface Kiln {
   approveRun(input: JsonObject, args: Json | undefined, context?: Context): Promise<ApprovedRun>;
   /** Runs a tool's examples. */
   test(name: string, context?: Context): Promise<ExampleReport[]>;
+
+  /** Lists the calls that changed files, newest first. */
+  changes(): Promise<RecordedCall[]>;
+  /** Gives `show` each path that a call changed. The default is the latest call. */
+  diff(id: string | undefined, show: (diff: FileDiff) => void): Promise<RecordedCall>;
+  /** Reverts a call's changes. The default is the latest call that is not yet undone. */
+  undo(id?: string): Promise<UndoReport>;
 
   /** What a pending tool waits for. A ready tool waits for nothing. */
   request(name: string): Promise<ApprovalRequest | undefined>;

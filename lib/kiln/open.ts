@@ -9,6 +9,7 @@ import { Refresher } from "../authoring/refresher.ts";
 import { Executor } from "../calls/executor.ts";
 import { Runtimes } from "../calls/runtimes.ts";
 import { ToolWorkers } from "../calls/tool_workers.ts";
+import { JournalStore } from "../changes/store.ts";
 import { Inventory } from "../inventory/inventory.ts";
 import { listRevisions } from "../inventory/revisions.ts";
 import { Stores } from "../inventory/stores.ts";
@@ -46,7 +47,11 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
   });
   const log = new AuditLog(project.projectState);
   const runtimes = new Runtimes(project, options.interpreters);
-  const workers = new ToolWorkers({ inventory, runtimes, withheld });
+  const journals = new JournalStore({
+    state: noPersist ? undefined : project.projectState,
+    root: project.root,
+  });
+  const workers = new ToolWorkers({ inventory, runtimes, journals, withheld });
   const upstreams = new Upstreams(project);
   inventory.onSnapshot(() => upstreams.closeRemoved());
   const executor: Executor = new Executor({
@@ -58,7 +63,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
     jobTimeoutMs: options.jobTimeoutMs ?? timeoutMs,
     prepareCallee: (name, context) => prepareTool(name, context, parts),
   });
-  const saving = { inventory, runtimes, workers, executor, log };
+  const saving = { inventory, runtimes, workers, executor, journals, log };
   const refresher = new Refresher(saving);
   const watcher = new Watcher(
     inventory,
@@ -140,6 +145,9 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
       const { runExamples } = await import("../authoring/examples.ts");
       return await runExamples(await prepareTool(name, context, parts), context, parts);
     },
+    changes: async () => (await journals.open()).list(),
+    diff: (id, show) => journals.diff(id, show),
+    undo: async (id) => (await import("./undo.ts")).undoChanges(id, parts),
     request: async (name) => (await approvals()).request(name),
     approve: async (request, context = {}) => (await approvals()).approve(request, context),
     revoke: (name) => revokeTool(name, parts),
@@ -153,6 +161,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
       try {
         const languages = new Set(listTools(parts).flatMap(({ entry }) => entry?.language ?? []));
         await Promise.all([sandboxStatus(), preloadValidator(), ...[...languages].map(runnerFor)]);
+        await journals.tidy();
       } catch {
         // The first call meets the same failure, and has someone to report it to.
       }
@@ -165,6 +174,7 @@ export function openKiln(project: Project, options: KilnOptions): Kiln {
       await workers.pools.close();
       await upstreams.close();
       await refresher.settled();
+      await journals.close();
       endThreads();
       log.flush();
     },

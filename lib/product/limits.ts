@@ -32,6 +32,12 @@ export const LIMITS = {
   threads: 2_048,
   scratchBytes: 2_048 * MIB,
   cacheBytes: 10_240 * MIB,
+  /** This bounds the old content that is kept for undoing one call. */
+  savedBytes: 1_024 * MIB,
+  changedPaths: 500_000,
+  journalBytes: 2_048 * MIB,
+  journalCalls: 1_000,
+  journalDays: 14,
   defaultMemoryMb: 512,
   /** These bound one install script, or one step of building a wheel. */
   buildMemoryMb: 4_096,

@@ -20,6 +20,8 @@ export function maskOutcome(outcome: Outcome, mask: Mask): Outcome {
     ? { ...outcome, fault: maskFault(outcome.fault, mask), logs }
     : { ...outcome, json: mask.json(outcome.json), logs };
   if ("json" in shown && shown.remedies) shown.remedies = maskRemedies(shown.remedies, mask);
+  // A tool chooses the names of its files.
+  if (shown.changes) shown.changes = JSON.parse(mask.json(JSON.stringify(shown.changes)));
   const masked = mask.found;
   return masked.length > 0 ? { ...shown, masked } : shown;
 }

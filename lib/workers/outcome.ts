@@ -1,4 +1,5 @@
 import type { Fault } from "../../runners/wire.ts";
+import type { Changes } from "../changes/summary.ts";
 import type { Remedy } from "../errors/remedy.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";
 
@@ -10,6 +11,8 @@ interface Ended {
   run?: string;
   /** What the sandbox refused, oldest first. It is taken out when it has been turned into advice. */
   refused?: Refusal[];
+  /** The files that the call changed, through its own tool or one that it called. */
+  changes?: Changes;
 }
 
 export interface Succeeded extends Ended {

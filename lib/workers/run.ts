@@ -7,6 +7,7 @@ import type { Arguments } from "./arguments.ts";
 import { CallLimit } from "./call_limit.ts";
 import { CANCELLED, timedOut } from "./faults.ts";
 import type { Outcome } from "./outcome.ts";
+import type { CallFiles } from "./recorder.ts";
 import type { ToolWorker } from "./worker.ts";
 
 /** One call may have this many other tools running. The rest wait. */
@@ -21,6 +22,7 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** The call needs none of the server's running slots: it is a job, or its caller holds one. */
   needsNoSlot?: boolean;
+  files?: CallFiles;
   /** The output is not yet masked. */
   onStart?(readOutput: () => string[]): void;
   /** The progress is not yet masked. */
@@ -45,7 +47,7 @@ export async function runOnWorker(
     onProgress,
     onStart,
     callTool: (name, value) => (nested ??= new NestedCalls(options, giveUpAt)).call(name, value),
-  });
+  }, options.files);
   const timer = setTimeout(() => worker.stop(timedOut(timeoutMs)), timeoutMs - spentMs);
   signal?.addEventListener("abort", cancel);
   try {

@@ -2,6 +2,7 @@ import type { Interpreter, Program, Runner } from "../../runners/runner.ts";
 import type { Protection } from "../sandbox/sandbox.ts";
 import type { BoundSecret } from "../network/binding.ts";
 import type { Access } from "../permissions/access.ts";
+import type { JournalAccess } from "../changes/store.ts";
 
 /** All that it takes to start a worker. */
 export interface WorkerSpec {
@@ -21,6 +22,8 @@ export interface WorkerSpec {
   boundSecrets?: BoundSecret[];
   /** Only a tool with write scopes has this. */
   protection?(): Protection;
+  /** Only a tool with write scopes has this, and only where changes can be recorded. */
+  journal?: JournalAccess;
 }
 
 /** One revision of one tool under one approval. Calls that pass the same object share workers. */

@@ -8,6 +8,7 @@ import type { Arguments } from "./arguments.ts";
 import { confine, type ConfinedLaunch } from "./confine.ts";
 import { type CallHandlers, Exchange } from "./exchange.ts";
 import { BROKEN_CHANNEL, exited, RESULT_TOO_LARGE, TOO_MUCH_OUTPUT } from "./faults.ts";
+import { type CallFiles, WorkerRecorder } from "./recorder.ts";
 import type { WorkerSpec } from "./spec.ts";
 import { describeFault, type Outcome } from "./outcome.ts";
 
@@ -27,6 +28,7 @@ export class ToolWorker {
   readonly #scratch: string;
   readonly #interceptor: Launch["interceptor"];
   readonly #lines = new LineSplitter(LIMITS.resultBytes + 1_000);
+  readonly #recorder?: WorkerRecorder;
   #tree!: ProcessTree;
   /** Before the first call, it gathers what the interpreter says in case it cannot start. */
   #exchange: Exchange;
@@ -39,6 +41,7 @@ export class ToolWorker {
 
   private constructor(spec: WorkerSpec, confined: ConfinedLaunch) {
     this.#spec = spec;
+    this.#recorder = confined.launch.recorder = spec.journal && new WorkerRecorder(spec.journal);
     this.#wire = confined.wire;
     this.#scratch = confined.launch.scratch;
     this.#interceptor = confined.launch.interceptor;
@@ -55,7 +58,8 @@ export class ToolWorker {
       stderr: (chunk) => worker.#onOutput("logs", chunk),
       refused: (refusal) => worker.#exchange.noteRefusal(refusal),
     });
-    worker.ended = worker.#tree.ended.then((exit) => worker.#onExit(exit));
+    worker.ended = worker.#tree.ended.then((exit) => worker.#onExit(exit))
+      .then(() => worker.#recorder?.flush());
     worker.#tree.setBusy(true);
     worker.#send(confined.setupMessage);
     return worker;
@@ -77,19 +81,25 @@ export class ToolWorker {
     return this.#stoppedBy === undefined && this.#exit === undefined;
   }
 
-  async call(args: Arguments, handlers: CallHandlers): Promise<Outcome> {
+  async call(args: Arguments, handlers: CallHandlers, files?: CallFiles): Promise<Outcome> {
     const { access: { read, write, run }, runner, program } = this.#spec;
     if (read.length + write.length === 0) return await this.#exchangeCall(args, handlers);
-    await this.#tree.beginCall().catch((error) => {
-      const text = `The tool's write scopes could not be prepared: ${messageOf(error)}.`;
-      throw new Failure(text, { code: "unavailable" });
-    });
-    const outcome = await this.#exchangeCall(args, handlers);
-    // A process that the call left running could go on writing, so it is ended first.
-    const startsProcesses = runner.standardPrograms || run.length > 0;
-    if (write.length > 0 && startsProcesses && !program.keepAlive) await this.reset();
-    await this.#tree.endCall();
-    return outcome;
+    await this.#recorder?.beginCall(files);
+    try {
+      await this.#tree.beginCall().catch((error) => {
+        const text = `The tool's write scopes could not be prepared: ${messageOf(error)}.`;
+        throw new Failure(text, { code: "unavailable" });
+      });
+      const outcome = await this.#exchangeCall(args, handlers);
+      // A process that the call left running could go on writing, so it is ended first.
+      const startsProcesses = runner.standardPrograms || run.length > 0;
+      if (write.length > 0 && startsProcesses && !program.keepAlive) await this.reset();
+      return outcome;
+    } finally {
+      const report = await this.#tree.endCall();
+      files?.addReport(report, { writes: write.length > 0 });
+      this.#recorder?.endCall(report);
+    }
   }
 
   #exchangeCall(args: Arguments, handlers: CallHandlers): Promise<Outcome> {

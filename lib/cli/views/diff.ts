@@ -14,6 +14,19 @@ export function diffOf(before: string, after: string): string {
   return patch.hunks.map(({ lines }) => ["@@", ...lines].join("\n")).join("\n");
 }
 
+/** The same for two whole files, with line numbers. */
+export function diffOfFiles(before: string, after: string): string {
+  const options = { context: 3, maxEditLength: MOST_EDITS };
+  const patch = structuredPatch("", "", before, after, "", "", options);
+  if (!patch) {
+    return [before && marked("-", before), after && marked("+", after)].filter(Boolean).join("\n");
+  }
+  return patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    ...lines,
+  ]).join("\n");
+}
+
 export function colourDiff(diff: string): string {
   return diff.split("\n").map((line) => paint(STYLES[line[0]], line)).join("\n");
 }

@@ -8,8 +8,11 @@ import { withRemedies } from "../remedies.ts";
 export function printOutcome(ended: Outcome, flags: Flags): number {
   const outcome = worded(ended);
   if (flags.json) console.log(escapeControls(jsonOf(outcome, outcome.logs)));
-  else if ("fault" in outcome) console.error(escapeControls(describeFault(outcome)));
-  else {
+  else if ("fault" in outcome) {
+    const { changes } = outcome;
+    console.error(escapeControls(describeFault(outcome)));
+    if (changes) console.error(escapeControls(JSON.stringify({ changes })));
+  } else {
     if (outcome.logs) console.error(escapeControls(outcome.logs).trimEnd());
     console.log(escapeControls(jsonOf(outcome)));
   }
@@ -30,5 +33,6 @@ function jsonOf(outcome: Outcome, logs = ""): string {
   const head = "fault" in outcome
     ? `"error": ${JSON.stringify(outcome.fault)}`
     : `"result": ${outcome.json.replace(/[\r\n]/g, " ")}`;
-  return `{${head}${logs && `, "logs": ${JSON.stringify(logs)}`}}`;
+  const changes = outcome.changes ? `, "changes": ${JSON.stringify(outcome.changes)}` : "";
+  return `{${head}${changes}${logs && `, "logs": ${JSON.stringify(logs)}`}}`;
 }

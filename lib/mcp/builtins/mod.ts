@@ -8,6 +8,7 @@ import { removeTool } from "./remove_tool.ts";
 import { restoreTool } from "./restore_tool.ts";
 import { runCode } from "./run_code.ts";
 import { stopJob } from "./stop_job.ts";
+import { undoChanges } from "./undo_changes.ts";
 import { viewSource } from "./view_source.ts";
 
 /** The built-ins by name, in the order in which they are listed. No new tool may take one. */
@@ -23,6 +24,7 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     callTool,
     getResult,
     stopJob,
+    undoChanges,
   ]
     .map((builtin) => [builtin.definition.name, builtin]),
 );

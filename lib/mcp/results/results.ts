@@ -16,8 +16,8 @@ import { keepIfLong, truncatedResult } from "./large.ts";
 const SHORT_FIELDS_BYTES = 2_000;
 
 /** What a reply says about a call beside its result and its logs, whether or not it failed. */
-export function extraFields({ run }: Outcome): object {
-  return { ...run && { run } };
+export function extraFields({ run, changes }: Outcome): object {
+  return { ...run && { run }, ...changes && { changes } };
 }
 
 export function errorResult(text: string): CallToolResult {

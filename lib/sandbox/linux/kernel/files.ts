@@ -69,11 +69,16 @@ export function byPath(path: string): At {
   return { folder: AT_FDCWD, name: path };
 }
 
+/** Tells whether an error number means that a path, or a folder on its way, is not there. */
+export function leadsNowhere(error: number): boolean {
+  return error === ERROR.ENOENT || error === ERROR.ENOTDIR || error === ERROR.ELOOP;
+}
+
 /** Like `lstat`. The result is undefined if nothing is there, and other failures throw. */
 export function statusAt({ folder, name }: At): FileStatus | undefined {
   const flags = AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH;
   const result = syscall(SYS.statx, folder, name, flags, BASIC_STATS_AND_BIRTH, statx);
-  if (result === -ERROR.ENOENT || result === -ERROR.ENOTDIR) return undefined;
+  if (leadsNowhere(-result)) return undefined;
   check(result);
   const int = (at: number): number => statx.getUint32(at, true);
   const time = (at: number): number =>
@@ -155,13 +160,16 @@ export function* listNames(at: At): Generator<string> {
 }
 
 /** Yields everything beneath a folder, parents first. `suffix` starts with a slash. */
-export function* walk(root: string): Generator<{ suffix: string; status: FileStatus }> {
+export function* walk(
+  root: string,
+  enters: (suffix: string) => boolean = () => true,
+): Generator<{ suffix: string; status: FileStatus }> {
   const folders = [""];
   for (const folder of folders) {
     for (const name of listNames(byPath(root + folder))) {
       const suffix = `${folder}/${name}`;
       const status = statusAt(byPath(root + suffix));
-      if (status?.kind === "folder") folders.push(suffix);
+      if (status?.kind === "folder" && enters(suffix)) folders.push(suffix);
       if (status) yield { suffix, status };
     }
   }

@@ -66,8 +66,16 @@ export class ProcessTracker {
       limit[0] === this.#tag;
   }
 
-  list(): number[] {
-    return (this.#lastSample = this.#scan(this.#lastSample)).members;
+  /**
+   * Yields every process, and then any that were made while the caller looked at those. A file
+   * that a process hands to its child meanwhile is thus seen in one or the other.
+   */
+  *list(): Generator<number> {
+    const seen = new Set<number>();
+    for (let round = 0, count = -1; round < 10 && count < seen.size; round++) {
+      count = seen.size;
+      for (const pid of this.#scan().members) if (!seen.has(pid) && seen.add(pid)) yield pid;
+    }
   }
 
   hasGroup(group: number): boolean {

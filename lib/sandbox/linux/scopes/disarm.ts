@@ -22,7 +22,7 @@ const MAX_BYTES = 1024 * 1024;
  */
 export async function disarmRepositories(
   arrivals: Iterable<string>,
-  { granted, recorder }: { granted: Set<string>; recorder?: ChangeRecorder },
+  { granted, recorder }: { granted: Set<string>; recorder?: Pick<ChangeRecorder, "beforeChange"> },
 ): Promise<string[]> {
   const pace = makePacer();
   const [repositories, dotGits] = [new Set<string>(), new Set<string>()];

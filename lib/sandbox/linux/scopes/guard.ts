@@ -112,8 +112,9 @@ export class ScopeGuard {
       if (granted && prefix.length <= granted.length) continue;
       const isNamed = prefix.length > scope.length && isProtectedName(nameOf(prefix));
       const isWorktree = parentOf(prefix) === `${granted}/worktrees`;
-      if (!isNamed && !isWorktree && !isGitFolder(prefix)) this.#protectGitSettings(prefix);
-      else if (this.#isOwnOrNewInOwn(prefix)) repository = undefined;
+      if (!isNamed && !isWorktree && !isGitFolder(prefix)) {
+        if (prefix !== path) this.#protectGitSettings(prefix);
+      } else if (this.#isOwnOrNewInOwn(prefix)) repository = undefined;
       else if (isWorktree && prefix === path && change === "mkdir") return true;
       // This is a submodule's folder, or a linked worktree's.
       else if (granted && !isNamed) repository = prefix;
@@ -128,7 +129,7 @@ export class ScopeGuard {
   #completesRepository(path: string, change: Change): boolean {
     const [folder, name] = [parentOf(path), foldName(nameOf(path))];
     return change !== "edit" && change !== "remove" && LAYOUT_NAMES.has(name) &&
-      isGitFolder(folder, name) && !isGitFolder(folder) && !this.isOwn(folder);
+      isGitFolder(folder, [name]) && !isGitFolder(folder) && !this.isOwn(folder);
   }
 
   #passesFixedPaths(path: string, change: Change): boolean {
