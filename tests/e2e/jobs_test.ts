@@ -129,3 +129,29 @@ Deno.test("over HTTP, the SDK's client approves a run and follows it as a task",
   const { result } = await tasks.waitFor(task.taskId, { pollIntervalMs: 20 });
   assert.equal(result.structuredContent.result, "hello");
 });
+
+Deno.test("what a job changed comes with its result or its stop, and can be undone", {
+  ignore: Deno.build.os !== "linux",
+}, async () => {
+  using space = scratch({ "out/keep": "" });
+  await using kiln = await connect(space, { flags: ["--allow-write=out"] });
+  const source = `export async function main({ name, waits, size = 0 }) {
+    await Deno.writeTextFile("out/" + name, "x");
+    while (waits) await new Promise((go) => setTimeout(go, 1000));
+    return "x".repeat(size);
+  }`;
+  const fields = { language: "javascript", source, permissions: { write: ["out"] } };
+  const startRun = async (args) =>
+    (await kiln.reply("run_code", { ...fields, arguments: args, background: true })).job;
+  const stopped = await startRun({ name: "a", waits: true });
+  await until(() => [...Deno.readDirSync(`${space.project}/out`)].length === 2);
+  for (const [name, size] of [["b", 0], ["c", 100_000]]) {
+    const { changes } = await kiln.reply("get_result", { id: await startRun({ name, size }) });
+    assert.deepEqual(changes.created, [`out/${name}`]);
+  }
+  const { changes } = await kiln.reply("stop_job", { id: stopped });
+  assert.deepEqual(changes.created, ["out/a"]);
+  await kiln.reply("undo_changes", { id: changes.id });
+  const left = [...Deno.readDirSync(`${space.project}/out`)].map(({ name }) => name);
+  assert.deepEqual(left.sort(), ["b", "c", "keep"]);
+});
