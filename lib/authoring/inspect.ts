@@ -58,9 +58,9 @@ export async function inspectSource(
     const inferred = { call_style: callStyle, command_line: commandLine, input_schema: schema };
     return { ...entry, ...inferred, inferred_schema };
   } catch (error) {
-    const fence = describeFence(source);
-    if (fence && error instanceof Failure && error.code === "invalid") {
-      error.message += `\n${fence}`;
+    const cause = describeFence(source) || describeLineEnds(entry);
+    if (cause && error instanceof Failure && error.code === "invalid") {
+      error.message += `\n${cause}`;
     }
     throw error;
   }
@@ -80,6 +80,13 @@ export function projectAsSeenBy(
   return root === undefined
     ? undefined
     : { root, canRead: (path) => permissions.unsandboxed || canRead(path) };
+}
+
+/** Bash and Ruby read a file whose lines end in a lone carriage return as one line. */
+function describeLineEnds({ source = "", language }: Entry): string | undefined {
+  const isOneLine = source.includes("\r") && !source.includes("\n");
+  if (!isOneLine || (language !== "bash" && language !== "ruby")) return undefined;
+  return "Its lines end in a lone carriage return. Save it with LF or CRLF line ends.";
 }
 
 type Inspect = (entry: Entry, callStyle: Entry["call_style"]) => Promise<Inspection>;

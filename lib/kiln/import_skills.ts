@@ -147,5 +147,8 @@ function readDocuments(skill: SkillFolder, root: string): Record<string, string>
     const text = attempt(() => readTextFile(join(root, skill.folder, file), LIMITS.sourceBytes));
     return typeof text === "string" ? [[file, toUnixText(text)]] : [];
   });
-  return { ...Object.fromEntries(documents), [INSTRUCTIONS]: toUnixText(skill.instructions) };
+  // The skills extension finds front matter only between bare lines of dashes.
+  const instructions = toUnixText(skill.instructions).replaceAll("\r", "\n")
+    .replace(/^---[ \t]+$/gm, "---");
+  return { ...Object.fromEntries(documents), [INSTRUCTIONS]: instructions };
 }

@@ -1,5 +1,5 @@
 import { Failure, messageOf } from "../../lib/errors/failure.ts";
-import { toUnixText } from "../../lib/text/normalize.ts";
+import { stripBom } from "../../lib/text/normalize.ts";
 
 /** What a PEP 723 header declares. */
 export interface ScriptMetadata {
@@ -9,7 +9,7 @@ export interface ScriptMetadata {
 
 export async function readScriptMetadata(source: string): Promise<ScriptMetadata> {
   if (!source.includes("# /// script")) return {};
-  const lines = toUnixText(source).split("\n").map((line) => line.trimEnd());
+  const lines = stripBom(source).split(/\r\n?|\n/).map((line) => line.trimEnd());
   const rest = lines.slice(lines.indexOf("# /// script") + 1 || lines.length);
   const end = rest.findIndex((line) => !/^#( |$)/.test(line));
   const comments = end < 0 ? rest : rest.slice(0, end);

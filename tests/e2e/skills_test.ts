@@ -7,7 +7,7 @@ import { scratch } from "../support/scratch.ts";
 import { connect } from "../support/server.ts";
 
 const SKILL = {
-  "SKILL.md": "---\nname: greeter\ndescription: Greets people.\n---\nRun `scripts/greet.py`.\n",
+  "SKILL.md": "--- \r\nname: greeter\rdescription: Greets people.\n---\nRun `scripts/greet.py`.\n",
   ".env": "TOKEN=canary",
   "assets/greeting.txt": "Hello",
   "assets/sample.js": "console.log(1)",

@@ -21,6 +21,7 @@ Deno.test("the packages that a script declares are put to the user", async () =>
   await using kiln = await connect(space, { env: { ...npm.env, ...pypi.env }, answer: NO });
   const rows = [
     [{ source: `${header('dependencies = ["rich<14"]')}print(1)` }, /rich<14/],
+    [{ source: `${header('dependencies = ["rich"]').replaceAll("\n", "")}print(1)` }, /rich/],
     [{ source: '#!/usr/bin/env -S deno run\nimport "npm:left@2/x";\nconsole.log(1)' }, /left@2/],
     [{ source_path: "a/run.py" }, /^(?![^]*colorama)[^]*PyYAML>=6/],
     [{ source_path: "b/scripts/run.mjs" }, /^(?![^]*unused)[^]*left@\^1.2/],

@@ -9,9 +9,8 @@ const MOST_READ = 10_000;
 
 /** The first paragraph of the comment or docstring with which a source file opens. */
 export function openingComment(source: string): string | undefined {
-  const lines = source.slice(0, MOST_READ).replace(SCRIPT_HEADER, "").split("\n").map((line) =>
-    line.trim()
-  );
+  const opening = source.slice(0, MOST_READ).replace(SCRIPT_HEADER, "");
+  const lines = opening.split(/\r\n?|\n/).map((line) => line.trim());
   const code = lines.findIndex((line) => line !== "" && !LINE_COMMENT.test(line));
   const comments = (code < 0 ? lines : lines.slice(0, code))
     .map((line) => LINE_COMMENT.exec(line)?.[1] ?? "");

@@ -39,7 +39,7 @@ async function pypiSpecs(entry: Entry, runtimes: Runtimes, read?: ReadManifest):
   const requirements = read?.("requirements.txt");
   if (!requirements || (await pythonImports(entry, runtimes)).length === 0) return [];
   // Options, such as another index or a hash, are not the script's to choose.
-  return requirements.replace(/\\\r?\n/g, " ").split("\n")
+  return requirements.replace(/\\\r?\n/g, " ").split(/[\r\n]/)
     .map((line) => line.replace(/(^|\s)[#-].*/s, "")).flatMap(specOfRequirement);
 }
 
