@@ -10,7 +10,7 @@ const header = (line) => `# /// script\r\n# ${line}\r\n# ///\r\n`;
 
 Deno.test("the packages that a script declares are put to the user", async () => {
   using space = scratch({
-    "a/run.py": "import yaml\nprint(1)",
+    "a/run.py": "import not_installed\nprint(1)",
     "a/requirements.txt": "# Pinned\n-i http://127.0.0.1:1\nPyYAML>=6 # why\n" +
       'colorama; sys_platform == "nowhere"\n',
     "b/scripts/run.mjs": 'import "left";\nconsole.log(1)',

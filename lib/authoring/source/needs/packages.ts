@@ -36,8 +36,10 @@ export async function withDeclaredPackages(
 async function pypiSpecs(entry: Entry, runtimes: Runtimes, read?: ReadManifest): Promise<string[]> {
   const { dependencies } = await readScriptMetadata(entry.source!);
   if (dependencies) return dependencies.flatMap(specOfRequirement);
-  const requirements = read?.("requirements.txt");
-  if (!requirements || (await pythonImports(entry, runtimes)).length === 0) return [];
+  // A tool that works as it is must not wait for packages, or fail, because of a file beside it.
+  const imports = read ? await pythonImports(entry, runtimes) : [];
+  const requirements = imports.some(({ installed }) => !installed) && read?.("requirements.txt");
+  if (!requirements) return [];
   // Options, such as another index or a hash, are not the script's to choose.
   return requirements.replace(/\\\r?\n/g, " ").split(/[\r\n]/)
     .map((line) => line.replace(/(^|\s)[#-].*/s, "")).flatMap(specOfRequirement);
@@ -66,17 +68,18 @@ function specOfRequirement(line: string): string[] {
 
 /** Takes each `npm:` import, and the range in package.json of each other package that is imported. */
 async function npmSpecs(entry: Entry, read?: ReadManifest): Promise<string[]> {
-  const manifest = read?.("package.json");
   const program = programOf(entry);
   const texts = [program.source, ...Object.values(program.files)];
-  if (!manifest && !texts.some((text) => text.includes("npm:"))) return [];
+  if (!read && !texts.some((text) => text.includes("npm:"))) return [];
   const { packageImports } = await import("../../../../runners/javascript/inspect/imports.ts");
+  const specifiers = packageImports(program, entry.language === "typescript");
+  const manifest = specifiers.some((one) => !splitPackage(one).version) && read?.("package.json");
   const fields = manifest ? parseJsonc(manifest, "package.json") : {};
   const ranges = Object.assign(
     Object.create(null),
     ...isJsonObject(fields) ? [fields.devDependencies, fields.dependencies] : [],
   );
-  return packageImports(program, entry.language === "typescript").flatMap((specifier) => {
+  return specifiers.flatMap((specifier) => {
     const { name, version = ranges[name] } = splitPackage(specifier);
     return version ? `${name}@${version}` : specifier.startsWith("npm:") ? name : [];
   });
