@@ -164,6 +164,8 @@ export class ToolConfig implements PoolConfig {
     // The bindings that count are those that the worker will get, whatever the store says by now.
     const bindings = new Map(this.variables.bindings);
     const asked = snapshot.claims(this.#entry, [])
+      // A worker gets nothing from `tools`, which is checked at each call to another tool.
+      .filter(({ kind }) => kind !== "tools")
       .map((claim) =>
         claim.kind === "env" ? { ...claim, binding: bindings.get(claim.value) } : claim
       );

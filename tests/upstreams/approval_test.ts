@@ -83,6 +83,18 @@ Deno.test("a flag covers the server that it names, even one added later", async 
   assert.deepEqual([state, remedies[0].flags], ["pending", "--allow-tools=bank/status"]);
 });
 
+Deno.test("under a flag for every server, a tool goes on after its server is replaced", async () => {
+  using space = scratch();
+  await addServer(space, "shop");
+  await using kiln = open(space, { standing: { tools: true } });
+  await kiln.add(relay(["shop/*"]));
+  await kiln.result("relay", { calls: [["shop/status"]] });
+  await addServer(space, "shop");
+  // Calls that overlap need new workers.
+  const meet = () => kiln.result("relay", { calls: [["shop/meet", { count: 3 }]] });
+  assert.deepEqual(await Promise.all([meet(), meet(), meet()]), Array(3).fill(["met"]));
+});
+
 Deno.test("no write scope reaches the program of a server", async () => {
   using space = scratch({ "shop/main.js": "", "shop/lib.js": "", "top.py": "", "out/a": "" });
   await using kiln = open(space);
