@@ -41,6 +41,7 @@ export class Journal {
   readonly ownIds = new Set<string>();
   #lastTime = 0;
   #addedBytes = PRUNE_AFTER_BYTES;
+  #recovering: Promise<void> = Promise.resolve();
   #pruning: Promise<void> = Promise.resolve();
 
   /** `root` is the project's folder, to which the paths in replies are relative. */
@@ -126,7 +127,12 @@ export class Journal {
   }
 
   /** Completes the calls that killed servers have left. One that fails is tried again next time. */
-  async recover(): Promise<void> {
+  recover(): Promise<void> {
+    // A second search would take the first one's lock for that of a running call.
+    return this.#recovering = this.#recovering.then(() => this.#recoverAll());
+  }
+
+  async #recoverAll(): Promise<void> {
     for (const id of this.#listIds("running")) {
       try {
         Deno.statSync(`${this.folder}/running/${id}/tool`);
