@@ -17,7 +17,7 @@ import {
 import type { ToolStatus } from "../inventory/status.ts";
 import { bindsCode, type Claim } from "../permissions/claims.ts";
 import type { AuditLog } from "../project/audit_log.ts";
-import type { CheckedDraft } from "./check_draft.ts";
+import type { InspectedDraft } from "./inspect_draft.ts";
 import type { Draft } from "./draft.ts";
 
 /** What the user has agreed to for a draft. */
@@ -29,7 +29,7 @@ export interface Consent {
 
 /** Stores a draft as the tool's next revision. It is `complete` if it has taken every step. */
 export async function commitRevision(
-  draft: CheckedDraft & Pick<Draft, "trust" | "personal"> & { complete: boolean },
+  draft: InspectedDraft & Pick<Draft, "trust" | "personal"> & { complete: boolean },
   { action, previous }: { action: Action; previous?: ToolStatus },
   { inventory, log }: { inventory: Inventory; log: AuditLog },
 ): Promise<ToolStatus | undefined> {

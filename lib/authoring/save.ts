@@ -7,10 +7,11 @@ import type { JournalStore } from "../changes/store.ts";
 import { Failure } from "../errors/failure.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import type { Action } from "../inventory/ledger.ts";
+import type { Snapshot } from "../inventory/snapshot.ts";
 import type { ToolStatus } from "../inventory/status.ts";
 import { uncovered } from "../permissions/claims.ts";
 import type { AuditLog } from "../project/audit_log.ts";
-import { checkDraft } from "./check_draft.ts";
+import { inspectDraft } from "./inspect_draft.ts";
 import { commitCompletion, commitRevision, type Consent } from "./commit.ts";
 import type { Draft } from "./draft.ts";
 import { requireGrantable } from "./grantable.ts";
@@ -57,18 +58,18 @@ export async function saveTool(
   const { previous } = purpose;
   const snapshot = inventory.freshSnapshot(draft.entry.name);
 
-  const checked = await checkDraft(draft, previous, { snapshot, settings, runtimes });
+  const inspection = await inspectDraft(draft, previous, { snapshot, settings, runtimes });
   const personal = previous?.personal ?? draft.personal ?? false;
-  const claims = snapshot.claims(checked.entry, undefined, personal);
+  const claims = snapshot.claims(inspection.entry, undefined, personal);
 
   if (purpose.kind === "revision" && draft.trust === "recorded") {
-    requireGrantable(checked.entry, { claims, previous, project: settings.project });
+    requireGrantable(inspection.entry, { claims, previous, project: settings.project });
   }
 
   const commit = async (entry: Entry, complete: boolean): Promise<ToolStatus | undefined> => {
     if (purpose.kind === "revision") {
       const revision = {
-        ...checked,
+        ...inspection,
         entry,
         complete,
         trust: draft.trust,
@@ -76,38 +77,44 @@ export async function saveTool(
       };
       return await commitRevision(revision, purpose, services);
     }
-    if (checked.unread) throw checked.unread;
+    if (inspection.unread) throw inspection.unread;
     const consent = purpose.kind === "approval" ? purpose.consent : undefined;
     return await commitCompletion(entry, { previous: purpose.previous, consent }, inventory);
   };
 
-  const approval = previous && snapshot.approval(checked.entry, draft.trust);
+  const approval = previous && snapshot.approval(inspection.entry, draft.trust);
   const consent: Consent = purpose.kind === "approval" ? purpose.consent : {
-    claims: [...snapshot.standing, ...approval?.claims ?? [], ...checked.impliedGrants],
+    claims: [...snapshot.standing, ...approval?.claims ?? [], ...inspection.impliedGrants],
     callees: approval?.code?.callees,
   };
-  if (!checked.inspected || uncovered(claims, consent.claims).length > 0) {
+  if (!inspection.inspected || uncovered(claims, consent.claims).length > 0) {
     // Only what was just sent is looked up. A stored entry must not make toolkiln reach a registry.
     const wasSent = purpose.kind === "revision" && ["added", "edited"].includes(purpose.action);
-    if (wasSent && checked.inspected && !draft.imported) {
-      await runtimes.checkPackages(checked.entry, context);
+    if (wasSent && inspection.inspected && !draft.imported) {
+      await runtimes.checkPackages(inspection.entry, context);
     }
-    const tool = purpose.kind === "approval" ? undefined : await commit(checked.entry, false);
+    const tool = purpose.kind === "approval" ? undefined : await commit(inspection.entry, false);
     return tool && { tool, examples: [] };
   }
 
-  const installed = await runtimes.packages(checked.entry, context);
+  const installed = await runtimes.packages(inspection.entry, context);
   const entry = {
-    ...checked.entry,
-    pinned: installed && (checked.entry.pinned ?? installed.pinned),
+    ...inspection.entry,
+    pinned: installed && (inspection.entry.pinned ?? installed.pinned),
   };
+
+  // An install can take minutes, and a revocation meanwhile ends the consent that was read above.
+  const now = inventory.snapshot();
+  const revocations = (of: Snapshot): number =>
+    of.revocations(entry.name) + of.contents.allowed.revocations;
+  if (revocations(now) !== revocations(snapshot)) return undefined;
 
   // The examples get workers of their own, so that a change that fails disturbs no running tool.
   const config = workers.create(entry, claims, personal);
   let adopted = false;
   try {
     const proven = purpose.kind === "completion" ||
-      (checked.unchanged && previous?.state === "ready");
+      (inspection.unchanged && previous?.state === "ready");
     const code = () => snapshot.code(entry);
     const trial = { entry, claims, config, code, approvedCallees: consent.callees };
     const examples = proven ? [] : await runExamples(trial, context, services);

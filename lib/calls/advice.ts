@@ -27,7 +27,7 @@ export function withAdvice(outcome: Outcome, { text, remedies = [] }: Advice): O
 }
 
 /** Completes the remedies of code that knew neither the tool's name nor its other permissions. */
-export function addressTo({ name, permissions }: Entry, remedies: Remedy[]): Remedy[] {
+export function fillInTool({ name, permissions }: Entry, remedies: Remedy[]): Remedy[] {
   return remedies.map((remedy) => {
     if (remedy.action === "set_secret" || remedy.tool !== undefined) return remedy;
     if (remedy.action !== "grant") return { ...remedy, tool: name };

@@ -9,7 +9,7 @@ import type { Inventory } from "../inventory/inventory.ts";
 import { personalProject, type Project } from "../project/project.ts";
 import type { Refusal } from "../sandbox/sandbox.ts";
 import type { Outcome } from "../workers/outcome.ts";
-import { addressTo, type Advice, adviseOnRefusal, withAdvice } from "./advice.ts";
+import { type Advice, adviseOnRefusal, fillInTool, withAdvice } from "./advice.ts";
 import type { PreparedTool } from "./prepared_tool.ts";
 import { findCause } from "./refusals.ts";
 import { adviseOnStaleCopy } from "./stale_copy.ts";
@@ -48,7 +48,7 @@ export function diagnose(ran: Outcome, tool: PreparedTool, inventory: Inventory)
     tool.personal ? {} : adviseOnStaleCopy(entry, project),
     { text: tool.reloadProblem },
   ];
-  const remedies = fault?.remedies && addressTo(entry, fault.remedies);
+  const remedies = fault?.remedies && fillInTool(entry, fault.remedies);
   const confirmed = cause?.isUnconfirmed ? undefined : refusal;
   const explained = fault && { ...fault, ...remedies && { remedies }, refusal: confirmed };
   return advice.reduce(withAdvice, explained ? { ...outcome, fault: explained } : outcome);

@@ -10,7 +10,7 @@ import { maskError, maskLatestOutput, maskOutcome, maskProgress } from "../worke
 import type { Outcome } from "../workers/outcome.ts";
 import type { Pools } from "../workers/pools.ts";
 import type { RunOptions } from "../workers/run.ts";
-import { addressTo, withAdvice } from "./advice.ts";
+import { fillInTool, withAdvice } from "./advice.ts";
 import { CallTree } from "./call_tree.ts";
 import type { CallContext } from "./context.ts";
 import { diagnose } from "./diagnose.ts";
@@ -121,7 +121,7 @@ export class Executor {
     } catch (error) {
       logEnd("not run");
       if (error instanceof Failure) {
-        error.remedies.splice(0, Infinity, ...addressTo(entry, error.remedies));
+        error.remedies.splice(0, Infinity, ...fillInTool(entry, error.remedies));
       }
       throw error;
     }

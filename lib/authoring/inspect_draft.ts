@@ -15,7 +15,7 @@ import { checkSourcePath } from "./source/path.ts";
 import { ANY_SOURCE, readSourceFiles } from "./source/read.ts";
 import { requireUnwritable } from "./source/watching.ts";
 
-export interface CheckedDraft {
+export interface InspectedDraft {
   entry: Entry;
   /** Its source has been read and inspected. If not, that waits for the user's approval. */
   inspected: boolean;
@@ -34,11 +34,11 @@ interface Surroundings {
 }
 
 /** Reads and inspects a draft as far as the actor may see the results. It runs none of its code. */
-export async function checkDraft(
+export async function inspectDraft(
   draft: Draft,
   previous: ToolStatus | undefined,
   { snapshot, settings, runtimes }: Surroundings,
-): Promise<CheckedDraft> {
+): Promise<InspectedDraft> {
   const { project, actor } = settings;
   const { trust, origin = {} } = draft;
   let { entry } = draft;
