@@ -87,6 +87,8 @@ export interface LaunchContext {
   packages?: string;
   /** The project's root, if the tool runs in one. */
   project?: string;
+  /** It runs under an approval that is bound to code, so it may import nothing from the project. */
+  sealed?: boolean;
 }
 
 /** How to start a shim: the part of a runner that loads and calls the tool, inside the sandbox. */

@@ -3,6 +3,7 @@ import { Failure } from "../errors/failure.ts";
 import type { Remedy } from "../errors/remedy.ts";
 import type { Inventory } from "../inventory/inventory.ts";
 import type { Json } from "../json/exact.ts";
+import { bindsCode } from "../permissions/claims.ts";
 import type { AuditLog } from "../project/audit_log.ts";
 import { splitToolName } from "../upstreams/registry/server.ts";
 import type { Upstreams } from "../upstreams/upstreams.ts";
@@ -144,7 +145,9 @@ export class Executor {
       }
       const callee = await prepareCallee(name, { ...call, onStart: undefined });
       requireApprovedCallee(callee, callers);
-      const outcome = await this.#validateAndRun(callee, { ...call, callers });
+      const isBound = callers.some(({ claims }) => bindsCode(claims));
+      const config = isBound ? callee.config.sealed : callee.config;
+      const outcome = await this.#validateAndRun({ ...callee, config }, { ...call, callers });
       if ("fault" in outcome) remedies.splice(0, Infinity, ...outcome.fault.remedies ?? []);
       return replyToCaller(name, outcome);
     } catch (error) {

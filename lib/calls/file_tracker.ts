@@ -45,7 +45,7 @@ export class FileTracker implements CallFiles {
     const notes = [
       ...note(
         this.#reports.flatMap(({ unlisted }) => [...unlisted]),
-        "Folder listings left out these credential files, which no scope names",
+        "Folder listings left out these credential files, as no permission names them",
       ),
       ...note(
         this.#reports.flatMap(({ discarded }) => discarded),

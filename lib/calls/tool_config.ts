@@ -62,8 +62,17 @@ export class ToolConfig implements PoolConfig {
   readonly #sources: WorkerSources;
   /** The files that its scopes led to when its first worker started. */
   #scopeFiles?: string;
+  /** An approval that is bound to code must cover all that runs, so nothing comes from the project. */
+  readonly #isSealed: boolean;
+  /** Its second set of workers, for callers whose approval is bound to code. */
+  sealedTwin?: ToolConfig;
 
-  constructor(entry: Entry, claims: Claim[], sources: WorkerSources & { personal?: boolean }) {
+  constructor(
+    entry: Entry,
+    claims: Claim[],
+    sources: WorkerSources & { personal?: boolean; sealed?: boolean },
+  ) {
+    this.#isSealed = sources.sealed ?? bindsCode(claims);
     this.name = entry.name;
     this.key = workerKey(entry);
     this.keepAlive = entry.keep_alive ?? false;
@@ -80,9 +89,18 @@ export class ToolConfig implements PoolConfig {
     this.credentials.add(this.variables.credentials);
   }
 
+  /** The config for a call from a tool that could hand it a secret. */
+  get sealed(): ToolConfig {
+    const readsFiles = this.#claims.some(({ kind }) => kind === "read" || kind === "write");
+    if (this.#isSealed || !readsFiles) return this;
+    const sources = { ...this.#sources, personal: this.personal, sealed: true };
+    return this.sealedTwin ??= new ToolConfig(this.#entry, this.#claims, sources);
+  }
+
   /** Whether its scopes and variables are still those that its workers were given. */
   get current(): boolean {
-    return this.variables.unchanged && (this.keepAlive || !this.variables.stale) &&
+    return (this.sealedTwin?.current ?? true) && this.variables.unchanged &&
+      (this.keepAlive || !this.variables.stale) &&
       (this.#scopeFiles === undefined || this.#scopeFiles === this.#identifyScopeFiles());
   }
 
@@ -126,6 +144,7 @@ export class ToolConfig implements PoolConfig {
       packages,
       cwd,
       access,
+      sealed: this.#isSealed,
       closed,
       cache,
       memoryMb,

@@ -36,7 +36,7 @@ export class ToolWorkers {
 
   retire(name: string): void {
     const config = this.#inUse.get(name);
-    if (config) this.pools.retire(config);
+    for (const used of [config, config?.sealedTwin]) if (used) this.pools.retire(used);
     this.#inUse.delete(name);
   }
 

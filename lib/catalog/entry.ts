@@ -50,7 +50,7 @@ const TABLE = {
   permissions: { type: types.permissions, help: "", harmless: true },
   dependencies: {
     type: types.textList('must be a list of package specs, such as ["zod"]'),
-    help: 'npm or PyPI packages that it imports, such as "zod@4" or "pandas>=2"',
+    help: 'npm or PyPI packages that it imports, such as "zod@4" or "pandas>=2". Not Bash, Ruby',
   },
   entry_point: {
     type: types.text(

@@ -7,8 +7,8 @@ const WRITING = `Run code in a sandbox with run_code, and keep it as a typed too
 permissions. Its file changes can be undone.
 - Look first: list_tools with a query finds saved tools, and those of the user's other MCP servers. \
 Call a saved tool by name, or through call_tool.
-- Usual permissions: read ["."] to search; write ["."] to format, build or edit; write [".git"] to \
-commit; run ["go"] for a program with its toolchain; listen for tests that serve; net for hosts. \
+- Usual permissions: read ["."] to search; write ["."] to format, build or edit; write [".git"] \
+and run ["git"] to commit; run ["go"] for a program with its toolchain; listen for tests that serve; net for hosts. \
 .env is readable only if named. Ask for the least, and unsandboxed last of all.
 - An error says what to change. A reply's "changes" has an id for undo_changes.
 - Over 30 s needs timeout_ms. For minutes, use background, then get_result.

@@ -49,7 +49,8 @@ export async function confine(spec: WorkerSpec): Promise<ConfinedLaunch> {
       memoryMb: spec.memoryMb,
       processes: LIMITS.processes,
     };
-    const context = { interpreter, policy, confinement, scratch, packages, project: spec.cwd };
+    const { cwd: project, sealed } = spec;
+    const context = { interpreter, policy, confinement, scratch, packages, project, sealed };
     const start = await spec.runner.start(spec.program, context);
     // toolkiln may be installed behind a symlink, as where /home or ~/.cache is one.
     const shimFiles = start.read.flatMap((path) => tryRealPath(path) ?? []);

@@ -13,6 +13,8 @@ export interface WorkerSpec {
   /** The default is the scratch folder. */
   cwd?: string;
   access: Access;
+  /** It may import only what was captured with it or installed for it. */
+  sealed?: boolean;
   /** Paths that stay closed even if they lie in a system folder that every tool reads. */
   closed?: string[];
   /** The folder that lasts between calls, for a tool that asked for one. */

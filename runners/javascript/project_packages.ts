@@ -30,12 +30,12 @@ export function findInProject(specifier: string, from: string, root: string): st
  */
 export function mayImportFromProject(
   tool: Tool | undefined,
-  { project, policy }: LaunchContext,
+  { project, policy, sealed }: LaunchContext,
 ): boolean {
   const scopes = [...policy.read, ...policy.write];
   const isReadable = (folder: string): boolean =>
     scopes.some((scope) => isWithin(scope, folder) || isWithin(folder, scope));
-  if (project === undefined || !isReadable(project)) return false;
+  if (sealed || project === undefined || !isReadable(project)) return false;
   if (!tool) return searchedFolders("tool.js", project).some(isReadable);
   return tool.files.some(({ path, source }) =>
     new Set(source.matchAll(IMPORTED_NAME).map(([, name]) => name)).values().some((name) => {

@@ -65,6 +65,7 @@ async function start(
       : undefined,
     permissions: permissionsFor(context, { addOns }),
     withoutKernel,
+    sealed: context.sealed,
     exclusions: withoutKernel ? exclusionsFor(context) : undefined,
     memoryBytes: withoutKernel ? (context.policy.memoryMb + OVERHEAD_MB) * 2 ** 20 : undefined,
     keepAlive,

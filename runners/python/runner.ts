@@ -89,6 +89,7 @@ async function start(program: Program, context: LaunchContext): Promise<ShimLaun
     // `python3` by name must be the same Python as `sys.executable`.
     pathPrefix: venv && dirname(executable) + delimiter,
     scratch,
+    sealed: context.sealed ?? false,
     memoryMb: policy.memoryMb,
     granted: confinement === "none" ? undefined : policy,
   });

@@ -6,7 +6,15 @@ import { connect } from "../support/server.ts";
 import { until } from "../support/until.ts";
 
 const LOOKING = ["list_tools", "view_source", "call_tool", "get_result", "stop_job"];
-const BUILTINS = ["add_tool", "edit_tool", "remove_tool", "restore_tool", "run_code", ...LOOKING];
+const BUILTINS = [
+  "add_tool",
+  "edit_tool",
+  "remove_tool",
+  "restore_tool",
+  "run_code",
+  ...LOOKING,
+  "undo_changes",
+];
 const names = (tools) => tools.map(({ name }) => name);
 const bytes = (text) => new TextEncoder().encode(text).length;
 const instructions = (kiln) => kiln.client.messages[0].result.instructions;

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { FIELD_NAMES, FIELDS } from "../../lib/catalog/entry.ts";
 import { tool } from "../support/entries.ts";
 import { open, YES } from "../support/kiln.ts";
+import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 import { until } from "../support/until.ts";
 import { reader, user, writeCatalog } from "./tools.ts";
@@ -147,3 +148,30 @@ Deno.test("a declined request is not put to the user again, and the agent is tol
   assert.doesNotMatch(narrower.approval, /declined/);
   assert.equal(await kiln.result("read", { path: "data/a.txt" }, YES), "A");
 });
+
+const IMPORTERS = {
+  python: "import helper\ndef main(key: str = ''): return helper.word",
+  javascript: `import { word } from "helper"; export const main = () => word;`,
+};
+
+for (const [language, source] of Object.entries(IMPORTERS)) {
+  Deno.test(`${language}: no module of the project runs where a secret may be`, {
+    ignore: lacksLanguage(language),
+  }, async () => {
+    using space = scratch({
+      "helper.py": "word = 'unbound'",
+      "node_modules/helper/package.json": `{"name": "helper", "main": "index.js"}`,
+      "node_modules/helper/index.js": `exports.word = "unbound";`,
+    });
+    await using kiln = open(space);
+    await kiln.secrets.set("KEY", KEY);
+    await kiln.grant({ name: "b", language, source, permissions: { read: ["."] } });
+    await kiln.grant({ name: "c", language, source, permissions: { read: ["."], env: ["KEY"] } });
+    await kiln.add(passer(), YES);
+    assert.equal(await kiln.result("b"), "unbound");
+    for (const name of ["a", "c"]) {
+      await assert.rejects(kiln.result(name), /helper.*"dependencies"/s);
+    }
+    assert.equal(await kiln.result("b"), "unbound");
+  });
+}

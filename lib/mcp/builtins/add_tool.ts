@@ -26,7 +26,10 @@ export const addTool = defineBuiltin({
   changesCatalog: true,
   parameters: entryParameters({
     ...advertisedFields(),
-    from_run: { type: "string", description: "In place of source: the run of a run_code reply" },
+    from_run: {
+      type: "string",
+      description: "In place of source: the run of a run_code reply, with its permissions",
+    },
     personal: { type: "boolean", description: "Offer it in all of the user's projects" },
   }, ["name", "description"]),
   async run(entry, kiln, context) {

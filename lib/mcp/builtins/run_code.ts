@@ -11,8 +11,8 @@ const field = (schema: object): z.ZodOptional => z.unknown().optional().meta({ .
 export const runCode = defineBuiltin({
   name: "run_code",
   description: "Run code once in the sandbox, saving nothing. Fields and main are as in " +
-    "add_tool. With no main it is a script, and its stdout is the result. No permissions, no " +
-    "prompt. To keep it: add_tool with from_run.",
+    "add_tool. With no main it is a script, and its stdout is the result. Prompts only for " +
+    "permissions. To keep it: add_tool with from_run.",
   annotations: RUNS_CODE,
   // It changes nothing itself, but a read-only server runs only the tools that it was given.
   changesCatalog: true,

@@ -5,7 +5,7 @@ import { parameters, text } from "./parameters.ts";
 export const undoChanges = defineBuiltin({
   name: "undo_changes",
   description:
-    'Revert the files that one call changed, by the id in its "changes". Keeps later edits.',
+    'Revert the files that one call changed, by the id in its "changes". Commits too. Keeps later edits.',
   annotations: { ...RUNS_CODE, openWorldHint: false },
   changesCatalog: true,
   parameters: parameters({ id: text }),

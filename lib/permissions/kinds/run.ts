@@ -12,7 +12,10 @@ import type { AccessContext, PermissionKind } from "../kind.ts";
 import { PATH_SCOPE } from "../path_scope.ts";
 
 export const run = {
-  field: { takes: "list", help: 'Programs to start, such as git (which needs read ".")' },
+  field: {
+    takes: "list",
+    help: 'Programs to start, such as git (which needs read "."). Not grep, sed',
+  },
   flag: { list: "PROGRAMS", help: "Approve running these programs, or any" },
   gravity: 50,
   verb: "run",

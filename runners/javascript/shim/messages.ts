@@ -19,6 +19,8 @@ export interface Greeting {
   permissions: Deno.PermissionOptions;
   /** No kernel sandbox lies beneath, so the Worker closes what Deno's permissions leave open. */
   withoutKernel: boolean;
+  /** The tool may not import the project's packages, as its approval is bound to its code. */
+  sealed?: boolean;
   /** This is given only with `withoutKernel`. */
   exclusions?: Exclusions;
   /** The process ends itself past this size, where nothing else may be watching. */

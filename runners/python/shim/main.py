@@ -12,6 +12,7 @@ from . import api, audit, channel, internals
 from .calls import CallHandler
 from .command import CommandHandler
 from .loading.program import Program
+from .loading.project import ProjectImporter
 from .preload.imports import Preloader
 from .replies import codec
 from .run import RunHandler
@@ -27,6 +28,7 @@ def main(greeting: str, bundle: bytes) -> None:
     request = json.loads(greeting)
     preloader = Preloader(request, bundle)
     set_up_interpreter(request)
+    ProjectImporter.sealed = request["sealed"]
     program = Program(request)
     kind = CommandHandler if program.style == "command" else CallHandler
     handler = (RunHandler if request.get("blank") else kind)(program, preloader, request)

@@ -128,7 +128,7 @@ export class Sources {
     const problem = findImportProblem(specifier, this.#greeting.dependencies);
     if (!problem) return this.#packages?.resolve(specifier, this.#packages.root, kind);
     const project = this.#projectPackages;
-    if (isPackage(specifier) && project.has(specifier, from)) {
+    if (!this.#greeting.sealed && isPackage(specifier) && project.has(specifier, from)) {
       return project.resolve(specifier, from, kind);
     }
     throw new ImportError(problem.message, kind, { remedies: problem.remedies });

@@ -17,9 +17,12 @@ VENVS = (".venv", "venv")
 class ProjectImporter:
     """Is asked last, and answers only for a module that the tool's own source cannot do without.
 
-    Libraries try many optional imports. If the project were always on the path, a file with such a
-    name would run in a tool whose code the user approved for a secret.
+    Libraries try many optional imports. If the project were always on the path, any file with such
+    a name would run.
     """
+
+    # The tool's approval is bound to its code, which a file of the project is not part of.
+    sealed = False
 
     def __init__(self, root: str, sources: Iterable[str]) -> None:
         self.root, self.sources = root, sources
@@ -36,6 +39,12 @@ class ProjectImporter:
             return None
         # A module of the project must never be preloaded, and this event prevents that.
         sys.audit("toolkiln.import_captured")
+        if self.sealed:
+            raise ImportError(
+                f"{name} is in the project, which can change without a new approval, so code that "
+                "may hold a secret or full access cannot import it. Add the tool from a "
+                'source_path, which captures its imports, or name the package in "dependencies".'
+            )
         # Without a scope that covers it, this raises the error that names the one to ask for.
         needed = next((site for site in sites if found.startswith(site + os.sep)), found)
         with os.scandir(needed) if os.path.isdir(needed) else open(needed, "rb"):
