@@ -47,6 +47,8 @@ Deno.test("a scope on the project covers all but its protected paths", options, 
     cannot 'ln -s deep/app/.vscode/tasks.json soft; echo x >soft'
     cannot 'mv deep other'; cannot 'mv bare.git other'; cannot 'mkdir deep/.idea'
     cannot 'mkdir -p new/.idea && mv new/.idea deep/'
+    cannot 'mkdir -p hub/hooks && mv hub .github'; cannot 'ln -s hub .github'
+    must 'mkdir -p .github/workflows && touch .github/workflows/ci.yml'; cannot 'mkdir .github/hooks'
     cannot 'mkdir deep/objects deep/refs && touch deep/HEAD'`,
   );
   assert.equal(said, "done");

@@ -13,6 +13,8 @@ const CONFIG_SUBFOLDERS = [
 const CONFIG_FOLDERS_IN_HOME = [".config", "Library/Application Support", "AppData/Roaming"];
 const CONFIG_FOLDER_VARIABLES = ["XDG_CONFIG_HOME", "XDG_CONFIG_DIRS", "APPDATA", "VSCODE_APPDATA"];
 const IN_HOME = [".pip", ".local/lib", "Library/LaunchAgents"];
+/** Copilot starts the hooks, servers and extensions that these name. */
+const IN_DOT_GITHUB = ["agents", "copilot", "extensions", "hooks", "lsp.json", "mcp.json"];
 const ZSH_FILES = PROTECTED_NAMES.filter((name) => name.startsWith(".z"));
 
 /** Each variable that moves settings, and where they then lie beneath the path that it names. */
@@ -77,6 +79,7 @@ export function findSettings({ root, home }: Project, environment: Environment):
   return [
     ...within(root ? [root, home] : [home], PROTECTED_NAMES),
     ...within([home], IN_HOME),
+    ...within(root ? [join(root, ".github")] : [], IN_DOT_GITHUB),
     ...within(configFolders, CONFIG_SUBFOLDERS),
     ...Object.entries(MOVED_BY).flatMap(([variable, names]) => within(pathsIn(variable), names)),
     ...repository,
