@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from "node:path";
+import { isWithin } from "../files/real_path.ts";
 import { tryRealPath } from "../files/stat.ts";
 import { findGitFolders } from "../git/repository.ts";
 import { findProgram, programPath } from "../sandbox/programs.ts";
@@ -47,7 +48,12 @@ export async function setUpGit(dotGit: string, project?: string): Promise<GitSet
       [`GIT_CONFIG_VALUE_${n}`, value],
     ]),
   ];
-  const existing = (path: string): string[] => [tryRealPath(path) ?? []].flat();
+  // A tool or a clone can put a symlink in the work tree, which must not lead a grant out of it.
+  const existing = (path: string): string[] => {
+    const real = tryRealPath(path);
+    const isUsersOwn = !isWithin(workTree, path) || isWithin(dotGit, path);
+    return real !== undefined && (isUsersOwn || real === path) ? [real] : [];
+  };
   // The user's hooks run as they always do, but inside the sandbox.
   return { env: Object.fromEntries(variables), read: existing(ignored), run: existing(hooks) };
 }

@@ -133,6 +133,31 @@ test("a change too large to keep says so, and a large move is undone", async () 
   assert.deepEqual([restored, too_large], [["a.txt", "src/video", "video"], ["huge"]]);
 });
 
+test("undo keeps a new file that may be all that is left of a large one", async () => {
+  using space = scratch({ huge: "" });
+  Deno.truncateSync(`${space.project}/huge`, 2 ** 31);
+  await using kiln = open(space);
+  const { changes } = await (await shellTool(kiln))("echo packed >huge.gz; rm huge");
+  assert.deepEqual((await kiln.undo(changes.id)).too_large, ["huge", "huge.gz"]);
+  assert.equal(read(space, "huge.gz"), "packed\n");
+});
+
+test("a scope's empty folder stays until the last call that may use it ends", async () => {
+  using space = scratch({ ...FILES, "sync/keep": "" });
+  await using kiln = open(space);
+  const permissions = { read: ["a.txt"], write: ["out/", "sync"] };
+  const shell = await shellTool(kiln, { permissions });
+  const meet = (mine, other) =>
+    `: >sync/${mine}; until [[ -e sync/${other} ]]; do sleep 0.02; done`;
+  const first = shell(meet("first", "second"));
+  await until(() => exists(`${space.project}/sync/first`), "the first call");
+  const second = shell(`${meet("second", "go")}; cp a.txt out`);
+  await first;
+  space.write("sync/go", "");
+  await second;
+  assert.equal(read(space, "out/a.txt"), "a");
+});
+
 test("unpacked names are reported, and undo spares a repository that is in use", async () => {
   using space = scratch(FILES);
   await using kiln = open(space);

@@ -6,6 +6,7 @@ import { bash, finish, LINUX } from "./start.ts";
 /** Writes these files, and returns those that a tool can read when it may run the first. */
 async function readableWith(files) {
   using space = scratch();
+  Deno.removeSync(`${space.project}/.git`, { recursive: true });
   for (const [path, text] of Object.entries(files)) {
     Deno.chmodSync(space.write(path, text.replaceAll("ROOT", space.project)), 0o750);
   }
@@ -48,6 +49,11 @@ Deno.test("a program of somebody's checkout does not bring its sources", {
   const kept = canaries("app/.git/config", "app/VERSION", "app/src/main", "app/pkg/a", "app/bin/b");
   const { readable } = await readableWith({ "app/bin/app": "#!/bin/sh", ...kept });
   assert.deepEqual(readable, ["app/bin/app"]);
+  const nested = {
+    "app/web/bin/web": "#!/bin/sh",
+    ...canaries("app/.git/config", "app/web/lib/a"),
+  };
+  assert.deepEqual((await readableWith(nested)).readable, ["app/web/bin/web"]);
 });
 
 Deno.test("a version manager's shim starts the version that it chooses", {

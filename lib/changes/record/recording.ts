@@ -35,6 +35,8 @@ export class Recording {
   readonly #unsettled = new Set<string>();
   /** The settled paths of each file that has several names, by its id. */
   readonly #settledNames = new Map<string, Set<string>>();
+  /** The ids of files that someone else edited during the call, under whatever name they get. */
+  readonly #editedByOthers = new Set<string>();
   #timer?: ReturnType<typeof setTimeout>;
   #checkMs = FIRST_CHECK_MS;
 
@@ -112,6 +114,7 @@ export class Recording {
     if (after === undefined) return;
     if (fingerprintOf(after) !== fingerprintOf(state)) {
       this.folder.append({ type: "contested", path });
+      if (state?.kind === "file") this.#editedByOthers.add(state.id);
     }
     this.folder.append({ type: "again", path });
     if (after) this.#settledNames.get(after.id)?.delete(path);
@@ -162,6 +165,7 @@ export class Recording {
       const isWanted = content.length <= COPY_BYTES && folder.contentBytes < ALL_COPIES_BYTES;
       if (isWanted && !content.includes(0)) copy = folder.store(content);
     });
+    if (state && this.#editedByOthers.has(state.id)) folder.append({ type: "contested", path });
     folder.append({ type: "after", path, state, copy });
     if (state?.kind === "file" && state.links > 1) {
       this.#settledNames.getOrInsert(state.id, new Set()).add(path);

@@ -92,17 +92,24 @@ async function stageAll(
       }
       await pace();
     }
+    // Staging can take long, and the plan's check of each path was made before it.
+    const edited = steps.find(hasChangedSincePlan);
+    if (edited) throw new Error(`${edited.path} has just been changed. Undo again`);
     for (const [path, before] of rewrites) await rewriteInPlace(path, before, folder);
     return staged;
   } catch (error) {
     for (const path of staged.values()) if (readState(path)) remove({ path, current: null });
     throw new Failure(
-      `Nothing was undone, as the old files could not be written: ${messageOf(error)}.`,
-      {
-        code: "unavailable",
-      },
+      `Nothing was undone, as the old files could not be put back: ${messageOf(error)}.`,
+      { code: "unavailable" },
     );
   }
+}
+
+function hasChangedSincePlan({ path, current }: Step): boolean {
+  const now = readState(path);
+  if (now?.id !== current?.id) return true;
+  return now?.kind === "file" && (now.size !== current?.size || now.modified !== current.modified);
 }
 
 function moveIntoPlace(temporary: string, { folder, name }: At): void {

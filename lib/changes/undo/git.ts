@@ -13,7 +13,9 @@ export async function findGitDataInUse(
   { steps, kept }: { steps: ReadonlyMap<string, unknown>; kept: ReadonlyMap<string, unknown> },
 ): Promise<string[]> {
   const paths = [...steps.keys()];
-  const candidates = new Set(paths.flatMap((path) => /^.*(?=\/objects\/)/.exec(path) ?? []));
+  const candidates = new Set(
+    paths.flatMap((path) => /^.*(?=\/objects\/|\/packed-refs$)/.exec(path) ?? []),
+  );
   const ended = changes.paths.values().reduce(
     (last, { after }) => Math.max(last, after?.changed ?? 0),
     0,
@@ -35,6 +37,10 @@ export async function findGitDataInUse(
   for (const repository of candidates.values().filter((path) => isGitFolder(path))) {
     const isNew = changes.paths.get(repository)?.before === null;
     if (!await isUsed(repository, isNew)) continue;
+    // A loose ref that came back would hide a newer one that Git has packed since.
+    if (kept.has(`${repository}/packed-refs`)) {
+      inUse.push(paths.filter((path) => path.startsWith(`${repository}/refs/`)));
+    }
     const prefix = isNew ? `${repository}/` : `${repository}/objects/`;
     inUse.push(paths.filter((path) => path.startsWith(prefix) && !changes.paths.get(path)!.before));
   }

@@ -42,9 +42,18 @@ export async function planUndo(changes: ChangeSet, guard: ScopeGuard): Promise<U
     if (wasMade && (isAsLeft || current.id === after.id)) guard.markOwn(current);
     await pace();
     if (!changed.has(change) || isRestored(before, current)) continue;
+    // A deleted socket or FIFO held no data, and the program that used it makes a new one.
+    if (before?.kind === "other" && !current) continue;
     steps.set(path, { ...change, current });
     if (!isAsLeft) kept.set(path, "changed_since");
     else if (changes.isTooLarge(change)) kept.set(path, "too_large");
+  }
+  // A new file may be all that is left of content that was not kept, as after `gzip dump.sql`.
+  if (changes.overflowed || kept.values().some((why) => why === "too_large")) {
+    for (const { path, current } of steps.values()) {
+      const isNew = current?.kind === "file" && !changes.originals.has(current.id);
+      if (isNew && !kept.has(path)) kept.set(path, "too_large");
+    }
   }
 
   for (const step of steps.values()) {

@@ -13,8 +13,9 @@ export interface ProgramFiles {
 export const NO_FILES: ProgramFiles = { run: [], read: [] };
 
 /** The folders of an installation that hold code. A compiler's target has one too. */
-const CODE_FOLDER = /^(s?bin|lib(32|64|exec)?|include|share|pkg|boot|\w+-\w+-(linux|darwin).*)$/;
+const CODE_FOLDER = /^(s?bin|lib(32|64|exec)?|include|share|boot|\w+-\w+-(linux|darwin).*)$/;
 const SHARED_PREFIXES = ["/", "/usr", "/usr/local", "/opt", "/opt/homebrew"];
+const INSTALLATIONS_FOLDER = /\/(versions|installs|toolchains|Cellar)$/;
 const MAX_SETTINGS_DEPTH = 4;
 
 /**
@@ -30,8 +31,18 @@ export function filesInstalledWith(program: string, project: string): ProgramFil
   // There, `share` and `lib` hold the user's own data.
   if (prefix === homeFolder() || prefix === `${homeFolder()}/.local`) return NO_FILES;
   // A checkout is somebody's work, and a shared prefix holds many programs.
-  const isShared = SHARED_PREFIXES.includes(prefix || "/") || tryStat(`${prefix}/.git`);
+  const isShared = SHARED_PREFIXES.includes(prefix || "/") || liesInCheckout(prefix);
   return isShared ? filesNamedFor(name, prefix) : filesOfPrefix(prefix);
+}
+
+/** A version manager may be a checkout itself, so the search stops at its folder of installations. */
+function liesInCheckout(prefix: string): boolean {
+  const home = homeFolder();
+  for (let at = prefix; at !== home && at !== dirname(at); at = dirname(at)) {
+    if (INSTALLATIONS_FOLDER.test(at)) return false;
+    if (tryStat(`${at}/.git`)) return true;
+  }
+  return false;
 }
 
 /** A virtual environment's Python is a symlink, which finds the environment by where it lies. */
@@ -43,11 +54,13 @@ export function filesOfVenv(program: string): ProgramFiles {
 /** The code of an installation that has a folder to itself, such as /usr/local/go. */
 export function filesOfPrefix(prefix: string): ProgramFiles {
   const names = listFolder(prefix);
-  // Only a release that is marked as one keeps its standard library's sources in `src`.
-  const release = names.includes("VERSION") ? ["VERSION", "src", "go.env"] : [];
+  // Only a release that is marked as one keeps its own code in `src` and `pkg`. Elsewhere, as in
+  // ~/go, those hold the user's sources and downloads.
+  const isRelease = names.includes("VERSION");
+  const release = isRelease ? ["VERSION", "src", "go.env"] : [];
   const within = (some: string[]): string[] => unlinked(some.map((name) => join(prefix, name)));
   return {
-    run: within(names.filter((name) => CODE_FOLDER.test(name))),
+    run: within(names.filter((name) => CODE_FOLDER.test(name) || (isRelease && name === "pkg"))),
     read: [
       ...within([...release, "release", "pyvenv.cfg"]),
       ...publicSettings(join(prefix, "conf"), prefix),

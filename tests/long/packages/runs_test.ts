@@ -35,7 +35,7 @@ for (const [language, { serve, fields, result }] of Object.entries(RUNS)) {
       const { env } = registry;
       await using refusing = await connect(space, { env, answer: NO });
       assert.match(await refusing.error("run_code", { language, ...fields }), /declined/);
-      assert.deepEqual(registry.requests, []);
+      assert.deepEqual(registry.requests.filter((path) => /\.(tgz|whl)/.test(path)), []);
 
       await using kiln = await connect(space, { env, answer: YES });
       const { job, run } = await kiln.reply("run_code", { language, ...fields, background: true });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { BUILTINS } from "../../../lib/mcp/builtins/mod.ts";
-import { readdirSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { catalogOf, ECHO, tool } from "../../support/entries.ts";
 import { descendants } from "../../support/processes.ts";
@@ -30,6 +30,7 @@ Deno.test("1,000 calls at once, in every language, each get their own answer", a
 
 Deno.test("32 calls run, 1,000 wait, and the rest are refused as busy", { ignore }, async () => {
   using space = scratch();
+  mkdirSync(join(space.project, "room"));
   await using kiln = await connect(space, { flags: ["--allow-write=room"] });
   const source = `: >"room/$ARG_n"; until [[ -e room/go ]]; do sleep 0.2; done; echo "$ARG_n"`;
   const fields = { language: "bash", source, permissions: { write: ["room"] } };
@@ -39,6 +40,7 @@ Deno.test("32 calls run, 1,000 wait, and the rest are refused as busy", { ignore
   const calls = times(3_000, async (n) => {
     const { isError, content: [{ text }] } = await kiln.call("wait", { n });
     if (isError && /server is busy/.test(text)) busy++;
+    else if (isError) assert.fail(text);
     else if (JSON.parse(text).result === n) right++;
   });
   try {

@@ -111,7 +111,7 @@ Deno.test("a name, a description and a time limit are held to their bounds", asy
     [{ description: "d".repeat(10_001) }, /10,?000/],
     [{ description: "d".repeat(10e6) }, /10,?000/],
     [{ timeout_ms: 99 }, /100/],
-    [{ timeout_ms: 10n ** 30n }, /300,?000/],
+    [{ timeout_ms: 10n ** 30n }, /86,400,000/],
   ];
   for (const [fields, limit] of rows) {
     const text = await kiln.error("add_tool", { ...ECHO, ...fields });

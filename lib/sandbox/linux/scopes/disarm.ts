@@ -28,9 +28,13 @@ export async function disarmRepositories(
   const [repositories, dotGits] = [new Set<string>(), new Set<string>()];
   const disabled: string[] = [];
   for (const path of arrivals) {
-    const kind = statusAt(byPath(path))?.kind;
-    if (kind && foldName(nameOf(path)) === ".git") dotGits.add(path);
-    if (kind === "folder" && (dotGits.has(path) || isGitFolder(path))) repositories.add(path);
+    try {
+      const kind = statusAt(byPath(path))?.kind;
+      if (kind && foldName(nameOf(path)) === ".git") dotGits.add(path);
+      if (kind === "folder" && (dotGits.has(path) || isGitFolder(path))) repositories.add(path);
+    } catch {
+      // Git cannot enter a folder that we cannot, and the other repositories must still be disarmed.
+    }
     await pace();
   }
 

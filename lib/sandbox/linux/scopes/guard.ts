@@ -114,7 +114,7 @@ export class ScopeGuard {
       const isWorktree = parentOf(prefix) === `${granted}/worktrees`;
       if (!isNamed && !isWorktree && !isGitFolder(prefix)) {
         if (prefix !== path) this.#protectGitSettings(prefix);
-      } else if (this.#isOwnOrNewInOwn(prefix)) repository = undefined;
+      } else if ((!granted || isWorktree) && this.#isOwnOrNewInOwn(prefix)) repository = undefined;
       else if (isWorktree && prefix === path && change === "mkdir") return true;
       // This is a submodule's folder, or a linked worktree's.
       else if (granted && !isNamed) repository = prefix;

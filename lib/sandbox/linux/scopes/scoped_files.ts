@@ -30,6 +30,8 @@ export function needsSupervision({ policy, scratch }: Launch): boolean {
  * folder, where anything goes; or the rest, which can at most be read.
  */
 export class ScopedFiles {
+  /** Those whose tree is in a call. */
+  static readonly #calling = new Set<ScopedFiles>();
   readonly guard: ScopeGuard;
   readonly drafts = new Drafts();
   readonly #launch: Launch;
@@ -45,7 +47,6 @@ export class ScopedFiles {
   /** The folders that were made for the tool, on the way to a scope that did not exist. */
   readonly #implied = new Set<string>();
   #report = emptyReport();
-  #inCall = false;
 
   /** `rules` are the tree's Landlock rules, which the supervisor applies in the kernel's place. */
   constructor(
@@ -75,7 +76,7 @@ export class ScopedFiles {
   }
 
   get inCall(): boolean {
-    return this.#inCall;
+    return ScopedFiles.#calling.has(this);
   }
 
   isPrivate(path: string): boolean {
@@ -142,7 +143,7 @@ export class ScopedFiles {
     if (isFolder || isProtected) this.#arrivals.add(path);
     // Between calls nothing counts as the tool's own, because nobody would disarm it.
     const status = statusAt(byPath(path));
-    if (status && this.#inCall && (isNew || !isFolder)) this.guard.markOwn(status);
+    if (status && this.inCall && (isNew || !isFolder)) this.guard.markOwn(status);
   }
 
   /** Makes a folder that the tool takes for granted: a write scope, or a folder above one. */
@@ -150,7 +151,10 @@ export class ScopedFiles {
     this.authorize(path, "mkdir");
     await this.record(path, { losesContent: false });
     using at = pinPath(path);
-    check(syscall(SYS.mkdirat, at.folder, at.name, 0o777));
+    const result = syscall(SYS.mkdirat, at.folder, at.name, 0o777);
+    // Another program made it first, so it is not ours to remove.
+    if (result === -ERROR.EEXIST) return;
+    check(result);
     this.#implied.add(path);
     this.noteArrival(path, { isNew: true, isFolder: true });
   }
@@ -167,7 +171,7 @@ export class ScopedFiles {
 
   beginCall(): Promise<void> {
     return withFileLock(async () => {
-      this.#inCall = true;
+      ScopedFiles.#calling.add(this);
       for (const folder of (this.#launch.policy.writeFolders ?? []).flatMap(prefixesOf)) {
         if (!statusAt(byPath(folder))) await this.makeImpliedFolder(folder);
       }
@@ -180,18 +184,25 @@ export class ScopedFiles {
   /** Makes safe what the call has left. It also runs when the tree ends, however that happens. */
   cleanUp(): Promise<void> {
     return withFileLock(async () => {
-      this.#inCall = false;
+      ScopedFiles.#calling.delete(this);
       const { unpacked, disabled, discarded } = this.#report;
       const options = { granted: this.guard.gitFolders, recorder: this.#launch.recorder };
       disabled.push(...await disarmRepositories(this.#arrivals, options));
       for (const path of this.#arrivals) {
-        if (isProtectedName(nameOf(path)) && statusAt(byPath(path))) unpacked.push(path);
+        try {
+          if (isProtectedName(nameOf(path)) && statusAt(byPath(path))) unpacked.push(path);
+        } catch {
+          // The path is out of reach, and the rest of the clean-up must still happen.
+        }
       }
       this.#arrivals.clear();
       this.guard.reset();
       discarded.push(...this.drafts.discardAll());
-      for (const path of [...this.#implied].reverse()) {
-        await this.dropImpliedFolder(path).catch(() => {});
+      for (const path of [...this.#implied].sort().reverse()) {
+        // A call that is still running has found the folder there, and may be about to use it.
+        const heir = ScopedFiles.#calling.values().find(({ guard }) => guard.leadsToScope(path));
+        if (heir && this.#implied.delete(path)) heir.#implied.add(path);
+        else await this.dropImpliedFolder(path).catch(() => {});
       }
     });
   }

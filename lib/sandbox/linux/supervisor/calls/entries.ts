@@ -37,7 +37,8 @@ export function entryCalls(tree: SupervisedTree): CallFamily {
     withFileLock(async () => {
       using at = await resolveNewEntry(call, argument, tree);
       call.confirm();
-      await files.dropImpliedFolder(at.path);
+      // `mkdir .` must not remove the implied folder that the tool is standing in.
+      if (at.name !== ".") await files.dropImpliedFolder(at.path);
       if (statusAt(at)) return -ERROR.EEXIST;
       if (at.mustBeFolder && change !== "mkdir") return -ERROR.ENOENT;
       files.authorize(at.path, change);

@@ -97,6 +97,9 @@ async function authorizeMoves(
       if (isLinked && (fromScope !== toScope || mustNotBeLinked(move.to))) {
         throw new Errno(ERROR.EXDEV);
       }
+      // What lies in a folder that cannot be listed would arrive unseen.
+      const isClosed = move.status.kind === "folder" && (move.status.mode & 0o500) !== 0o500;
+      if (isClosed && !fromScope) throw new Errno(ERROR.EXDEV);
       moves.push(move);
     };
     add(root);
