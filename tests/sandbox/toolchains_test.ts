@@ -51,7 +51,7 @@ Deno.test("a program of somebody's checkout does not bring its sources", {
   assert.deepEqual(readable, ["app/bin/app"]);
   const nested = {
     "app/web/bin/web": "#!/bin/sh",
-    ...canaries("app/.git/config", "app/web/lib/a"),
+    ...canaries("app/.git/config", "app/web/bin/b"),
   };
   assert.deepEqual((await readableWith(nested)).readable, ["app/web/bin/web"]);
 });
