@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { cliIn } from "../cli/commands.ts";
 import { atTerminal, lacksTerminal } from "../cli/terminal.ts";
+import { lacksLanguage } from "../support/runtimes.ts";
 import { scratch } from "../support/scratch.ts";
 import { connect } from "../support/server.ts";
 
@@ -67,4 +69,31 @@ Deno.test("a guessed package is declared only if the user will be asked about it
     assert.deepEqual(imported[0].guessed, ["no_such_module"]);
     assert.equal(Deno.readTextFileSync(space.catalog).includes('"dependencies"'), !flags.length);
   }
+});
+
+Deno.test("a script from elsewhere brings the modules and data that it uses", {
+  ignore: lacksLanguage("python"),
+}, async () => {
+  using space = scratch();
+  const cli = cliIn(space);
+  const folder = join(space.home, "downloads");
+  writeSkill(folder, {
+    "greet.py": `import pathlib, words
+print(words.join((pathlib.Path(__file__).parent / "data/greeting.txt").read_text(), "you"))`,
+    "words.py": SKILL["scripts/words.py"],
+    "alone.py": "print(7)",
+    "data/greeting.txt": "Hello",
+    "data/.env": "TOKEN=canary",
+    "data/id_rsa": "canary",
+    "diary.txt": "canary",
+  });
+  for (const name of ["greet", "alone"]) {
+    await cli.json(["add", `${folder}/${name}.py`, "--allow-read"]);
+  }
+  Deno.removeSync(folder, { recursive: true });
+  assert.equal(await cli.result(["greet", "--allow-read"]), "Hello you");
+  assert.equal(await cli.result(["alone"]), 7);
+  const copied = readdirSync(`${space.project}/toolkiln.skills`, { recursive: true })
+    .map((path) => path.replace(/^greet-\w+/, "")).sort();
+  assert.deepEqual(copied, ["", "/data", "/data/greeting.txt", "/greet.py", "/words.py"]);
 });

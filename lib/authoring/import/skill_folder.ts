@@ -1,19 +1,15 @@
-import { basename, dirname, extname, join, relative, sep } from "node:path";
+import { basename, extname, join, relative, sep } from "node:path";
 import { type Language, languageOf } from "../../../runners/mod.ts";
-import { attempt, Failure } from "../../errors/failure.ts";
+import { attempt } from "../../errors/failure.ts";
 import { isWithin, realPathOf } from "../../files/real_path.ts";
 import { isFolder, tryStat } from "../../files/stat.ts";
 import { readTextFile } from "../../files/text_file.ts";
 import { LIMITS } from "../../product/limits.ts";
 import { languageOfShebang } from "../source/language.ts";
+import { collectFiles, COPIES, copyFiles, GENERATED, listFiles } from "./copies.ts";
 
 export const INSTRUCTIONS = "SKILL.md";
-/** A Skill from outside the project is copied here, because a tool's files lie in its project. */
-const COPIES = "toolkiln.skills";
 const DEEPEST = 4;
-const MOST_FILES = 2_000;
-const MOST_BYTES = 200e6;
-const GENERATED = /^(node_modules|__pycache__|venv)$/;
 /** Code in these places shows or tests something, unless the instructions say to run it. */
 const ILLUSTRATION = /(^|\/)(assets|templates?|examples?|references?|fixtures)\//;
 const TEST = /(^|\/)(tests?\/|test_|conftest\.|__init__\.)|[._](test|spec|d)\.\w+$/;
@@ -42,8 +38,7 @@ export function takeSkill(path: string, root: string): SkillFolder {
   const name = basename(path).toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "") ||
     "skill";
   const instructions = readTextFile(realPathOf(join(origin, INSTRUCTIONS)), LIMITS.sourceBytes)!;
-  const files = listFiles(origin, "").take(MOST_FILES + 1).toArray().sort();
-  if (files.length > MOST_FILES) throw new Failure(`It has more than ${MOST_FILES} files.`);
+  const files = collectFiles(listFiles(origin));
   if (isWithin(root, origin)) {
     return {
       name,
@@ -52,27 +47,9 @@ export function takeSkill(path: string, root: string): SkillFolder {
       instructions,
     };
   }
-  const bytes = files.reduce((sum, file) => sum + Deno.statSync(join(origin, file)).size, 0);
-  if (bytes > MOST_BYTES) throw new Failure(`It is larger than ${MOST_BYTES / 1e6} MB.`);
   const folder = `${COPIES}/${name}`;
-  for (const file of files) {
-    const copy = join(root, folder, file);
-    // A tool that may write in the project could have left a link to a file outside it.
-    if (realPathOf(copy) !== copy) throw new Failure(`${copy} is a symlink, or lies beneath one.`);
-    Deno.mkdirSync(dirname(copy), { recursive: true });
-    if (tryStat(copy)) Deno.removeSync(copy);
-    Deno.copyFileSync(join(origin, file), copy);
-  }
+  copyFiles(files, origin, join(root, folder));
   return { name, folder, files, instructions };
-}
-
-/** Hidden files are left out, as a `.env` must not be copied into a repository. So are links. */
-function* listFiles(top: string, prefix: string): Generator<string> {
-  for (const { name, isFile, isDirectory } of Deno.readDirSync(join(top, prefix))) {
-    if (name.startsWith(".") || GENERATED.test(name)) continue;
-    if (isDirectory) yield* listFiles(top, `${prefix}${name}/`);
-    else if (isFile) yield prefix + name;
-  }
 }
 
 /** Lists the source files that may be meant to be run. */

@@ -34,7 +34,10 @@ export interface Captured {
 const MOST_FILES = 500;
 
 /** Reads a source file and, in turn, every local file that it imports. */
-export async function captureSource(project: Project, capture: Capture): Promise<Captured> {
+export async function captureSource(
+  project: Pick<Project, "root">,
+  capture: Capture,
+): Promise<Captured> {
   const { language, interpreter, mayRead } = capture;
   const entryPath = checkSourcePath(project, capture.path, language);
   const absolute = (path: string): string => join(project.root!, path);

@@ -21,7 +21,8 @@ function run({ operands: [file], flags }: Invocation): Promise<void> {
   // A personal tool is tried in the current project, which is what its relative scopes will mean.
   return withKiln({ ...flags, personal: undefined }, async (kiln, project) => {
     const catalog = personal ? personalProject(project) : project;
-    const { defaults, stated } = await entryFrom(file, flags, { project: catalog, kiln });
+    const place = { project: catalog, kiln, isKept: !flags["read-only"] && !flags["no-persist"] };
+    const { defaults, stated } = await entryFrom(file, flags, place);
     const entry: JsonObject = { ...defaults, ...stated, ...personal && { personal } };
     const replaces = flags.replace &&
       kiln.tools().some((tool) =>

@@ -28,17 +28,19 @@ export interface Draft {
 interface Place {
   project: Project;
   kiln: Kiln;
+  /** The tool will be saved, so a file outside the project may be copied into it. */
+  isKept?: boolean;
 }
 
 /** The entry that a source file or a JSON file stands for. Flags win over what the file says. */
 export async function entryFrom(
   file: string,
   flags: Flags,
-  { project, kiln }: Place,
+  place: Place,
 ): Promise<Draft> {
   const { stated: entry, defaults }: Draft = file === "-" || /\.jsonc?$/i.test(file)
     ? { stated: objectIn(await readInput(file, MOST_JSON_BYTES), nameOfInput(file)) }
-    : await sourceEntry(file, flags, { project, kiln });
+    : await sourceEntry(file, flags, place);
   return { stated: await withFlags(entry, flags), defaults };
 }
 
@@ -72,7 +74,7 @@ export async function withFlags(entry: JsonObject, flags: Flags): Promise<JsonOb
 async function sourceEntry(
   file: string,
   flags: Flags,
-  { project: { root }, kiln }: Place,
+  { project: { root }, kiln, isKept }: Place,
 ): Promise<Draft> {
   const source = await readInput(file, LIMITS.sourceBytes);
   const usual = languageOf(file) ?? (extname(file) ? undefined : languageOfShebang(source));
@@ -87,7 +89,7 @@ async function sourceEntry(
     (language === "python" ? await parserDescription(source, kiln) : undefined) ??
     `Runs ${entryPoint} in ${basename(file)}.`;
   const defaults = { description };
-  // Only a file in the project can bring its local imports along, or be watched.
+  // Only a file in the project can be watched.
   const path = join(realPathOf(dirname(file)), basename(file));
   if (root && usual && isWithin(root, path)) {
     return {
@@ -98,7 +100,19 @@ async function sourceEntry(
   if (flags.watch) {
     throw new UsageFailure(`--watch needs a source file inside the project; ${path} is not one.`);
   }
-  return { stated: { ...entry, source }, defaults };
+  if (!root || !isKept || !usual || language !== usual) {
+    return { stated: { ...entry, source }, defaults };
+  }
+  const { takeScript } = await import("../../authoring/import/outside_script.ts");
+  const { dependencies, sourcePath } = await takeScript(file, {
+    language: usual,
+    root,
+    runtimes: kiln,
+  });
+  return {
+    stated: { ...entry, ...sourcePath ? { source_path: sourcePath } : { source } },
+    defaults: { ...defaults, ...dependencies && { dependencies } },
+  };
 }
 
 /** What a Python script's parser says that it does. The add itself reports a source that is wrong. */

@@ -15,7 +15,7 @@ const SCRIPT_FOLDERS = ["scripts", "bin"];
  */
 export async function withSurroundings(
   entry: Entry,
-  { root, runtimes }: { root: string; runtimes: Runtimes },
+  { root, runtimes }: { root: string; runtimes: Pick<Runtimes, "interpreter"> },
 ): Promise<Entry> {
   const own = posix.dirname(entry.source_path!);
   const above = posix.dirname(own);

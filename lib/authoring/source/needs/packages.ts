@@ -13,7 +13,7 @@ export type ReadManifest = (name: string) => string | undefined;
 /** Adds the packages that a source declares. A dependency that the entry names is left as it is. */
 export async function withDeclaredPackages(
   entry: Entry,
-  runtimes: Runtimes,
+  runtimes: Pick<Runtimes, "interpreter">,
   readManifest?: ReadManifest,
 ): Promise<Entry> {
   const { language, dependencies = [] } = entry;
@@ -33,7 +33,11 @@ export async function withDeclaredPackages(
   return { ...entry, dependencies: [...dependencies, ...added], pinned: undefined };
 }
 
-async function pypiSpecs(entry: Entry, runtimes: Runtimes, read?: ReadManifest): Promise<string[]> {
+async function pypiSpecs(
+  entry: Entry,
+  runtimes: Pick<Runtimes, "interpreter">,
+  read?: ReadManifest,
+): Promise<string[]> {
   const { dependencies } = await readScriptMetadata(entry.source!);
   if (dependencies) return dependencies.flatMap(specOfRequirement);
   // A tool that works as it is must not wait for packages, or fail, because of a file beside it.
@@ -48,7 +52,7 @@ async function pypiSpecs(entry: Entry, runtimes: Runtimes, read?: ReadManifest):
 /** The modules that a Python tool imports from packages, and whether its Python has each already. */
 export async function pythonImports(
   entry: Entry,
-  runtimes: Runtimes,
+  runtimes: Pick<Runtimes, "interpreter">,
 ): Promise<PackageImport[]> {
   const { packageImports } = await import("../../../../runners/python/inspect/inspect.ts");
   return await packageImports(programOf(entry), await runtimes.interpreter("python"));
