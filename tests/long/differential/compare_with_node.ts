@@ -1,7 +1,7 @@
 import { install } from "../../../lib/packages/mod.ts";
 import { javascript } from "../../../runners/javascript/runner.ts";
 import { compareWithFresh } from "../../runners/differential/compare.ts";
-import { LIBRARIES, libraryPrograms } from "./javascript_programs.ts";
+import { LIBRARIES, libraryPrograms } from "./javascript_library_programs.ts";
 
 /** Node runs this first, to put the program's own files and its packages beside the script. */
 const LAY_OUT = `import fs from "node:fs";

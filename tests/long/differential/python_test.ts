@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { compareWithFresh } from "../../runners/differential/compare.ts";
 import { lacksLanguage, skipsUnless, TEST_PYTHON } from "../../support/runtimes.ts";
 import { scratch } from "../../support/scratch.ts";
+import * as libraries from "./python_library_programs.ts";
 import * as programs from "./python_programs.ts";
 
 const python = TEST_PYTHON ?? "python3";
@@ -44,6 +45,6 @@ function compare(table, { ignore = false } = {}) {
   compareWithFresh("python", reference, Object.fromEntries(rows));
 }
 
-compare({ ...programs.LANGUAGE, ...programs.EXIT, ...programs.IMPORTS });
-compare({ ...programs.PYTHON_3_15, ...programs.IMPORTS_3_15 }, { ignore: !isLatest });
-compare(programs.PACKAGES, { ignore: lacksPackages });
+compare({ ...programs.LANGUAGE, ...programs.EXIT, ...libraries.IMPORTS });
+compare({ ...programs.PYTHON_3_15, ...libraries.IMPORTS_3_15 }, { ignore: !isLatest });
+compare(libraries.PACKAGES, { ignore: lacksPackages });

@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { delay } from "../../../lib/concurrency/delay.ts";
 import { load } from "../../support/runner.ts";
-import { lacks } from "../../support/runtimes.ts";
-
-const test = (name, fn) => Deno.test({ name, ignore: lacks("bash"), fn });
+import { test } from "./running.ts";
 
 test("calls from parallel subshells each get their own answer", async () => {
   const source = `for n in 1 2 3 4; do call echo "{

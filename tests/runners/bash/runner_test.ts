@@ -3,21 +3,8 @@ import assert from "node:assert/strict";
 import { describeFault } from "../../../lib/workers/outcome.ts";
 import { bash } from "../../../runners/bash/runner.ts";
 import { load } from "../../support/runner.ts";
-import { lacks } from "../../support/runtimes.ts";
 import { scratch } from "../../support/scratch.ts";
-
-const test = (name, fn) => Deno.test({ name, ignore: lacks("bash"), fn });
-
-async function once(source, args = {}, options = {}, run = {}) {
-  await using tool = await load("bash", source, options);
-  return await tool.call(args, run);
-}
-
-async function resultOf(...given) {
-  const { result, fault, logs } = await once(...given);
-  assert.equal(fault, undefined, JSON.stringify({ source: given[0], fault, logs }));
-  return result;
-}
+import { once, resultOf, test } from "./running.ts";
 
 test("standard output is the result", async () => {
   assert.equal(await resultOf("echo ' M a.txt'; echo"), " M a.txt");
@@ -264,45 +251,4 @@ test("a refusal names the kind of access", async () => {
       access: { [permission]: [permission === "run" ? `${cwd}/${path}` : `${cwd}/in`] },
     });
   }
-});
-
-test("inspection runs nothing, and says what is wrong", async () => {
-  using space = scratch();
-  const canary = `${space.root}/ran`;
-  await using _tool = await load("bash", `set +n\ntouch ${canary}\nx=$(touch ${canary})`);
-  assert.throws(() => Deno.statSync(canary));
-  await assert.rejects(load("bash", "echo 1\nif true; then\n"), /line 2\b[^]*end of file/);
-  await assert.rejects(load("bash", "echo 1\n[[ a b ]]\n"), /line 2\b/);
-  await assert.rejects(load("bash", "main() {\ncat <<END\nx\n}"), /Syntax error/);
-  await assert.rejects(load("bash", "set -e\nmian() { :; }"), /no function "main".*mian/);
-});
-
-test("a Markdown fence is refused by name, except as text", async () => {
-  const block = "```bash\necho 1\n```";
-  await assert.rejects(load("bash", `The script\n${block}\n`), /line 2\b.*Markdown fence/);
-  assert.equal(await resultOf(`cat <<'END'\n${block}\nEND`), block);
-});
-
-test("a schema is inferred only for a script that uses no argument", async () => {
-  const none = `f() { echo "$1"; }\nmain() { f x | awk '{print $1}'; }\nmain "$@"`;
-  await using tool = await load("bash", none, { schema: null });
-  assert.deepEqual(tool.inspection.schema.properties, {});
-  for (
-    const source of [
-      'main() { jq . <<<"${1}"; }',
-      "echo $ARGS",
-    ]
-  ) {
-    await assert.rejects(load("bash", source, { schema: null }), /input_schema/, source);
-  }
-  for (const source of ['echo "$1"', "for a; do :; done", "cat <<E\n$1\nE"]) {
-    await using command = await load("bash", source, { schema: null });
-    assert.equal(command.inspection.callStyle, "command", source);
-  }
-  await assert.rejects(load("bash", "echo $ARG_city", { schema: null }), /input_schema.*"city"/);
-});
-
-test("a long script is checked like a short one, and not run", async () => {
-  const padding = `# ${"x".repeat(97)}\n`.repeat(2_000);
-  await assert.rejects(load("bash", `exit 0\n${padding}echo 1 | | cat\n`), /line 2002\b/);
 });

@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { ruby } from "../../../runners/ruby/runner.ts";
-import { lacks } from "../../support/runtimes.ts";
 import { scratch } from "../../support/scratch.ts";
-
-const test = (name, fn) => Deno.test({ name, ignore: lacks("ruby"), fn });
+import { test } from "./running.ts";
 let interpreter;
 
 async function inspect(source, { schema, ...fields } = {}) {

@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { load } from "../../support/runner.ts";
-import { lacks } from "../../support/runtimes.ts";
 import { scratch } from "../../support/scratch.ts";
-
-const test = (name, fn) => Deno.test({ name, ignore: lacks("ruby"), fn });
+import { test } from "./running.ts";
 
 test("a library that notes what can change is loaded by each call", async () => {
   const changing = [
